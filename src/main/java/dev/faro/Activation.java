@@ -33,7 +33,7 @@ final class Activation {
   static void apply(SparkConf conf, Backends backends) {
     Settings.all().forEach(setting -> setting.from(conf));
     Misspellings.warnings(Arrays.stream(conf.getAll()).map(Tuple2::_1)).forEach(LOG::warn);
-    Setting.Source settings = key -> conf.get(key, null);
+    Setting.Source settings = Setting.Source.of(conf);
     ShuffleBackend backend = backends.select(settings, conf);
 
     conf.set(EXTENSIONS, withFaro(conf.get(EXTENSIONS, "")));

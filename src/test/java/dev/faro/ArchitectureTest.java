@@ -16,13 +16,13 @@ import org.junit.jupiter.api.Test;
 
 /** Keeps the package map of docs/architecture.md true. */
 class ArchitectureTest {
-  private static final List<String> LEAVES = List.of("config", "metrics", "shim");
+  private static final List<String> LEAVES = List.of("config", "metrics", "shim", "util");
 
   private static final Map<String, List<String>> MAY_USE =
       Map.ofEntries(
           entry("plan", List.of("exchange", "partition", "column", "spi")),
           entry("api", List.of("exchange", "column", "spi")),
-          entry("cli", List.of("exchange", "spi")),
+          entry("cli", List.of("plan", "exchange", "spi")),
           entry("ui", List.of()),
           entry("exchange", List.of("partition", "frame", "column", "spi")),
           entry("partition", List.of("column")),

@@ -4,6 +4,7 @@ import dev.faro.config.Settings;
 import dev.faro.exchange.Coordinator;
 import dev.faro.shim.FaroJar;
 import dev.faro.spi.ShuffleBackend;
+import dev.faro.util.Waits;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -12,8 +13,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.LongStream;
 import org.apache.spark.SparkConf;
@@ -124,12 +123,8 @@ record ClusterChecks(ShuffleBackend backend, Duration patience, Findings finding
   }
 
   private String inTime(Callable<String> check) throws InterruptedException {
-    FutureTask<String> result = new FutureTask<>(check);
-    Thread thread = new Thread(result, "faro-doctor");
-    thread.setDaemon(true);
-    thread.start();
     try {
-      return result.get(patience.toSeconds(), TimeUnit.SECONDS);
+      return Waits.within(patience, "faro-doctor", check);
     } catch (ExecutionException e) {
       throw new IllegalStateException(
           Findings.firstLine(e.getCause() == null ? e : e.getCause()), e);

@@ -1,5 +1,6 @@
 package dev.faro.cli;
 
+import dev.faro.util.Text;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
@@ -56,7 +57,6 @@ final class Findings {
   }
 
   private void print(String level, String subject, String text) {
-    // Keys and values are the user's text, and must not start a line or steer the terminal.
-    out.accept("%-4s  %-18s  %s".formatted(level, subject, text.replaceAll("\\p{Cntrl}", " ")));
+    out.accept("%-4s  %-18s  %s".formatted(level, subject, Text.inert(text)));
   }
 }

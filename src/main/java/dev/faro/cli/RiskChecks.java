@@ -3,7 +3,10 @@ package dev.faro.cli;
 import static dev.faro.config.SparkSecurity.isOn;
 
 import dev.faro.config.Settings;
+import dev.faro.config.ShuffleTracking;
 import dev.faro.exchange.Backends;
+import dev.faro.plan.Decline;
+import dev.faro.plan.Eligibility;
 import dev.faro.spi.ShuffleBackend;
 import java.util.Optional;
 import org.apache.spark.SparkConf;
@@ -12,7 +15,6 @@ import org.apache.spark.util.Utils;
 
 /** Settings of Spark's that are sound by themselves, and not with this backend. */
 record RiskChecks(SparkConf conf, ShuffleBackend backend, Findings findings) {
-  private static final String TRACKING = "spark.dynamicAllocation.shuffleTracking.enabled";
   private static final String OVERHEAD = "spark.executor.memoryOverhead";
 
   /** Spark's least overhead, and its default share of the heap. */
@@ -33,33 +35,30 @@ record RiskChecks(SparkConf conf, ShuffleBackend backend, Findings findings) {
   }
 
   private String security() {
-    Optional<String> objection = Backends.objection(backend, conf);
+    Optional<Decline> objection = Eligibility.objection(backend, conf);
     if (objection.isPresent()) {
-      String remedy =
-          Backends.objectionToAll(conf).isPresent()
-              ? "Turn it off only if the disks are encrypted by other means."
-              : "Change that setting, or choose another " + Settings.BACKEND.key() + ".";
       throw new IllegalStateException(
-          "Every exchange would stay with Spark because %s. %s".formatted(objection.get(), remedy));
+          "Every exchange would stay with Spark because %s. %s"
+              .formatted(objection.get().detail(), objection.get().remedy()));
     }
     return "The backend protects all that Spark is set to";
   }
 
   private void dynamicAllocation() {
     String subject = "dynamic allocation";
-    boolean served = isOn(conf, "spark.shuffle.service.enabled");
+    boolean served = isOn(conf, ShuffleTracking.SERVICE_KEY);
     boolean migrated =
         isOn(conf, "spark.decommission.enabled")
             && isOn(conf, "spark.storage.decommission.shuffleBlocks.enabled");
-    boolean tracked = conf.getBoolean(TRACKING, true);
+    boolean tracked = ShuffleTracking.isInForce(conf);
     if (!Utils.isDynamicAllocationEnabled(conf)) {
       findings.pass(subject, "Off");
     } else if (!served && !migrated && !tracked) {
       findings.fail(
           subject,
           "Any application may have shuffle files on its executors, and nothing keeps them. Set %s=true."
-              .formatted(TRACKING));
-    } else if (backend.storage() == ShuffleBackend.Storage.EXECUTOR && tracked && !served) {
+              .formatted(ShuffleTracking.KEY));
+    } else if (backend.storage() == ShuffleBackend.Storage.EXECUTOR && tracked) {
       findings.warn(
           subject,
           "Executors stay for as long as their shuffles do. To release them sooner, use Celeborn, Uniffle or the external shuffle service.");

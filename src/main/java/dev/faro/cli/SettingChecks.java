@@ -57,7 +57,7 @@ record SettingChecks(SparkConf conf, Findings findings) {
   }
 
   private Optional<ShuffleBackend> backend() {
-    Setting.Source settings = key -> conf.get(key, null);
+    Setting.Source settings = Setting.Source.of(conf);
     try {
       ShuffleBackend backend = new Backends().select(settings, conf);
       findings.pass("backend", backend.name() + ", because " + Backends.explain(settings, conf));

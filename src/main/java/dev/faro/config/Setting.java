@@ -29,10 +29,14 @@ public record Setting<T>(
   @FunctionalInterface
   public interface Source {
     @Nullable String get(String key);
+
+    static Source of(SparkConf conf) {
+      return key -> conf.get(key, null);
+    }
   }
 
   public T from(SparkConf conf) {
-    return from(name -> conf.contains(name) ? conf.get(name) : null);
+    return from(Source.of(conf));
   }
 
   /**

@@ -2,11 +2,10 @@ package dev.faro.exchange;
 
 import dev.faro.config.Settings;
 import dev.faro.spi.BackendDriver;
+import dev.faro.util.Waits;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.LongSupplier;
 
@@ -45,20 +44,14 @@ final class Service {
   }
 
   private Optional<String> probe() throws InterruptedException {
-    FutureTask<Optional<String>> probe = new FutureTask<>(driver::outage);
-    Thread thread = new Thread(probe, "faro-probe");
-    thread.setDaemon(true);
-    thread.start();
     try {
-      return probe.get(probeTimeout.toMillis(), TimeUnit.MILLISECONDS);
+      return Waits.within(probeTimeout, "faro-probe", driver::outage);
     } catch (TimeoutException e) {
       return Optional.of(
           "did not answer within %d ms (%s)"
               .formatted(probeTimeout.toMillis(), Settings.PROBE_TIMEOUT.key()));
     } catch (ExecutionException e) {
       return Optional.of("could not be asked: " + e.getCause());
-    } finally {
-      probe.cancel(true);
     }
   }
 }

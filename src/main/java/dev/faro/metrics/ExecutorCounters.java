@@ -8,9 +8,9 @@ import org.apache.spark.SparkEnv;
 /** What the tasks of this JVM have done, for Spark's metrics system. */
 public final class ExecutorCounters {
   private static final MetricRegistry REGISTRY = new MetricRegistry();
+  private static final Counter BYTES_WRITTEN = REGISTRY.counter("bytesWritten");
+  private static final Counter FRAMES_WRITTEN = REGISTRY.counter("framesWritten");
 
-  public static final Counter BYTES_WRITTEN = REGISTRY.counter("bytesWritten");
-  public static final Counter FRAMES_WRITTEN = REGISTRY.counter("framesWritten");
   public static final Counter BACKPRESSURE_NANOS = REGISTRY.counter("backpressureNanos");
   public static final Counter FETCH_FAILURES = REGISTRY.counter("fetchFailures");
 

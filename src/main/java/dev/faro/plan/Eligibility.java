@@ -11,16 +11,21 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 
 /** Whether Faro can carry an exchange. */
-final class Eligibility {
+public final class Eligibility {
   private Eligibility() {}
 
-  static Optional<Decline> objection(
-      ShuffleExchangeExec exchange, ShuffleBackend backend, SparkConf conf) {
+  /** Why no exchange of this application can go to the backend. */
+  public static Optional<Decline> objection(ShuffleBackend backend, SparkConf conf) {
     return Backends.objectionToAll(conf)
         .map(Decline::encryptedAtRest)
         .or(
             () ->
-                backend.objection(conf).map(why -> Decline.unsuitableBackend(backend.name(), why)))
+                backend.objection(conf).map(why -> Decline.unsuitableBackend(backend.name(), why)));
+  }
+
+  static Optional<Decline> objection(
+      ShuffleExchangeExec exchange, ShuffleBackend backend, SparkConf conf) {
+    return objection(backend, conf)
         .or(
             () ->
                 Routings.objection(exchange.outputPartitioning()).map(Decline::unknownPartitioning))

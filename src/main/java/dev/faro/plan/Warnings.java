@@ -1,5 +1,6 @@
 package dev.faro.plan;
 
+import dev.faro.util.Text;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -25,8 +26,7 @@ final class Warnings {
 
   synchronized void warn(String message) {
     if (recent.add(message)) {
-      // Column names are the user's text, and must not be able to forge a log line.
-      LOG.warn(message.replaceAll("\\p{Cntrl}", " "));
+      LOG.warn(Text.inert(message));
     }
   }
 }

@@ -8,7 +8,7 @@ record Links(String base) {
     return query == null
         ? Html.of("<span class=\"faro-note\">No SQL query</span>")
         : Html.of(
-            "<a href=\"%s/SQL/execution/?id=%s\">Query %s</a> <span class=\"faro-text\">%s</span>",
+            "<a href=\"%s/SQL/execution/?id=%s\">Query %s</a> %s",
             base, query.id(), query.id(), query.description());
   }
 

@@ -1,6 +1,7 @@
 package dev.faro.pipelined;
 
 import dev.faro.shim.Scala;
+import dev.faro.util.Waits;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.ArrayList;
@@ -101,7 +102,7 @@ final class Inbox implements AutoCloseable {
     try {
       boolean unused =
           arrivals.tryAcquire(
-              foundAll ? Producer.KILL_CHECK_MILLIS : searchMillis, TimeUnit.MILLISECONDS);
+              foundAll ? Waits.KILL_CHECK_MILLIS : searchMillis, TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("Interrupted waiting for a producer");

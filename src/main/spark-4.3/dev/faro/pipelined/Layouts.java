@@ -1,6 +1,7 @@
 package dev.faro.pipelined;
 
 import dev.faro.column.ColumnTypes;
+import dev.faro.metrics.Events;
 import dev.faro.shim.Scala;
 import java.lang.reflect.Field;
 import java.util.Objects;
@@ -36,9 +37,9 @@ final class Layouts {
 
   private static Optional<SparkPlan> runningPlan() {
     return Scala.list(SparkContext$.MODULE$.getActive().toList()).stream()
-        .map(spark -> spark.getLocalProperty(SQLExecution.EXECUTION_ID_KEY()))
+        .map(Events::executionId)
         .filter(Objects::nonNull)
-        .map(id -> SQLExecution.getQueryExecution(Long.parseLong(id)))
+        .map(SQLExecution::getQueryExecution)
         .filter(Objects::nonNull)
         .map(QueryExecution::executedPlan)
         .findAny();

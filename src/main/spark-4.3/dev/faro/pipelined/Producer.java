@@ -2,6 +2,7 @@ package dev.faro.pipelined;
 
 import dev.faro.metrics.ExecutorCounters;
 import dev.faro.shim.SparkLine;
+import dev.faro.util.Waits;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
@@ -23,9 +24,6 @@ import scala.collection.Iterator;
 
 /** A map task of a pipelined shuffle. It ends once its consumers have taken its last frames. */
 final class Producer<K, V> extends ShuffleWriter<K, V> implements Batcher.Output {
-  /** Spark kills a task by setting a flag, and by default does not interrupt it. */
-  static final long KILL_CHECK_MILLIS = 100;
-
   private final PipelinedHandle shuffle;
   private final long mapId;
   private final Node node;
@@ -131,7 +129,7 @@ final class Producer<K, V> extends ShuffleWriter<K, V> implements Batcher.Output
     while (budget.held() > limit) {
       requireConsumers();
       try {
-        budget.awaitRelease(limit, KILL_CHECK_MILLIS);
+        budget.awaitRelease(limit, Waits.KILL_CHECK_MILLIS);
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
         throw new InterruptedIOException("Interrupted waiting for a consumer");

@@ -1,6 +1,7 @@
 package dev.faro.backend.common;
 
 import dev.faro.spi.LostGenerationException;
+import dev.faro.util.Waits;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.concurrent.Callable;
@@ -19,9 +20,6 @@ import org.apache.spark.TaskContext;
  * killed walks away from them.
  */
 public final class ClientThreads implements AutoCloseable {
-  /** Spark kills a task by setting a flag, and by default does not interrupt it. */
-  static final long KILL_CHECK_MILLIS = 100;
-
   private static final long STOP_MILLIS = 10_000;
 
   private final String service;
@@ -81,7 +79,7 @@ public final class ClientThreads implements AutoCloseable {
     while (true) {
       task.killTaskIfInterrupted();
       try {
-        call.get(KILL_CHECK_MILLIS, TimeUnit.MILLISECONDS);
+        call.get(Waits.KILL_CHECK_MILLIS, TimeUnit.MILLISECONDS);
         return;
       } catch (TimeoutException stillRunning) {
         // Time to look at the kill flag again.

@@ -1,5 +1,6 @@
 package dev.faro.backend.common;
 
+import dev.faro.util.Waits;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -127,7 +128,7 @@ public final class Pipe extends InputStream {
   private @Nullable ByteBuffer poll() throws IOException {
     long start = System.nanoTime();
     try {
-      return chunks.poll(ClientThreads.KILL_CHECK_MILLIS, TimeUnit.MILLISECONDS);
+      return chunks.poll(Waits.KILL_CHECK_MILLIS, TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
       throw ClientThreads.interrupted(e);
     } finally {

@@ -1,7 +1,6 @@
 package dev.faro.backend.flight;
 
-import static dev.faro.config.SparkSecurity.isOn;
-
+import dev.faro.config.ShuffleTracking;
 import dev.faro.config.SparkSecurity;
 import dev.faro.spi.BackendExecutor;
 import dev.faro.spi.ShuffleBackend;
@@ -15,7 +14,6 @@ import org.apache.spark.util.Utils;
 /** Frames on the executor that wrote them, behind its own Arrow Flight server. */
 public final class FlightBackend implements ShuffleBackend {
   static final String SECRET = "secret";
-  private static final String TRACKING = "spark.dynamicAllocation.shuffleTracking.enabled";
 
   public FlightBackend() {}
 
@@ -31,13 +29,10 @@ public final class FlightBackend implements ShuffleBackend {
 
   @Override
   public Optional<String> objection(SparkConf conf) {
-    // With a shuffle service, Spark tracks no shuffles whatever the setting says.
-    boolean tracked =
-        conf.getBoolean(TRACKING, true) && !isOn(conf, "spark.shuffle.service.enabled");
-    if (Utils.isDynamicAllocationEnabled(conf) && !tracked) {
+    if (Utils.isDynamicAllocationEnabled(conf) && !ShuffleTracking.isInForce(conf)) {
       return Optional.of(
-          "dynamic allocation would release executors that serve flight output; turn %s on and spark.shuffle.service.enabled off"
-              .formatted(TRACKING));
+          "dynamic allocation would release executors that serve flight output; turn %s on and %s off"
+              .formatted(ShuffleTracking.KEY, ShuffleTracking.SERVICE_KEY));
     }
     return SparkSecurity.encryptionKey(conf)
         .map(key -> key + " is on, and the flight backend does not encrypt");

@@ -1,0 +1,16 @@
+package dev.faro.config;
+
+import org.apache.spark.SparkConf;
+
+/** Dynamic allocation's way of keeping the executors that hold shuffle output. */
+public final class ShuffleTracking {
+  public static final String KEY = "spark.dynamicAllocation.shuffleTracking.enabled";
+  public static final String SERVICE_KEY = "spark.shuffle.service.enabled";
+
+  private ShuffleTracking() {}
+
+  /** With a shuffle service, Spark tracks no shuffles whatever the setting says. */
+  public static boolean isInForce(SparkConf conf) {
+    return conf.getBoolean(KEY, true) && !SparkSecurity.isOn(conf, SERVICE_KEY);
+  }
+}

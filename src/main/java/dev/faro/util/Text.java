@@ -1,0 +1,11 @@
+package dev.faro.util;
+
+/** Users' text on its way to a log or a terminal. */
+public final class Text {
+  private Text() {}
+
+  /** Without the characters that could start a line of their own, or steer a terminal. */
+  public static String inert(String text) {
+    return text.replaceAll("\\p{Cntrl}", " ");
+  }
+}

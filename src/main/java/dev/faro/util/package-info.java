@@ -1,0 +1,5 @@
+/** Small helpers that unrelated packages share. Internal. */
+@NullMarked
+package dev.faro.util;
+
+import org.jspecify.annotations.NullMarked;
