@@ -51,7 +51,7 @@ public final class ByteEntries {
 
   /** Adds strings that lie end to end in {@code source}, and returns the first one's number. */
   public int addAll(int[] lengths, int strings, byte[] source, int offset, int totalBytes) {
-    reserve(strings, totalBytes);
+    makeRoom(strings, totalBytes);
     int first = count;
     int end = offsets[first];
     System.arraycopy(source, offset, bytes, end, totalBytes);
@@ -70,6 +70,18 @@ public final class ByteEntries {
     }
     boolean sharing = count <= (repeats < MIN_TRIAL_REPEATS ? TRIAL_ENTRIES : MAX_SHARED);
     return sharing ? share(base, address, length) : append(base, address, length);
+  }
+
+  /** Makes room for this many times the entries that there are now. */
+  void reserve(double factor) {
+    int wantedBytes = Column.scaled(offsets[count], factor);
+    if (wantedBytes > bytes.length) {
+      bytes = Arrays.copyOf(bytes, wantedBytes);
+    }
+    int wantedOffsets = Column.scaled(count + 1, factor);
+    if (wantedOffsets > offsets.length) {
+      offsets = Arrays.copyOf(offsets, wantedOffsets);
+    }
   }
 
   void clear() {
@@ -115,7 +127,7 @@ public final class ByteEntries {
   }
 
   private int append(@Nullable Object base, long address, int length) {
-    reserve(1, length);
+    makeRoom(1, length);
     int start = offsets[count];
     if (base instanceof byte[] source) {
       System.arraycopy(source, (int) (address - BYTE_ARRAY_OFFSET), bytes, start, length);
@@ -126,7 +138,7 @@ public final class ByteEntries {
     return count++;
   }
 
-  private void reserve(int strings, int length) {
+  private void makeRoom(int strings, int length) {
     long entries = (long) count + strings + 1;
     if (entries > offsets.length) {
       offsets = Arrays.copyOf(offsets, Column.grown(offsets.length, entries));

@@ -1,5 +1,6 @@
 package dev.faro.column;
 
+import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
 import static org.apache.spark.unsafe.Platform.BYTE_ARRAY_OFFSET;
 
 import java.util.Arrays;
@@ -46,11 +47,28 @@ public final class BytesColumn extends Column implements FlatColumn {
       appendCodes(scanned, from, count, shift, scratch.emptyMemo());
       return;
     }
+    if (vector instanceof OnHeapColumnVector scanned) {
+      appendInPlace(scanned, from, count, shift);
+      return;
+    }
     for (int row = from; row < from + count; row++) {
       if (vector.isNullAt(row)) {
         appendNull(row + shift);
       } else {
         ids[row + shift] = entryOf(vector, row);
+      }
+    }
+  }
+
+  /** Reads the vector's own array, where its getters would build an object or a copy per value. */
+  private void appendInPlace(OnHeapColumnVector vector, int from, int count, int shift) {
+    byte[] text = vector.arrayData().getByteBuffer(0, 0).array();
+    for (int row = from; row < from + count; row++) {
+      if (vector.isNullAt(row)) {
+        appendNull(row + shift);
+      } else {
+        long address = (long) BYTE_ARRAY_OFFSET + vector.getArrayOffset(row);
+        ids[row + shift] = entries.add(text, address, vector.getArrayLength(row));
       }
     }
   }
@@ -106,6 +124,12 @@ public final class BytesColumn extends Column implements FlatColumn {
         out.putPadded(places.claim(i, length, out), text, offsets[entry], length);
       }
     }
+  }
+
+  @Override
+  void reserve(double factor) {
+    super.reserve(factor);
+    entries.reserve(factor);
   }
 
   @Override

@@ -47,14 +47,26 @@ public abstract sealed class Column
     int first = size;
     long needed = (long) first + count;
     if (needed > capacity) {
-      capacity = grown(capacity, needed);
-      resize(capacity);
-      if (anyNull) {
-        nulls = Arrays.copyOf(nulls, capacity);
-      }
+      growTo(grown(capacity, needed));
     }
     size = (int) needed;
     return first;
+  }
+
+  /** Makes room for this many times the values that it and its children have now. */
+  void reserve(double factor) {
+    int wanted = scaled(size, factor);
+    if (wanted > capacity) {
+      growTo(wanted);
+    }
+  }
+
+  private void growTo(int rows) {
+    capacity = rows;
+    resize(rows);
+    if (anyNull) {
+      nulls = Arrays.copyOf(nulls, rows);
+    }
   }
 
   /** Forgets the rows and keeps the arrays. */
@@ -121,6 +133,10 @@ public abstract sealed class Column
   abstract void resize(int rows);
 
   abstract void reorderValues(int[] targets, Scratch scratch);
+
+  static int scaled(int length, double factor) {
+    return (int) Math.min(MAX_ARRAY_LENGTH, length * factor);
+  }
 
   /** Doubles while that is cheap, then grows by half, so that large buffers waste less. */
   static int grown(int capacity, long needed) {

@@ -24,6 +24,14 @@ public abstract sealed class CompositeColumn extends Column
   }
 
   @Override
+  final void reserve(double factor) {
+    super.reserve(factor);
+    for (Column part : parts) {
+      part.reserve(factor);
+    }
+  }
+
+  @Override
   final void clear() {
     super.clear();
     for (Column part : parts) {

@@ -145,6 +145,14 @@ public final class RepeatedColumn extends Column {
   }
 
   @Override
+  void reserve(double factor) {
+    super.reserve(factor);
+    for (Column child : children) {
+      child.reserve(factor);
+    }
+  }
+
+  @Override
   void clear() {
     super.clear();
     for (Column child : children) {

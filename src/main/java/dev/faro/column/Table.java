@@ -34,6 +34,13 @@ public final class Table {
     rows = Math.addExact(rows, count);
   }
 
+  /** Makes room, in one step, for this many times its rows, if they are like those it has. */
+  public void reserve(double factor) {
+    for (Column column : columns) {
+      column.reserve(factor);
+    }
+  }
+
   /** Forgets the rows and keeps the memory. */
   public void clear() {
     rows = 0;

@@ -23,6 +23,9 @@ final class WriteBuffer implements AutoCloseable {
   private static final long SLICE_BYTES = 1 << 20;
   private static final int MAX_SLICE_ROWS = 4096;
 
+  private static final long FIRST_RESERVATION_BYTES = 1 << 20;
+  private static final int RESERVATION_STEP = 4;
+
   private final ExchangeSpec spec;
   private final Router.@Nullable ByRow rowRouter;
   private final Router.@Nullable ByColumns columnRouter;
@@ -37,6 +40,7 @@ final class WriteBuffer implements AutoCloseable {
   private Table table;
   private int[] partitions = new int[0];
   private int[] rowSizes = new int[0];
+  private long reservedBytes = FIRST_RESERVATION_BYTES;
   private boolean busy;
   private @Nullable Throwable failedReclaim;
 
@@ -111,10 +115,14 @@ final class WriteBuffer implements AutoCloseable {
     busy = true;
     int needed = table.rows() + count;
     if (needed > partitions.length) {
-      partitions = Arrays.copyOf(partitions, needed + needed / 2);
-      rowSizes = Arrays.copyOf(rowSizes, partitions.length);
+      resizeRowArrays(needed + needed / 2);
     }
     return table.rows();
+  }
+
+  private void resizeRowArrays(int rows) {
+    partitions = Arrays.copyOf(partitions, rows);
+    rowSizes = Arrays.copyOf(rowSizes, rows);
   }
 
   private void endAppend(int first) throws IOException {
@@ -129,8 +137,28 @@ final class WriteBuffer implements AutoCloseable {
     if (used >= budget || (!covered && used >= MIN_BYTES)) {
       // Arrays that one huge row has stretched are not worth keeping.
       flush(covered && footprint <= 4 * Math.max(budget, MIN_BYTES));
+    } else if (used >= reservedBytes) {
+      reserve(used, budget);
     }
     busy = false;
+  }
+
+  /**
+   * Sizes every array for the next step towards the budget, if Spark grants that. Left to grow by
+   * half, they would allocate several times the budget, in arrays that G1 counts as humongous.
+   */
+  private void reserve(long used, long budget) {
+    reservedBytes = Math.min(budget, RESERVATION_STEP * used);
+    // Rows differ, and the last append runs over.
+    long withSlack = reservedBytes + reservedBytes / 16 + SLICE_BYTES;
+    if (memory.cover(withSlack)) {
+      double factor = (double) withSlack / used;
+      table.reserve(factor);
+      int rows = (int) (table.rows() * factor);
+      if (rows > partitions.length) {
+        resizeRowArrays(rows);
+      }
+    }
   }
 
   private void reclaim() throws IOException {
@@ -155,6 +183,7 @@ final class WriteBuffer implements AutoCloseable {
       table = new Table(spec.types());
       partitions = new int[0];
       rowSizes = new int[0];
+      reservedBytes = FIRST_RESERVATION_BYTES;
       memory.release();
     }
   }

@@ -77,7 +77,10 @@ public final class PartitionedFile implements AutoCloseable {
     ordered = resolver.createTempFile(appended);
     try (FileChannel source = FileChannel.open(appended.toPath(), READ);
         FileChannel target = FileChannel.open(ordered.toPath(), WRITE, CREATE)) {
-      segments.visitByPartition((offset, length) -> copy(source, offset, length, target));
+      // Most segments are a few kilobytes, and writing each with transferTo costs twice as much.
+      ByteBuffer gathered = ByteBuffer.allocate(BUFFER_BYTES);
+      segments.visitByPartition((offset, length) -> copy(source, offset, length, gathered, target));
+      empty(gathered, target);
     }
   }
 
@@ -100,14 +103,27 @@ public final class PartitionedFile implements AutoCloseable {
     }
   }
 
-  private static void copy(FileChannel source, long offset, long length, FileChannel target)
+  private static void copy(
+      FileChannel source, long offset, long length, ByteBuffer gathered, FileChannel target)
       throws IOException {
     for (long done = 0; done < length; ) {
-      long copied = source.transferTo(offset + done, length - done, target);
-      if (copied == 0) {
+      if (gathered.position() == gathered.capacity()) {
+        empty(gathered, target);
+      }
+      gathered.limit((int) Math.min(gathered.capacity(), gathered.position() + length - done));
+      int read = source.read(gathered, offset + done);
+      if (read < 0) {
         throw new EOFException("A temporary shuffle file is shorter than what was written to it");
       }
-      done += copied;
+      done += read;
     }
+  }
+
+  private static void empty(ByteBuffer gathered, FileChannel target) throws IOException {
+    gathered.flip();
+    while (gathered.hasRemaining()) {
+      target.write(gathered);
+    }
+    gathered.clear();
   }
 }
