@@ -1,9 +1,9 @@
 package dev.faro.column;
 
-import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
 import static org.apache.spark.unsafe.Platform.BYTE_ARRAY_OFFSET;
 
 import java.util.Arrays;
+import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.unsafe.types.UTF8String;
