@@ -96,6 +96,14 @@
       </exclusions>
     </dependency>
 
+    <dependency>
+      <!-- Uniffle's client needs it, and Spark ships it only up to 4.0. -->
+      <groupId>commons-collections</groupId>
+      <artifactId>commons-collections</artifactId>
+      <version>3.2.2</version>
+      <scope>provided</scope>
+    </dependency>
+
     <!-- The product reaches it by reflection. Under Scala 2.13, tests load it in isolation. -->
     <dependency>
       <groupId>org.apache.celeborn</groupId>

@@ -90,7 +90,7 @@ class StartUpTest {
 
   @Test
   void celebornWithoutItsClientNamesTheJar() {
-    assertThatThrownBy(() -> startWithoutCelebornsClient(Map.of(MASTERS, MASTER)))
+    assertThatThrownBy(() -> startWithout("org.apache.celeborn", Map.of(MASTERS, MASTER)))
         .cause()
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContainingAll(MASTER, "celeborn-client-spark-3-shaded_2.12-", ".jar");
@@ -100,7 +100,8 @@ class StartUpTest {
   void theLocalBackendNeedsNoCelebornClient() {
     assertThatCode(
             () ->
-                startWithoutCelebornsClient(Map.of(MASTERS, MASTER, "spark.faro.backend", "local")))
+                startWithout(
+                    "org.apache.celeborn", Map.of(MASTERS, MASTER, "spark.faro.backend", "local")))
         .doesNotThrowAnyException();
   }
 
@@ -109,6 +110,20 @@ class StartUpTest {
     String faro = FaroExtension.class.getName();
     SparkConf conf = activated(Map.of("spark.sql.extensions", faro + ", a.First,b.Second"));
     assertThat(conf.get("spark.sql.extensions")).isEqualTo("a.First,b.Second," + faro);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "org.apache.uniffle, Add rss-client-spark3-shaded 0.9",
+    "org.apache.commons.collections, Add commons-collections:commons-collections:3.2.2"
+  })
+  void uniffleNamesTheLibraryThatItLacks(String hidden, String remedy) {
+    Map<String, String> uniffle =
+        Map.of("spark.faro.backend", "uniffle", "spark.rss.coordinator.quorum", MASTER);
+    assertThatThrownBy(() -> startWithout(hidden, uniffle))
+        .cause()
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContaining(remedy);
   }
 
   @Test
@@ -132,14 +147,14 @@ class StartUpTest {
     return conf;
   }
 
-  /** Loads Faro a second time, over a class path that seems to lack Celeborn. */
-  private static void startWithoutCelebornsClient(Map<String, String> settings)
+  /** Loads Faro a second time, over a class path that seems to lack a package. */
+  private static void startWithout(String hidden, Map<String, String> settings)
       throws IOException, ReflectiveOperationException {
     ClassLoader hiding =
         new ClassLoader(StartUpTest.class.getClassLoader()) {
           @Override
           protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-            if (name.startsWith("org.apache.celeborn.") || name.contains(".faro.")) {
+            if (name.startsWith(hidden + ".") || name.contains(".faro.")) {
               throw new ClassNotFoundException(name);
             }
             return super.loadClass(name, resolve);

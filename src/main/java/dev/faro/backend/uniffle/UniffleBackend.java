@@ -15,6 +15,9 @@ public final class UniffleBackend implements ShuffleBackend {
   private static final String CLIENT_CLASS =
       "org.apache.uniffle.shaded.org.roaringbitmap.longlong.Roaring64NavigableMap";
 
+  /** The client borrows it from Spark, which ships it only up to 4.0. */
+  private static final String COLLECTIONS_CLASS = "org.apache.commons.collections.CollectionUtils";
+
   public UniffleBackend() {}
 
   @Override
@@ -35,14 +38,23 @@ public final class UniffleBackend implements ShuffleBackend {
           "spark.faro.backend is uniffle, but %s is '%s'. Set it to the coordinators' HOST:PORT, separated by commas, when the application starts."
               .formatted(COORDINATORS, coordinators));
     }
+    require(CLIENT_CLASS, "Uniffle's client", "rss-client-spark3-shaded 0.9");
+    require(
+        COLLECTIONS_CLASS,
+        "Commons Collections 3, which Uniffle's client needs,",
+        "commons-collections:commons-collections:3.2.2");
+    UniffleSettings.of(conf).check();
+  }
+
+  private static void require(String className, String library, String artifact) {
     try {
-      Class.forName(CLIENT_CLASS, false, UniffleBackend.class.getClassLoader());
+      Class.forName(className, false, UniffleBackend.class.getClassLoader());
     } catch (ClassNotFoundException e) {
       throw new IllegalArgumentException(
-          "spark.faro.backend is uniffle, but Uniffle's client is missing. Add rss-client-spark3-shaded 0.9 the way that Faro's jar is added, such as with --jars.",
+          "spark.faro.backend is uniffle, but %s is missing. Add %s the way that Faro's jar is added, such as with --jars."
+              .formatted(library, artifact),
           e);
     }
-    UniffleSettings.of(conf).check();
   }
 
   @Override
