@@ -43,7 +43,9 @@ public final class ArrowShuffle {
       return of(reused.child());
     } else if (node instanceof FaroExchangeExec exchange) {
       return Coordinator.current()
-          .map(coordinator -> new ArrowShuffle(Shuffle.of(coordinator, exchange.dependency())));
+          .map(
+              coordinator ->
+                  new ArrowShuffle(Shuffle.of(coordinator, exchange.shuffleDependency())));
     }
     return Optional.empty();
   }

@@ -65,7 +65,9 @@ public final class ClaimExchanges extends Rule<SparkPlan> {
   }
 
   private SparkPlan claim(SparkPlan node, BooleanSupplier batchesWanted) {
-    if (!(node instanceof ShuffleExchangeExec exchange) || node.getTagValue(DECLINED).isDefined()) {
+    if (!(node instanceof ShuffleExchangeExec exchange)
+        || node instanceof FaroExchangeExec
+        || node.getTagValue(DECLINED).isDefined()) {
       return node;
     }
     SparkPlan decided = decide(exchange, batchesWanted.getAsBoolean(), SQLConf.get());

@@ -4,7 +4,6 @@ import dev.faro.exchange.MapInput;
 import dev.faro.partition.Routing;
 import dev.faro.partition.Routings;
 import dev.faro.shim.Scala;
-import dev.faro.shim.SparkLine;
 import java.util.List;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.rdd.RDD;
@@ -22,8 +21,7 @@ record MapSide(RDD<Product2<Integer, MapInput>> input, int partitions) {
     boolean randomKeys = RandomKeys.partition(node);
     if (routedBySpark) {
       // Only this dependency's RDD is used, which is already marked if its order matters.
-      ShuffleDependency<Object, InternalRow, InternalRow> stock =
-          SparkLine.stockExchange(node).shuffleDependency();
+      ShuffleDependency<Object, InternalRow, InternalRow> stock = node.sparksDependency();
       return new MapSide(
           MapInput.ofRoutedRows(stock.rdd(), randomKeys), stock.partitioner().numPartitions());
     }

@@ -16,8 +16,6 @@ import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkContext;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.AttributeMap$;
-import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.ShufflePartitionSpec;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
@@ -28,10 +26,8 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import scala.Option;
 import scala.concurrent.Future;
 import scala.concurrent.Future$;
-import scala.math.BigInt;
 
 /** Turns a plan node into a registered shuffle, the first time that Spark needs one. */
 final class Run implements ExchangeRun {
@@ -65,16 +61,6 @@ final class Run implements ExchangeRun {
     return input.getNumPartitions() == 0
         ? Future$.MODULE$.successful(null)
         : input.context().submitMapStage(dependency());
-  }
-
-  @Override
-  public Statistics statistics() {
-    ExchangeMetrics metrics = new ExchangeMetrics(node.metrics());
-    return new Statistics(
-        BigInt.apply(metrics.dataSize().value()),
-        Option.apply(BigInt.apply(metrics.rowsWritten().value())),
-        AttributeMap$.MODULE$.empty(),
-        false);
   }
 
   @Override

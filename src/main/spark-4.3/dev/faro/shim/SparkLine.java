@@ -8,9 +8,7 @@ import org.apache.spark.scheduler.MapStatus;
 import org.apache.spark.scheduler.MapStatus$;
 import org.apache.spark.shuffle.ShuffleManager;
 import org.apache.spark.shuffle.checksum.RowBasedChecksum;
-import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
-import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.storage.BlockManagerId;
 import scala.Option;
@@ -40,17 +38,6 @@ public final class SparkLine {
 
   public static boolean isPipelined(ShuffleExchangeExec exchange) {
     return exchange.pipelined();
-  }
-
-  /** Spark's own node for the same exchange. */
-  public static ShuffleExchangeExec stockExchange(ShuffleExchangeLike like) {
-    SparkPlan node = (SparkPlan) like;
-    return new ShuffleExchangeExec(
-        node.outputPartitioning(),
-        node.children().head(),
-        like.shuffleOrigin(),
-        like.advisoryPartitionSize(),
-        false);
   }
 
   public static MapStatus mapStatus(

@@ -64,7 +64,7 @@ class IndeterminateStageTest extends FaultSuite {
                 .mapPartitions((MapPartitionsFunction<Long, Long>) ids -> ids, Encoders.LONG())
                 .repartition(3, functions.col("value"))
                 .toDF());
-    List<Integer> reads = loseOutputOf(query.exchanges().get(1).shuffleId());
+    List<Integer> reads = loseOutputOf(query.exchanges().get(1).shuffleDependency().shuffleId());
 
     assertThat(query.rowsVia(backend)).hasSize(ROWS).doesNotHaveDuplicates();
 

@@ -50,7 +50,7 @@ class ZombieTest extends FaultSuite {
     expected = Rows.sorted(spark.stockSession().sql(sql));
     query = new Query(session(BACKEND).sql(sql));
     output = query.shuffleId();
-    input = query.exchanges().get(1).shuffleId();
+    input = query.exchanges().get(1).shuffleDependency().shuffleId();
     wake = new CountDownLatch(1);
     zombie = new CompletableFuture<>();
   }

@@ -30,7 +30,7 @@ class CoexistenceSuite extends AnyFunSuite {
         .reduceByKey(_ + _)
       assert(job.collect().toMap == Map(0L -> 500L, 1L -> 500L))
       assert(shuffles(job).size == 3)
-      assert(shuffles(job).contains(carried(planOf(faro)).head.shuffleId))
+      assert(shuffles(job).contains(carried(planOf(faro)).head.shuffleDependency.shuffleId))
       assert(reasons(planOf(declined)) == List("spark.faro.enabled is false"))
     }
   }

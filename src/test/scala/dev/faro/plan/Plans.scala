@@ -49,7 +49,7 @@ object Plans {
       query: SparkSession => DataFrame
   ): Both = {
     val plans = compared(spark, settings: _*)(query)
-    assert(carried(plans.faro).nonEmpty && all[ShuffleExchangeExec](plans.faro).isEmpty, plans.faro)
+    assert(carried(plans.faro).nonEmpty && leftToSpark(plans.faro).isEmpty, plans.faro)
     plans
   }
 
@@ -72,9 +72,12 @@ object Plans {
 
   def carried(plan: SparkPlan): List[FaroExchangeExec] = all[FaroExchangeExec](plan)
 
+  def leftToSpark(plan: SparkPlan): List[ShuffleExchangeExec] =
+    all[ShuffleExchangeExec](plan).filterNot(_.isInstanceOf[FaroExchangeExec])
+
   /** The reason on each exchange that was left to Spark, or an empty string where it has none. */
   def reasons(plan: SparkPlan): List[String] =
-    all[ShuffleExchangeExec](plan).map(_.getTagValue(ClaimExchanges.DECLINED).fold("")(_.detail))
+    leftToSpark(plan).map(_.getTagValue(ClaimExchanges.DECLINED).fold("")(_.detail))
 
   def counts(session: SparkSession): DataFrame =
     session.range(0, 1000, 1, 2).selectExpr("id % 10 AS k").groupBy("k").count()

@@ -2,7 +2,6 @@ package dev.faro.plan
 
 import dev.faro.plan.Plans._
 import org.apache.spark.sql.{DataFrame, Encoders, Row}
-import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec
 import org.apache.spark.sql.execution.streaming.MemoryStream
 import org.scalatest.funsuite.AnyFunSuite
 
@@ -30,7 +29,7 @@ class StreamingSuite extends AnyFunSuite with SharedApplication {
         running.processAllAvailable()
         val plan = lastPlanOf(running)
         assert(carried(plan).size == (if (enabled) 1 else 0), plan)
-        assert(all[ShuffleExchangeExec](plan).isEmpty == enabled, plan)
+        assert(leftToSpark(plan).isEmpty == enabled, plan)
       } finally running.stop()
       output.map(_.mkString).sorted
     }

@@ -17,7 +17,6 @@ import org.apache.spark.scheduler.MapStatus;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.execution.ShufflePartitionSpec;
 import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.apache.spark.sql.functions;
 
@@ -84,12 +83,11 @@ public record Query(Dataset<Row> data) {
   }
 
   public int shuffleId() {
-    return exchange().shuffleId();
+    return dependency().shuffleId();
   }
 
   public ShuffleDependency<?, ?, ?> dependency() {
-    return (ShuffleDependency<?, ?, ?>)
-        exchange().getShuffleRDD(new ShufflePartitionSpec[0]).dependencies().head();
+    return exchange().shuffleDependency();
   }
 
   /** The map outputs that Spark holds, in map order. */

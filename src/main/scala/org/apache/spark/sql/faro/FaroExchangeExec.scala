@@ -5,10 +5,9 @@ import scala.concurrent.Future
 import org.apache.spark.{MapOutputStatistics, ShuffleDependency, SparkContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.plans.logical.Statistics
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
-import org.apache.spark.sql.execution.{ShufflePartitionSpec, SparkPlan}
-import org.apache.spark.sql.execution.exchange.{ShuffleExchangeLike, ShuffleOrigin}
+import org.apache.spark.sql.execution.{ShufflePartitionSpec, SparkPlan, UnsafeRowSerializer}
+import org.apache.spark.sql.execution.exchange.{ShuffleExchangeExec, ShuffleOrigin}
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
@@ -16,16 +15,16 @@ import org.apache.spark.sql.vectorized.ColumnarBatch
  * An exchange that Faro carries. It is Scala only because javac cannot extend `Exchange`, so it
  * does nothing but delegate.
  *
- * The carrier is outside the first parameter list, and so outside `equals`: exchanges that give the
- * same rows are reused, whatever carries them.
+ * It extends Spark's own node, since several of Spark's rules know no other kind of exchange. The
+ * carrier is outside `equals`: exchanges that give the same rows are reused, whatever carries them.
  */
-case class FaroExchangeExec(
-    override val outputPartitioning: Partitioning,
-    child: SparkPlan,
-    shuffleOrigin: ShuffleOrigin,
-    advisoryPartitionSize: Option[Long]
-)(val carrier: ExchangeCarrier)
-    extends ShuffleExchangeLike {
+final class FaroExchangeExec(
+    partitioning: Partitioning,
+    input: SparkPlan,
+    origin: ShuffleOrigin,
+    advisorySize: Option[Long],
+    val carrier: ExchangeCarrier
+) extends ShuffleExchangeExec(partitioning, input, origin, advisorySize) {
 
   @transient private lazy val run = carrier.newRun(this)
   @transient private lazy val rows = run.rows(run.everyPartition)
@@ -35,29 +34,53 @@ case class FaroExchangeExec(
 
   @transient override lazy val mapOutputStatisticsFuture: Future[MapOutputStatistics] = run.submit()
 
+  @transient override lazy val shuffleDependency: ShuffleDependency[Int, InternalRow, InternalRow] =
+    run.dependency.asInstanceOf[ShuffleDependency[Int, InternalRow, InternalRow]]
+
   override def nodeName: String = "FaroExchange"
   override def supportsColumnar: Boolean = carrier.emitsBatches
-  override def numMappers: Int = run.dependency.rdd.getNumPartitions
-  override def numPartitions: Int = run.dependency.partitioner.numPartitions
-  override def runtimeStatistics: Statistics = run.statistics
 
-  def dependency: ShuffleDependency[_, _, _] = run.dependency
+  // Its callers cast the result by what `supportsColumnar` says.
+  override def getShuffleRDD(specs: Array[ShufflePartitionSpec]): RDD[InternalRow] =
+    if (supportsColumnar) run.batches(specs).asInstanceOf[RDD[InternalRow]] else run.rows(specs)
 
-  // Overrides a member that exists from Spark 4 on.
-  def shuffleId: Int = run.dependency.shuffleId
-
-  override def getShuffleRDD(specs: Array[ShufflePartitionSpec]): RDD[_] =
-    if (supportsColumnar) run.batches(specs) else run.rows(specs)
+  /** The shuffle that Spark's node would make of the child's rows. */
+  def sparksDependency: ShuffleDependency[Int, InternalRow, InternalRow] =
+    ShuffleExchangeExec.prepareShuffleDependency(
+      inputRDD,
+      child.output,
+      outputPartitioning,
+      new UnsafeRowSerializer(child.output.size),
+      metrics
+    )
 
   override def stringArgs: Iterator[Any] =
-    Iterator(outputPartitioning, s"backend=${run.backendLabel}") ++ super.stringArgs.drop(1)
+    Iterator(
+      outputPartitioning,
+      s"backend=${run.backendLabel}",
+      shuffleOrigin,
+      advisoryPartitionSize,
+      s"[plan_id=$id]"
+    )
+
+  override def canEqual(other: Any): Boolean = other.isInstanceOf[FaroExchangeExec]
+  override def equals(other: Any): Boolean = canEqual(other) && super.equals(other)
+
+  // Spark copies a node by calling its constructor with these. Its own has a fifth from 4.3 on.
+  override def productArity: Int = 4
+  override protected def otherCopyArgs: Seq[AnyRef] = carrier :: Nil
 
   override protected def doExecute(): RDD[InternalRow] = rows
   override protected def doExecuteColumnar(): RDD[ColumnarBatch] = batches
-  override protected def otherCopyArgs: Seq[AnyRef] = carrier :: Nil
 
   override protected def withNewChildInternal(newChild: SparkPlan): FaroExchangeExec =
-    copy(child = newChild)(carrier)
+    new FaroExchangeExec(
+      outputPartitioning,
+      newChild,
+      shuffleOrigin,
+      advisoryPartitionSize,
+      carrier
+    )
 }
 
 /** What planning decided for one exchange. It is shared by every copy of the node. */
@@ -73,7 +96,6 @@ trait ExchangeRun {
   def backendLabel: String
   def dependency: ShuffleDependency[_, _, _]
   def submit(): Future[MapOutputStatistics]
-  def statistics: Statistics
   def everyPartition: Array[ShufflePartitionSpec]
   def rows(specs: Array[ShufflePartitionSpec]): RDD[InternalRow]
   def batches(specs: Array[ShufflePartitionSpec]): RDD[ColumnarBatch]
