@@ -1,5 +1,7 @@
 package dev.faro.partition;
 
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 import dev.faro.shim.Scala;
 import java.util.List;
 import java.util.Optional;
@@ -74,10 +76,35 @@ public final class Routings {
 
   /**
    * The routing of a partitioning that is not left to Spark. For a range this runs a job, which
-   * samples {@code rows}.
+   * samples the input.
    */
-  public static Routing of(
-      Partitioning partitioning, List<Attribute> input, Supplier<RDD<InternalRow>> rows) {
+  public static Routing ofRows(
+      Partitioning partitioning, List<Attribute> input, RDD<InternalRow> rows) {
+    return of(partitioning, input, input, () -> rows, UnaryOperator.identity());
+  }
+
+  /** As {@link #ofRows}. */
+  public static Routing ofBatches(
+      Partitioning partitioning, List<Attribute> input, RDD<ColumnarBatch> batches) {
+    if (!(partitioning instanceof Expression keyed)) {
+      return new RoundRobinRouting(partitioning.numPartitions());
+    }
+    KeyColumns keys = KeyColumns.of(keyed.references(), input);
+    return of(partitioning, input, keys.among(input), () -> keys.copiedFrom(batches), keys::before);
+  }
+
+  /**
+   * Prefers a routing that reads the columns of {@code input}.
+   *
+   * @param rowColumns the columns of the rows on which Spark's expressions are evaluated
+   * @param fromInput makes a routing of those rows into one of the input
+   */
+  private static Routing of(
+      Partitioning partitioning,
+      List<Attribute> input,
+      List<Attribute> rowColumns,
+      Supplier<RDD<InternalRow>> rows,
+      UnaryOperator<Routing> fromInput) {
     int partitions = partitioning.numPartitions();
     if (partitioning instanceof HashPartitioning hash) {
       List<Expression> keys = bindAll(Scala.list(hash.expressions()), input);
@@ -85,13 +112,16 @@ public final class Routings {
         return new ColumnHashRouting(
             partitions, keys.stream().map(key -> ((BoundReference) key).ordinal()).toList());
       }
-      return new ExpressionRouting(partitions, bind(hash.partitionIdExpression(), input));
+      return fromInput.apply(
+          new ExpressionRouting(partitions, bind(hash.partitionIdExpression(), rowColumns)));
     } else if (partitioning instanceof RangePartitioning range) {
-      List<SortOrder> order = bindAll(Scala.list(range.ordering()), input);
-      RangeRouting sampled = RangeRouting.sample(order, partitions, rows.get());
+      List<SortOrder> ordering = Scala.list(range.ordering());
+      RangeRouting sampled =
+          RangeRouting.sample(bindAll(ordering, rowColumns), partitions, rows.get());
+      List<SortOrder> order = bindAll(ordering, input);
       return ColumnRangeRouting.supports(order)
           ? new ColumnRangeRouting(order.get(0), sampled.bounds())
-          : sampled;
+          : fromInput.apply(sampled);
     }
     return new RoundRobinRouting(partitions);
   }

@@ -31,12 +31,12 @@ record MapSide(RDD<Product2<Integer, MapInput>> input, int partitions) {
     boolean orderSensitive = randomKeys || Routings.isPositional(partitioning);
     if (child.supportsColumnar()) {
       RDD<ColumnarBatch> batches = child.executeColumnar();
-      Routing routing = Routings.of(partitioning, columns, () -> BatchRows.of(batches));
+      Routing routing = Routings.ofBatches(partitioning, columns, batches);
       return new MapSide(
           MapInput.ofBatches(batches, routing, orderSensitive), routing.partitions());
     }
     RDD<InternalRow> rows = child.execute();
-    Routing routing = Routings.of(partitioning, columns, () -> rows);
+    Routing routing = Routings.ofRows(partitioning, columns, rows);
     return new MapSide(MapInput.ofRows(rows, routing, orderSensitive), routing.partitions());
   }
 }

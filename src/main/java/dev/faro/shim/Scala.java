@@ -1,5 +1,6 @@
 package dev.faro.shim;
 
+import scala.collection.AbstractIterator;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -36,6 +37,20 @@ public final class Scala {
 
   public static <T> Iterator<T> javaIterator(scala.collection.Iterator<T> items) {
     return new Iterator<>() {
+      @Override
+      public boolean hasNext() {
+        return items.hasNext();
+      }
+
+      @Override
+      public T next() {
+        return items.next();
+      }
+    };
+  }
+
+  public static <T> scala.collection.Iterator<T> scalaIterator(Iterator<T> items) {
+    return new AbstractIterator<>() {
       @Override
       public boolean hasNext() {
         return items.hasNext();
