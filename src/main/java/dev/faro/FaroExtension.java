@@ -2,7 +2,8 @@ package dev.faro;
 
 import dev.faro.exchange.Coordinator;
 import dev.faro.plan.ClaimExchanges;
-import dev.faro.plan.FitInputs;
+import dev.faro.plan.FitConsumers;
+import dev.faro.plan.RemoveConversions;
 import dev.faro.plan.ReportDeclines;
 import dev.faro.shim.Scala;
 import dev.faro.ui.Monitoring;
@@ -24,36 +25,32 @@ public final class FaroExtension extends AbstractFunction1<SparkSessionExtension
 
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
-    Coordinator.current().map(ClaimExchanges::new).ifPresent(claim -> inject(claim, extensions));
+    Coordinator.current().ifPresent(coordinator -> inject(coordinator, extensions));
     return BoxedUnit.UNIT;
   }
 
-  private static void inject(ClaimExchanges claim, SparkSessionExtensions extensions) {
+  private static void inject(Coordinator coordinator, SparkSessionExtensions extensions) {
     // The shuffle manager is built before the context, so this is the first chance.
     Scala.list(SparkContext$.MODULE$.getActive().toList()).forEach(Monitoring::start);
+    ClaimExchanges claim = new ClaimExchanges(coordinator);
     // AQE settles whether a stage is columnar before columnar rules run, and without AQE only
     // columnar rules run. So the rule is needed in both places.
-    extensions.injectQueryStagePrepRule(session -> claim.forAdaptivePlans());
-    extensions.injectColumnar(
-        session ->
-            new ColumnarRule() {
-              @Override
-              public Rule<SparkPlan> preColumnarTransitions() {
-                return claim;
-              }
+    extensions.injectQueryStagePrepRule(session -> claim);
+    extensions.injectColumnar(session -> aroundTransitions(claim, new ReportDeclines(session.sparkContext())));
+    extensions.injectColumnar(session -> aroundTransitions(new FitConsumers(), new RemoveConversions()));
+  }
 
-              @Override
-              public Rule<SparkPlan> postColumnarTransitions() {
-                return new FitInputs();
-              }
-            });
-    extensions.injectColumnar(
-        session ->
-            new ColumnarRule() {
-              @Override
-              public Rule<SparkPlan> postColumnarTransitions() {
-                return new ReportDeclines(session.sparkContext());
-              }
-            });
+  private static ColumnarRule aroundTransitions(Rule<SparkPlan> before, Rule<SparkPlan> after) {
+    return new ColumnarRule() {
+      @Override
+      public Rule<SparkPlan> preColumnarTransitions() {
+        return before;
+      }
+
+      @Override
+      public Rule<SparkPlan> postColumnarTransitions() {
+        return after;
+      }
+    };
   }
 }

@@ -1,5 +1,12 @@
 package dev.faro.exchange;
 
+import org.apache.spark.sql.faro.ShuffleRead;
+import org.apache.spark.sql.catalyst.InternalRow;
+import scala.Option;
+import org.apache.spark.Partitioner;
+import java.util.stream.Stream;
+import org.apache.spark.sql.execution.CoalescedPartitionSpec;
+import org.apache.spark.sql.execution.CoalescedPartitioner;
 import dev.faro.shim.Scala;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -14,7 +21,7 @@ import org.apache.spark.sql.execution.ShufflePartitionSpec;
 import scala.collection.Iterator;
 
 /** The reduce side of an exchange. */
-final class ExchangeRdd<T> extends RDD<T> {
+final class ExchangeRdd<T> extends RDD<T> implements ShuffleRead {
   private static final long serialVersionUID = 1L;
 
   /** Turns a reader into the RDD's elements. */
@@ -26,6 +33,7 @@ final class ExchangeRdd<T> extends RDD<T> {
   private final ExchangeSpec spec;
   private final Shape<T> shape;
   private final boolean onExecutors;
+  private final transient Shuffle shuffle;
   private final transient ShufflePartitionSpec[] reads;
 
   ExchangeRdd(Shuffle shuffle, ShufflePartitionSpec[] reads, Class<T> type, Shape<T> shape) {
@@ -37,7 +45,27 @@ final class ExchangeRdd<T> extends RDD<T> {
     this.spec = shuffle.spec();
     this.shape = shape;
     this.onExecutors = !shuffle.isRemote();
+    this.shuffle = shuffle;
     this.reads = reads;
+  }
+
+  @Override
+  public RDD<InternalRow> asRows() {
+    return shuffle.rows(reads);
+  }
+
+  /** That of Spark's own RDD. A union of RDDs that share one keeps their partitions. */
+  @Override
+  public Option<Partitioner> partitioner() {
+    int[] starts =
+        Stream.of(reads)
+            .filter(CoalescedPartitionSpec.class::isInstance)
+            .mapToInt(read -> ((CoalescedPartitionSpec) read).startReducerIndex())
+            .distinct()
+            .toArray();
+    return starts.length == reads.length
+        ? Option.apply(new CoalescedPartitioner(shuffle.dependency().partitioner(), starts))
+        : Option.empty();
   }
 
   @Override

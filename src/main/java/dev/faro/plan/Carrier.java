@@ -33,7 +33,6 @@ record Carrier(
       String backend,
       boolean strict,
       ExchangeOptions options,
-      boolean batchesWanted,
       SQLConf session) {
     // Nested values leave as rows. Spark's own views of nested vectors lose nulls and lack some
     // types, and its operators would copy such values into rows in any case.
@@ -45,7 +44,7 @@ record Carrier(
         session.wholeStageEnabled()
             && !WholeStageCodegenExec.isTooManyFields(session, exchange.schema());
     boolean routedBySpark = Routings.isLeftToSpark(exchange.outputPartitioning(), session);
-    return new Carrier(backend, strict, options, batchesWanted && flat && fused, routedBySpark);
+    return new Carrier(backend, strict, options, flat && fused, routedBySpark);
   }
 
   @Override

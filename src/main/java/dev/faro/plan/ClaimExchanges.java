@@ -31,60 +31,25 @@ public final class ClaimExchanges extends Rule<SparkPlan> {
   public static final TreeNodeTag<Decline> DECLINED = new TreeNodeTag<>("faro.declined");
 
   private final Coordinator coordinator;
-  private final Warnings warnings;
-  private final boolean adaptive;
+  private final Warnings warnings = new Warnings();
 
   public ClaimExchanges(Coordinator coordinator) {
-    this(coordinator, new Warnings(), false);
-  }
-
-  private ClaimExchanges(Coordinator coordinator, Warnings warnings, boolean adaptive) {
     this.coordinator = coordinator;
-    this.warnings = warnings;
-    this.adaptive = adaptive;
-  }
-
-  /**
-   * The rule for AQE's own pass, where an exchange can give what suits its consumer. Without AQE,
-   * Spark reuses one exchange for another after it has placed the conversions, so all must agree.
-   */
-  public ClaimExchanges forAdaptivePlans() {
-    return new ClaimExchanges(coordinator, warnings, true);
   }
 
   @Override
   public SparkPlan apply(SparkPlan plan) {
-    SparkPlan below = plan.transformUp(Scala.total(this::claimChildren));
-    return claim(below, () -> !adaptive);
+    return plan.transformUp(Scala.total(this::claim));
   }
 
-  private SparkPlan claimChildren(SparkPlan node) {
-    List<SparkPlan> children = Scala.list(node.children());
-    children.replaceAll(child -> claim(child, () -> !adaptive || readsColumns(node)));
-    return node.withNewChildren(Scala.seq(children));
+  private SparkPlan claim(SparkPlan node) {
+    boolean decided = node instanceof FaroExchangeExec || node.getTagValue(DECLINED).isDefined();
+    return node instanceof ShuffleExchangeExec exchange && !decided
+        ? decide(exchange, SQLConf.get())
+        : node;
   }
 
-  private SparkPlan claim(SparkPlan node, BooleanSupplier batchesWanted) {
-    if (!(node instanceof ShuffleExchangeExec exchange)
-        || node instanceof FaroExchangeExec
-        || node.getTagValue(DECLINED).isDefined()) {
-      return node;
-    }
-    SparkPlan decided = decide(exchange, batchesWanted.getAsBoolean(), SQLConf.get());
-    decided.copyTagsFrom(node);
-    return decided;
-  }
-
-  /** Any other consumer needs whole rows, which Faro builds faster than Spark's conversion. */
-  private static boolean readsColumns(SparkPlan consumer) {
-    return consumer.supportsColumnar()
-        || consumer instanceof ShuffleExchangeExec
-        || (consumer instanceof CodegenSupport fused
-            && fused.supportCodegen()
-            && !(consumer instanceof SortExec));
-  }
-
-  private SparkPlan decide(ShuffleExchangeExec exchange, boolean batchesWanted, SQLConf session) {
+  private SparkPlan decide(ShuffleExchangeExec exchange, SQLConf session) {
     Setting.Source settings = key -> session.getConfString(key, null);
     warnOfMisspellings(session);
     if (SparkLine.isPipelined(exchange) || readsInRealTime(exchange)) {
@@ -121,7 +86,6 @@ public final class ClaimExchanges extends Rule<SparkPlan> {
             backend.name(),
             strict,
             ExchangeOptions.from(settings),
-            batchesWanted,
             session));
   }
 

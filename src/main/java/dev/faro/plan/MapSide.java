@@ -29,7 +29,7 @@ record MapSide(RDD<Product2<Integer, MapInput>> input, int partitions) {
     Partitioning partitioning = node.outputPartitioning();
     List<Attribute> columns = Scala.list(child.output());
     boolean orderSensitive = randomKeys || Routings.isPositional(partitioning);
-    if (child.supportsColumnar()) {
+    if (runsAsBatches(child)) {
       RDD<ColumnarBatch> batches = child.executeColumnar();
       Routing routing = Routings.ofBatches(partitioning, columns, batches);
       return new MapSide(
@@ -38,5 +38,10 @@ record MapSide(RDD<Product2<Integer, MapInput>> input, int partitions) {
     RDD<InternalRow> rows = child.execute();
     Routing routing = Routings.ofRows(partitioning, columns, rows);
     return new MapSide(MapInput.ofRows(rows, routing, orderSensitive), routing.partitions());
+  }
+
+  /** An operator that can do both runs as under Spark's exchange. A scan's batches are its rows. */
+  private static boolean runsAsBatches(SparkPlan child) {
+    return child.supportsColumnar() && (!child.supportsRowBased() || child.children().isEmpty());
   }
 }
