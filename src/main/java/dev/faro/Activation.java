@@ -43,7 +43,7 @@ final class Activation {
       conf.setIfMissing(LOCAL_READS, "false");
     }
     if (sortsLocally && !SparkLine.executorsCanLoadManager() && !Utils.isLocalMaster(conf)) {
-      conf.set("spark.shuffle.manager", "sort");
+      ExecutorSettings.useSortShuffle(conf);
     }
     if (Settings.PIPELINED.from(conf) && Utils.classIsLoadable(PIPELINED_MANAGER)) {
       // Spark reads this key once it has built the blocking manager.

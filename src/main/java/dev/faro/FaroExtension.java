@@ -7,6 +7,9 @@ import dev.faro.plan.RemoveConversions;
 import dev.faro.plan.ReportDeclines;
 import dev.faro.shim.Scala;
 import dev.faro.ui.Monitoring;
+import java.util.Collections;
+import java.util.Set;
+import java.util.WeakHashMap;
 import org.apache.spark.SparkContext$;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -20,24 +23,34 @@ import scala.runtime.BoxedUnit;
  * manager it does nothing.
  */
 public final class FaroExtension extends AbstractFunction1<SparkSessionExtensions, BoxedUnit> {
+  /** A session builder keeps its extensions for each context that it starts. */
+  private static final Set<SparkSessionExtensions> EXTENDED =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+
   /** Spark calls this. */
   public FaroExtension() {}
 
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
-    Coordinator.current().ifPresent(coordinator -> inject(coordinator, extensions));
+    if (Coordinator.current().isPresent()) {
+      // The shuffle manager is built before the context, so this is the first chance.
+      Scala.list(SparkContext$.MODULE$.getActive().toList()).forEach(Monitoring::start);
+      if (EXTENDED.add(extensions)) {
+        inject(extensions);
+      }
+    }
     return BoxedUnit.UNIT;
   }
 
-  private static void inject(Coordinator coordinator, SparkSessionExtensions extensions) {
-    // The shuffle manager is built before the context, so this is the first chance.
-    Scala.list(SparkContext$.MODULE$.getActive().toList()).forEach(Monitoring::start);
-    ClaimExchanges claim = new ClaimExchanges(coordinator);
+  private static void inject(SparkSessionExtensions extensions) {
+    ClaimExchanges claim = new ClaimExchanges();
     // AQE settles whether a stage is columnar before columnar rules run, and without AQE only
     // columnar rules run. So the rule is needed in both places.
     extensions.injectQueryStagePrepRule(session -> claim);
-    extensions.injectColumnar(session -> aroundTransitions(claim, new ReportDeclines(session.sparkContext())));
-    extensions.injectColumnar(session -> aroundTransitions(new FitConsumers(), new RemoveConversions()));
+    extensions.injectColumnar(
+        session -> aroundTransitions(claim, new ReportDeclines(session.sparkContext())));
+    extensions.injectColumnar(
+        session -> aroundTransitions(new FitConsumers(), new RemoveConversions()));
   }
 
   private static ColumnarRule aroundTransitions(Rule<SparkPlan> before, Rule<SparkPlan> after) {

@@ -8,13 +8,10 @@ import dev.faro.exchange.ExchangeOptions;
 import dev.faro.shim.Scala;
 import dev.faro.shim.SparkLine;
 import dev.faro.spi.ShuffleBackend;
-import java.util.List;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
+import org.apache.spark.SparkConf;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
-import org.apache.spark.sql.execution.CodegenSupport;
-import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 import org.apache.spark.sql.faro.FaroExchangeExec;
@@ -30,28 +27,28 @@ public final class ClaimExchanges extends Rule<SparkPlan> {
   /** Why an exchange was left to Spark. */
   public static final TreeNodeTag<Decline> DECLINED = new TreeNodeTag<>("faro.declined");
 
-  private final Coordinator coordinator;
   private final Warnings warnings = new Warnings();
 
-  public ClaimExchanges(Coordinator coordinator) {
-    this.coordinator = coordinator;
-  }
+  public ClaimExchanges() {}
 
+  /** The rule may outlive its context, and the next one may have other settings or no Faro. */
   @Override
   public SparkPlan apply(SparkPlan plan) {
-    return plan.transformUp(Scala.total(this::claim));
+    return Coordinator.current()
+        .map(coordinator -> plan.transformUp(Scala.total(node -> claim(node, coordinator))))
+        .orElse(plan);
   }
 
-  private SparkPlan claim(SparkPlan node) {
+  private SparkPlan claim(SparkPlan node, Coordinator coordinator) {
     boolean decided = node instanceof FaroExchangeExec || node.getTagValue(DECLINED).isDefined();
     return node instanceof ShuffleExchangeExec exchange && !decided
-        ? decide(exchange, SQLConf.get())
+        ? decide(exchange, coordinator, SQLConf.get())
         : node;
   }
 
-  private SparkPlan decide(ShuffleExchangeExec exchange, SQLConf session) {
+  private SparkPlan decide(ShuffleExchangeExec exchange, Coordinator coordinator, SQLConf session) {
     Setting.Source settings = key -> session.getConfString(key, null);
-    warnOfMisspellings(session);
+    warnOfMisspellings(session, coordinator.conf());
     if (SparkLine.isPipelined(exchange) || readsInRealTime(exchange)) {
       // No fallback: Spark allows no other node in such a plan, and Faro carries its shuffle.
       return exchange;
@@ -81,12 +78,7 @@ public final class ClaimExchanges extends Rule<SparkPlan> {
         SmallMaps.inputOf(exchange, settings, session),
         exchange.shuffleOrigin(),
         exchange.advisoryPartitionSize(),
-        Carrier.of(
-            exchange,
-            backend.name(),
-            strict,
-            ExchangeOptions.from(settings),
-            session));
+        Carrier.of(exchange, backend.name(), strict, ExchangeOptions.from(settings), session));
   }
 
   /** Spark marks such exchanges as pipelined only after this rule has run. */
@@ -96,10 +88,10 @@ public final class ClaimExchanges extends Rule<SparkPlan> {
   }
 
   /** Start-up has warned of the application's keys; these are the ones set since. */
-  private void warnOfMisspellings(SQLConf session) {
+  private void warnOfMisspellings(SQLConf session, SparkConf application) {
     Misspellings.warnings(
             Scala.list(session.getAllConfs().keys()).stream()
-                .filter(key -> !coordinator.conf().contains(key)))
+                .filter(key -> !application.contains(key)))
         .forEach(warnings::warn);
   }
 

@@ -1,0 +1,46 @@
+package dev.faro;
+
+import dev.faro.shim.Scala;
+import org.apache.spark.SparkConf;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.resource.ResourceProfile;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.cluster.CoarseGrainedClusterMessages.RetrieveSparkAppConfig;
+import org.apache.spark.scheduler.cluster.CoarseGrainedSchedulerBackend;
+import org.apache.spark.util.RpcUtils;
+
+/**
+ * Gives executors Spark's own shuffle manager, and leaves Faro's in the driver's settings, from
+ * which users make their next context.
+ *
+ * <p>Spark copies the driver's settings once, for the first executor that asks. So the manager is
+ * {@code sort} only while the context starts, and this class then asks as an executor would. It is
+ * a listener because Spark builds those at the right moment, on the thread that starts the context.
+ */
+public final class ExecutorSettings extends SparkListener {
+  private static final String MANAGER = "spark.shuffle.manager";
+  private static final String LISTENERS = "spark.extraListeners";
+  private static final String NAME = ExecutorSettings.class.getName();
+
+  /** Internal to Faro. Spark calls this once its scheduler runs. */
+  public ExecutorSettings(SparkConf conf) {
+    RpcUtils.makeDriverRef(
+            CoarseGrainedSchedulerBackend.ENDPOINT_NAME(), conf, SparkEnv.get().rpcEnv())
+        .askSync(
+            new RetrieveSparkAppConfig(ResourceProfile.DEFAULT_RESOURCE_PROFILE_ID()),
+            Scala.tag(Object.class));
+    conf.set(MANAGER, FaroShuffleManager.class.getName());
+    String listeners = conf.get(LISTENERS);
+    if (listeners.equals(NAME)) {
+      conf.remove(LISTENERS);
+    } else {
+      conf.set(LISTENERS, listeners.substring(NAME.length() + 1));
+    }
+  }
+
+  static void useSortShuffle(SparkConf conf) {
+    conf.set(MANAGER, "sort");
+    // First, so that the user's listeners see the user's settings.
+    conf.set(LISTENERS, conf.contains(LISTENERS) ? NAME + "," + conf.get(LISTENERS) : NAME);
+  }
+}
