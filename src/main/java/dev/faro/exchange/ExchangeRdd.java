@@ -1,23 +1,23 @@
 package dev.faro.exchange;
 
-import org.apache.spark.sql.faro.ShuffleRead;
-import org.apache.spark.sql.catalyst.InternalRow;
-import scala.Option;
-import org.apache.spark.Partitioner;
-import java.util.stream.Stream;
-import org.apache.spark.sql.execution.CoalescedPartitionSpec;
-import org.apache.spark.sql.execution.CoalescedPartitioner;
 import dev.faro.shim.Scala;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.spark.MapOutputTrackerMaster;
 import org.apache.spark.Partition;
+import org.apache.spark.Partitioner;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.CoalescedPartitionSpec;
+import org.apache.spark.sql.execution.CoalescedPartitioner;
 import org.apache.spark.sql.execution.ShufflePartitionSpec;
+import org.apache.spark.sql.faro.ShuffleRead;
+import scala.Option;
 import scala.collection.Iterator;
 
 /** The reduce side of an exchange. */

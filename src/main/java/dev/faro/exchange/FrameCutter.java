@@ -34,7 +34,6 @@ final class FrameCutter implements AutoCloseable {
   private long frames;
   private long storedBytes;
   private long sinkNanos;
-  private long nextCalibration;
 
   FrameCutter(
       ExchangeSpec spec,
@@ -68,12 +67,11 @@ final class FrameCutter implements AutoCloseable {
     long start = System.nanoTime();
     sinkNanos = 0;
     int[] ends = table.sortByPartition(partitions, spec.partitions(), rowSizes);
-    sparkSizes.calibrate(table, rowSizes, ends);
     for (int partition = 0, from = 0; partition < ends.length; from = ends[partition++]) {
       if (from < ends[partition]) {
         writePartition(table, rowSizes, partition, from, ends[partition], last);
       } else if (last && framesOfPartition[partition] > 0) {
-        writeFrame(table, partition, from, 0, true);
+        writeFrame(partition, new RowRun(table, rowSizes, from, 0, 0), true);
       }
     }
     reportTimeSince(start);
@@ -85,14 +83,10 @@ final class FrameCutter implements AutoCloseable {
     long start = System.nanoTime();
     sinkNanos = 0;
     int count = table.rows();
-    if (rowBytes >= nextCalibration) {
-      sparkSizes.calibrate(table, rowSizes, new int[] {count});
-      nextCalibration = rowBytes + spec.options().bufferBytes();
-    }
     long bytes = Arrays.stream(rowSizes, 0, count).asLongStream().sum();
     if (count <= FrameHeader.MAX_ROWS && bytes <= spec.options().maxFrameBytes()) {
-      send(partition, count, encoder.wrap(nextHeader(partition, count, false), message));
-      countRows(partition, count, bytes);
+      ByteBuffer frame = encoder.wrap(nextHeader(partition, count, false), message);
+      send(partition, new RowRun(table, rowSizes, 0, count, bytes), frame);
     } else {
       writePartition(table, rowSizes, partition, 0, count, false);
     }
@@ -125,15 +119,15 @@ final class FrameCutter implements AutoCloseable {
       while (end < most && bytes + rowSizes[end] <= maxBytes) {
         bytes += rowSizes[end++];
       }
-      writeFrame(table, partition, first, end - first, last && end == to);
-      countRows(partition, end - first, bytes);
+      writeFrame(
+          partition, new RowRun(table, rowSizes, first, end - first, bytes), last && end == to);
       first = end;
     }
   }
 
-  private void writeFrame(Table table, int partition, int from, int count, boolean last)
-      throws IOException {
-    send(partition, count, encoder.encode(nextHeader(partition, count, last), table, from));
+  private void writeFrame(int partition, RowRun run, boolean last) throws IOException {
+    FrameHeader header = nextHeader(partition, run.count(), last);
+    send(partition, run, encoder.encode(header, run.table(), run.from()));
   }
 
   private FrameHeader nextHeader(int partition, int count, boolean last) {
@@ -141,23 +135,20 @@ final class FrameCutter implements AutoCloseable {
     return new FrameHeader(attempt.mapIndex(), attempt.id(), partition, sequence, last, count);
   }
 
-  private void send(int partition, int count, ByteBuffer frame) throws IOException {
+  private void send(int partition, RowRun run, ByteBuffer frame) throws IOException {
     task.killTaskIfInterrupted();
     int length = frame.remaining();
     long start = System.nanoTime();
     sink.write(partition, frame);
     sinkNanos += System.nanoTime() - start;
-    rows += count;
+    sparkSizes.add(partition, run, length);
+    rows += run.count();
+    rowBytes += run.bytes();
     frames++;
     storedBytes += length;
-    reporter.incRecordsWritten(count);
+    reporter.incRecordsWritten(run.count());
     reporter.incBytesWritten(length);
     ExecutorCounters.countFrame(length);
-  }
-
-  private void countRows(int partition, int count, long bytes) {
-    sparkSizes.add(partition, count, bytes);
-    rowBytes += bytes;
   }
 
   private void reportTimeSince(long start) {

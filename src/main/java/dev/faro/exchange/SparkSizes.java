@@ -1,86 +1,74 @@
 package dev.faro.exchange;
 
-import dev.faro.column.RowView;
-import dev.faro.column.Table;
-import java.io.ByteArrayOutputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
-import org.apache.spark.SparkEnv;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.storage.ShuffleBlockId;
+import java.util.HashMap;
+import java.util.Map;
 
 /**
  * Estimates what Spark's own shuffle would have stored for each partition. AQE sizes tasks by these
  * figures, and Faro's real ones would give each task several times the rows that users tuned for.
+ *
+ * <p>Frames are taken to hold the same kind of data if their rows are about as long and Faro
+ * shrinks them about as much. Each kind has a ratio of its own, from samples of its frames.
  */
 final class SparkSizes {
-  /** One block of Spark's default codec. */
-  private static final int SAMPLE_BYTES = 32 << 10;
+  /** A kind is sampled at once, again at this many bytes, and then each time that they double. */
+  private static final long SECOND_SAMPLE_BYTES = 256 << 10;
 
-  private static final int MAX_SAMPLED_ROW_BYTES = 1 << 20;
+  private static final class Kind {
+    long bytes;
+    long sampledBytes;
+    long compressedBytes;
+
+    int samplesDue() {
+      return bytes == 0
+          ? 0
+          : 1 + Long.SIZE - Long.numberOfLeadingZeros(bytes / SECOND_SAMPLE_BYTES);
+    }
+  }
 
   private final long[] sizes;
-  private int streamOverhead = -1;
-  private double ratio = 1;
+  private final Map<Integer, Kind> kinds = new HashMap<>();
+  private final SparkStream stream = new SparkStream();
 
   SparkSizes(int partitions) {
     sizes = new long[partitions];
   }
 
-  /** Puts some rows of a typical partition of a sorted table through Spark's format and codec. */
-  void calibrate(Table table, int[] rowSizes, int[] partitionEnds) throws IOException {
-    if (table.rows() == 0) {
-      return;
-    }
-    if (streamOverhead < 0) {
-      streamOverhead = compressedSize(new byte[1]) - 1;
-    }
-    int from = 0;
-    int partition = 0;
-    while (partitionEnds[partition] <= table.rows() / 2) {
-      from = partitionEnds[partition++];
-    }
-    byte[] sample = serialize(table, rowSizes, from, partitionEnds[partition]);
-    if (sample.length > 0) {
-      ratio = Math.max(1, compressedSize(sample) - streamOverhead) / (double) sample.length;
-    }
-  }
-
-  /** Always adds at least one byte, because readers expect frames exactly where a size is not 0. */
-  void add(int partition, int rows, long rowBytes) {
-    long overhead = sizes[partition] == 0 ? streamOverhead : 0;
-    long serialized = rowBytes + (long) Integer.BYTES * rows;
-    sizes[partition] += Math.max(1, overhead + Math.round(serialized * ratio));
+  /**
+   * Counts a frame that holds these rows. It counts as no less than it stores, since Spark's
+   * fetcher limits its memory by the same figures, and readers expect frames exactly where one is
+   * not 0.
+   */
+  void add(int partition, RowRun rows, int frameBytes) throws IOException {
+    long overhead = sizes[partition] == 0 ? stream.overhead() : 0;
+    long estimate = rows.count() == 0 ? 0 : overhead + compressedSize(rows, frameBytes);
+    sizes[partition] += Math.max(frameBytes, estimate);
   }
 
   long[] byPartition() {
     return sizes;
   }
 
-  private static byte[] serialize(Table table, int[] rowSizes, int from, int to)
-      throws IOException {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    DataOutputStream out = new DataOutputStream(bytes);
-    RowView view = new RowView(table.columns().size());
-    for (int index = from; index < to && bytes.size() < SAMPLE_BYTES; index++) {
-      if (rowSizes[index] <= MAX_SAMPLED_ROW_BYTES) {
-        UnsafeRow row = view.get(table, index);
-        out.writeInt(row.getSizeInBytes());
-        out.write((byte[]) row.getBaseObject(), 0, row.getSizeInBytes());
-      }
+  private long compressedSize(RowRun rows, int frameBytes) throws IOException {
+    long bytes = SparkStream.length(rows);
+    double shrinking = (double) bytes / frameBytes;
+    // Steps of a factor of two in a row's length, and of its square root in shrinking.
+    int key =
+        Math.getExponent(shrinking * shrinking) * Long.SIZE
+            + Math.getExponent((double) bytes / rows.count());
+    Kind kind = kinds.computeIfAbsent(key, unseen -> new Kind());
+    int taken = kind.samplesDue();
+    kind.bytes += bytes;
+    int wanted = Math.min(kind.samplesDue() - taken, (int) (bytes / SparkStream.SAMPLE_BYTES) + 1);
+    for (int i = 0; i < wanted; i++) {
+      byte[] sample = stream.sample(rows, (i + 0.5) / wanted);
+      kind.sampledBytes += sample.length;
+      kind.compressedBytes += stream.compressedSize(sample);
     }
-    return bytes.toByteArray();
-  }
-
-  private static int compressedSize(byte[] bytes) throws IOException {
-    ByteArrayOutputStream compressed = new ByteArrayOutputStream();
-    try (OutputStream out =
-        SparkEnv.get()
-            .serializerManager()
-            .wrapForCompression(new ShuffleBlockId(0, 0, 0), compressed)) {
-      out.write(bytes);
-    }
-    return compressed.size();
+    // Rows too large to sample are mostly text, which both shuffles shrink alike.
+    return kind.sampledBytes == 0
+        ? frameBytes
+        : Math.round((double) bytes * kind.compressedBytes / kind.sampledBytes);
   }
 }

@@ -1,12 +1,11 @@
 package dev.faro.partition;
 
-import java.util.function.UnaryOperator;
-import org.apache.spark.sql.vectorized.ColumnarBatch;
 import dev.faro.shim.Scala;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.rdd.RDD;
@@ -23,6 +22,7 @@ import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.RoundRobinPartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** The list of partitionings that Faro knows, and the routing of each. */
 public final class Routings {

@@ -1,6 +1,5 @@
 package dev.faro.shim;
 
-import scala.collection.AbstractIterator;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -8,6 +7,7 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import scala.PartialFunction;
 import scala.Tuple2;
+import scala.collection.AbstractIterator;
 import scala.collection.immutable.List$;
 import scala.collection.immutable.Map$;
 import scala.reflect.ClassTag;

@@ -7,7 +7,8 @@ import scala.Option;
 /**
  * The frames that one map wrote for one partition, as Spark's map status describes them.
  *
- * @param estimatedBytes what Spark's own shuffle would have stored, which is usually more
+ * @param estimatedBytes what Spark's own shuffle would have stored, or the frames' bytes if those
+ *     are more
  */
 public record Block(
     BlockManagerId location, MapAttempt attempt, int partition, long estimatedBytes) {

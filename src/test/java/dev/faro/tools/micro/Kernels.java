@@ -80,7 +80,7 @@ public class Kernels {
     buffer = lineItems();
     List<Attribute> columns = List.copyOf(Scala.list(DataTypeUtils.toAttributes(SCHEMA)));
     var hash = new HashPartitioning(Scala.seq(List.of(columns.get(KEY))), REDUCERS);
-    router = (Router.ByColumns) Routings.of(hash, columns, () -> null).newRouter(0);
+    router = (Router.ByColumns) Routings.ofRows(hash, columns, null).newRouter(0);
     Arrays.stream(hash()).forEach(partition -> ends[partition]++);
     Arrays.parallelPrefix(ends, Integer::sum);
     int[] next = ends.clone();
