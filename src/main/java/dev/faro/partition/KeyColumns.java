@@ -71,8 +71,9 @@ record KeyColumns(List<BoundReference> sources) implements Serializable {
     @Override
     public Iterator<InternalRow> apply(Iterator<ColumnarBatch> batches) {
       UnsafeProjection copier = columns.newCopier();
-      return batches.flatMap(
-          batch -> Scala.scalaIterator(batch.rowIterator()).<InternalRow>map(copier::apply));
+      return batches
+          .flatMap(batch -> Scala.scalaIterator(batch.rowIterator()))
+          .map(view -> copier.apply(view));
     }
   }
 }
