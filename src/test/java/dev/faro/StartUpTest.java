@@ -8,6 +8,7 @@ import dev.faro.shim.FaroJar;
 import dev.faro.testing.LoggedWarnings;
 import dev.faro.testing.TestSpark;
 import dev.faro.testing.celeborn.CelebornClient;
+import dev.faro.testing.faults.Query;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
 import org.apache.logging.log4j.Level;
 import org.apache.spark.SparkConf;
 import org.apache.spark.shuffle.ShuffleManager;
+import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -132,6 +134,29 @@ class StartUpTest {
     assertThat(activated(Map.of(MASTERS, MASTER)).get(LOCAL_READS)).isEqualTo("false");
     assertThat(activated(Map.of(MASTERS, MASTER, LOCAL_READS, "true")).get(LOCAL_READS))
         .isEqualTo("true");
+  }
+
+  @Test
+  void aBuilderThatIsUsedAgainFollowsItsNewSettings() throws IOException {
+    SparkSession.Builder builder =
+        SparkSession.builder()
+            .master("local")
+            .config("spark.ui.enabled", "false")
+            .config("spark.sql.adaptive.enabled", "false");
+    String faro = FaroShuffleManager.class.getName();
+
+    assertThat(carried(builder.config("spark.shuffle.manager", faro))).isOne();
+    assertThat(carried(builder.config("spark.io.encryption.enabled", "true"))).isZero();
+    assertThat(carried(builder.config("spark.io.encryption.enabled", "false"))).isOne();
+    assertThat(carried(builder.config("spark.shuffle.manager", "sort"))).isZero();
+  }
+
+  private static int carried(SparkSession.Builder builder) throws IOException {
+    try (SparkSession session = builder.getOrCreate()) {
+      Query query = Query.shuffle(session, 10, 1, 2);
+      assertThat(query.data().collectAsList()).hasSize(10);
+      return query.plan().carriedOn("local");
+    }
   }
 
   private static SparkConf activated(Map<String, String> settings) {

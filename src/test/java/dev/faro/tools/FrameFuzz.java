@@ -9,19 +9,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The program behind {@code dev/fuzz}. */
-public final class Fuzz {
-  private Fuzz() {}
+/** Fuzzes the frame decoder with Jazzer. */
+final class FrameFuzz {
+  private FrameFuzz() {}
 
-  public static void main(String[] arguments) {
-    Tool.run("fuzz", tool -> run(tool, new Options(arguments, "--runs", "--seed")));
-  }
-
-  private static void run(Tool tool, Options options) throws IOException {
-    int runs = options.count("--runs", 1, 50_000);
-    // To libFuzzer, zero means a random seed.
-    int seed = options.count("--seed", 1, 1);
-    Path findings = Workspace.DEV.resolve("fuzz");
+  /** Returns Jazzer's exit status. */
+  static int run(Tool tool, int runs, int seed, Path findings) throws IOException {
     Path corpus = writeCorpus(findings.resolve("corpus"));
     tool.progress("Trying %d inputs with seed %d".formatted(runs, seed));
 
@@ -50,7 +43,7 @@ public final class Fuzz {
     Process jazzer = new ProcessBuilder(command).inheritIO().start();
     tool.closeOnExit(jazzer::destroy);
     try {
-      System.exit(jazzer.waitFor());
+      return jazzer.waitFor();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new IOException(e);

@@ -7,9 +7,7 @@ import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.{Row, SparkSessionExtensions}
 import org.apache.spark.sql.catalyst.FunctionIdentifier
 import org.apache.spark.sql.catalyst.expressions.{Expression, ExpressionInfo, Literal}
-import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec
 import org.apache.spark.sql.functions.col
-import org.apache.spark.util.MutablePair
 import org.scalatest.funsuite.AnyFunSuite
 
 /** Faro leaves working what it does not carry or own. */
@@ -32,19 +30,6 @@ class CoexistenceSuite extends AnyFunSuite {
       assert(shuffles(job).size == 3)
       assert(shuffles(job).contains(carried(planOf(faro)).head.shuffleDependency.shuffleId))
       assert(reasons(planOf(declined)) == List("spark.faro.enabled is false"))
-    }
-  }
-
-  test("an exchange that is left to Spark does not copy its rows") {
-    using(start()) { spark =>
-      // Below 200 partitions and above, Spark picks different writers.
-      for (partitions <- Seq(7, 201)) {
-        val query =
-          session(spark, Disabled).range(0, 10, 1, 2).toDF().repartition(partitions, col("id"))
-        val input = only[ShuffleExchangeExec](planOf(query)).shuffleDependency.rdd
-        // Spark reuses one mutable pair, and makes a tuple only around a copy.
-        assert(input.map(_.isInstanceOf[MutablePair[_, _]]).collect().toSeq == Seq.fill(10)(true))
-      }
     }
   }
 

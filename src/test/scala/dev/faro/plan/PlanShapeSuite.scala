@@ -4,9 +4,10 @@ import scala.collection.JavaConverters._
 
 import dev.faro.plan.Plans._
 import dev.faro.testing.Point
-import org.apache.spark.sql.Row
+import org.apache.spark.sql.{Row, SparkSession}
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
+import org.apache.spark.sql.faro.FaroRowsExec
 import org.apache.spark.sql.functions.col
 import org.apache.spark.sql.types.{ArrayType, StructType}
 import org.scalatest.funsuite.AnyFunSuite
@@ -63,14 +64,25 @@ class PlanShapeSuite extends AnyFunSuite with SharedApplication {
       assert(!givesBatches("spark.sql.codegen.wholeStage" -> "false"))
     }
 
-    test(s"an exchange below a sort gives rows only where reuse allows, $aqe") {
+    test(s"each consumer of one exchange gets rows or batches, as suits it, $aqe") {
       val plan = carrying(spark, mode, NoBroadcast) { session =>
         val shared = session.range(0, 99, 1, 2).repartition(7, col("id"))
         shared.sortWithinPartitions("id").toDF().union(shared.selectExpr("id * 2"))
       }.faro
+
       assert(all[ReusedExchangeExec](plan).size == 1, plan)
-      val sorted = carrying(spark, mode)(_.range(0, 99, 1, 2).toDF().orderBy(col("id").desc)).faro
-      assert(carried(sorted).head.supportsColumnar == !adaptive, sorted)
+      assert(all[FaroRowsExec](only[SortExec](plan)).size == 1, plan)
+      assert(all[ColumnarToRowExec](plan).size == 1 && all[FaroRowsExec](plan).size == 1, plan)
+    }
+
+    test(s"a union and the result get rows, $aqe") {
+      def side(session: SparkSession, end: Int) =
+        session.range(0, end, 1, 2).toDF().repartition(3, col("id"))
+      val union = carrying(spark, mode)(session => side(session, 50).union(side(session, 60))).faro
+      val result = carrying(spark, mode)(side(_, 50)).faro
+
+      assert(only[UnionExec](union).children.forall(!_.supportsColumnar), union)
+      assert(all[FaroRowsExec](result).size == 1 && all[ColumnarToRowExec](result).isEmpty, result)
     }
 
     test(s"equal exchanges are reused, $aqe") {

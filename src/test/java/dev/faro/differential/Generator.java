@@ -1,0 +1,72 @@
+package dev.faro.differential;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Draws cases: settings, tables and a query. A seed gives the same case on the same Spark line. */
+final class Generator {
+  /** Neighbouring seeds share their tables, which take longer to make than a query takes to run. */
+  private static final int QUERIES_PER_CATALOG = 50;
+
+  /** How often in a hundred cases it is set, the key, and the values to choose from. */
+  private static final List<String[]> SETTINGS =
+      """
+      100 spark.sql.shuffle.partitions 1 2 2 2 3 3
+      45 spark.sql.adaptive.enabled false
+      80 spark.sql.autoBroadcastJoinThreshold -1
+      20 spark.sql.adaptive.autoBroadcastJoinThreshold 1k 1m
+      50 spark.sql.adaptive.coalescePartitions.enabled false
+      35 spark.sql.adaptive.advisoryPartitionSizeInBytes 64 1k
+      50 spark.sql.adaptive.coalescePartitions.minPartitionSize 1
+      50 spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes 1
+      50 spark.sql.adaptive.skewJoin.skewedPartitionFactor 1
+      20 spark.sql.adaptive.forceOptimizeSkewedJoin true
+      20 spark.sql.adaptive.localShuffleReader.enabled false
+      10 spark.sql.exchange.reuse false
+      30 spark.sql.execution.sortBeforeRepartition false
+      20 spark.sql.execution.topKSortFallbackThreshold 1
+      10 spark.sql.codegen.wholeStage false
+      5 spark.sql.codegen.factoryMode NO_CODEGEN
+      5 spark.sql.codegen.maxFields 2
+      20 spark.sql.ansi.enabled true false
+      15 spark.sql.parquet.enableVectorizedReader false
+      15 spark.sql.parquet.enableNestedColumnVectorizedReader false
+      50 spark.sql.parquet.columnarReaderBatchSize 1 7 64
+      15 spark.sql.orc.enableVectorizedReader false
+      15 spark.sql.orc.enableNestedColumnVectorizedReader false
+      50 spark.sql.orc.columnarReaderBatchSize 1 7 64
+      15 spark.sql.inMemoryColumnarStorage.enableVectorizedReader false
+      20 spark.sql.columnVector.offheap.enabled true
+      45 spark.sql.files.maxPartitionBytes 4m 9m
+      30 spark.sql.shuffle.orderIndependentChecksum.enabled true false
+      30 spark.sql.shuffle.spreadNullJoinKeys.enabled true
+      15 spark.faro.backend flight
+      30 spark.faro.frame.encoding arrow
+      40 spark.faro.compression.codec zstd none
+      30 spark.faro.write.bufferSize 16k
+      30 spark.faro.frame.maxSize 1k
+      30 spark.faro.read.batchRows 1 5
+      50 spark.faro.mergeMaps always
+      """
+          .lines()
+          .map(line -> line.split(" ", 3))
+          .toList();
+
+  private Generator() {}
+
+  static Sql draw(long seed) {
+    Catalog catalog = Catalog.draw(new Dice(~(seed / QUERIES_PER_CATALOG), "c"));
+    Dice dice = new Dice(seed, "x");
+    return Sql.of("???;", settings(dice), catalog.statements(), Queries.draw(dice, catalog));
+  }
+
+  private static Sql settings(Dice dice) {
+    List<Sql> statements = new ArrayList<>();
+    for (String[] setting : SETTINGS) {
+      if (dice.percent(Integer.parseInt(setting[0]))) {
+        statements.add(Sql.of("SET ?=?;\n", setting[1], dice.oneOf(setting[2].split(" ", -1))));
+      }
+    }
+    return new Sql.Items("", 0, statements);
+  }
+}

@@ -1,0 +1,107 @@
+package dev.faro.differential;
+
+import dev.faro.testing.Point;
+import dev.faro.testing.SqlCases.SqlCase;
+import dev.faro.testing.TestSpark;
+import dev.faro.tools.FinalPlan;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.api.java.UDF2;
+import org.apache.spark.sql.types.DataTypes;
+
+/**
+ * Runs cases with Spark's shuffle and with Faro's. A case may call {@code point(x, label)}, which
+ * makes a value of a user-defined type, and {@code label(point)}.
+ */
+final class Judge implements AutoCloseable {
+  private static final Pattern SET = Pattern.compile("SET ([^=]+)=(.*)");
+  private static final String ENABLED = "spark.faro.enabled";
+
+  private final TestSpark spark =
+      TestSpark.start(
+          Map.of(
+              // Every row is sampled, so that a range's bounds do not depend on an RDD's id.
+              "spark.sql.execution.rangeExchange.sampleSizePerPartition", "50000",
+              "spark.sql.session.timeZone", "UTC",
+              // The rest only save time on tiny data.
+              "spark.master", "local[1]",
+              "spark.sql.artifact.isolation.enabled", "false",
+              "spark.sql.codegen.cache.maxEntries", "1000",
+              "spark.buffer.pageSize", "256k",
+              "spark.sql.codegen.aggregate.fastHashMap.capacityBit", "10",
+              "spark.broadcast.compress", "false",
+              "spark.broadcast.blockSize", "64k",
+              "spark.shuffle.checksum.enabled", "false"));
+  private final SparkSession session = spark.session();
+  private List<String> tables = List.of();
+
+  Judge() {
+    SparkSession.setActiveSession(session);
+    session.udf().register("point", (UDF2<Double, String, Point>) Point::new, Types.POINT);
+    session
+        .udf()
+        .register(
+            "label",
+            (UDF1<Point, String>) point -> point == null ? null : point.label(),
+            DataTypes.StringType);
+  }
+
+  Verdict judge(SqlCase sqlCase) {
+    Map<String, String> settings = new HashMap<>();
+    sqlCase.setup().stream()
+        .map(SET::matcher)
+        .filter(Matcher::matches)
+        .forEach(set -> settings.put(set.group(1), set.group(2)));
+    Result sparks;
+    try {
+      make(sqlCase.setup().stream().filter(SET.asMatchPredicate().negate()).toList());
+      sparks = run(sqlCase.query(), settings, false);
+      if (FinalPlan.of(sparks.plan()).shuffles() == 0) {
+        return new Verdict(Verdict.Kind.NO_EXCHANGE, "");
+      }
+    } catch (Exception | AssertionError e) {
+      return Verdict.of(Verdict.Kind.INVALID, e);
+    }
+    try {
+      Result faros = run(sqlCase.query(), settings, true);
+      return Verdict.of(sparks, faros, settings.getOrDefault("spark.faro.backend", "local"));
+    } catch (Exception | AssertionError e) {
+      return Verdict.of(Verdict.Kind.FAILS, e);
+    }
+  }
+
+  @Override
+  public void close() {
+    spark.close();
+  }
+
+  private Result run(String query, Map<String, String> settings, boolean withFaro) {
+    try {
+      settings.forEach((key, value) -> session.conf().set(key, value));
+      session.conf().set(ENABLED, withFaro);
+      return Result.of(session.sql(query).queryExecution());
+    } finally {
+      settings.keySet().forEach(key -> session.conf().unset(key));
+      session.conf().set(ENABLED, false);
+    }
+  }
+
+  /** Keeps the last case's tables if they are the same. */
+  private void make(List<String> statements) {
+    if (!statements.equals(tables)) {
+      tables = null;
+      session.catalog().clearCache();
+      for (Row table : session.sql("SHOW TABLES").collectAsList()) {
+        session.sql("DROP TABLE " + table.getString(1));
+      }
+      statements.forEach(session::sql);
+      tables = statements;
+    }
+  }
+}
