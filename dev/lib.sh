@@ -3,13 +3,7 @@
 
 faro_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 default_spark_line=3.5
-spark_line=${FARO_SPARK_LINE:-$default_spark_line}
-# Only this line has Real-Time Mode with shuffles.
-[[ ${1:-} != --real-time ]] || spark_line=4.3
 faro_version=$(sed -n 's|^  <version>\(.*\)</version>$|\1|p' "$faro_root/pom.xml")
-faro_jar=$faro_root/target/faro-spark-$spark_line-$faro_version.jar
-classes_suffix=
-[[ $spark_line == "$default_spark_line" ]] || classes_suffix=-$spark_line
 dependencies_file=$faro_root/target/dev-classpath.txt
 extra_classpath=
 java_command=${JAVA_HOME:+$JAVA_HOME/bin/}java
@@ -18,6 +12,24 @@ die() {
   echo "error: $*" >&2
   exit 1
 }
+
+# A patch release runs the classes that are built for its line.
+use_spark() { # LINE_OR_RELEASE
+  spark_line=$1 spark_release=
+  [[ $1 != *.*.* ]] || spark_line=${1%.*} spark_release=$1
+  faro_jar=$faro_root/target/faro-spark-$spark_line-$faro_version.jar
+  classes_suffix=
+  [[ $spark_line == "$default_spark_line" ]] || classes_suffix=-$spark_line
+}
+
+# Only one line has Real-Time Mode with shuffles.
+if [[ ${1:-} == --real-time ]]; then use_spark 4.3; else use_spark "${FARO_SPARK_LINE:-$default_spark_line}"; fi
+
+maven() ( # ARGUMENT...
+  cd "$faro_root" || exit
+  [[ $spark_line == "$default_spark_line" ]] || set -- "-Pspark-$spark_line" "$@"
+  MAVEN_OPTS="${MAVEN_OPTS:-} -XX:TieredStopAtLevel=1" mvn -B -ntp "$@"
+)
 
 wants_help() {
   local argument
@@ -41,25 +53,29 @@ build_if_stale() {
   fi
   command -v mvn > /dev/null || die "mvn is not on the PATH; install Maven."
 
-  local arguments=(-B -q -ntp -DskipTests package dependency:build-classpath
-    "-Dmdep.outputFile=$dependencies_file")
-  if [[ $spark_line != "$default_spark_line" ]]; then
-    grep -qF "<id>spark-$spark_line</id>" "$faro_root/pom.xml" ||
-      die "pom.xml has no profile for Spark $spark_line; change or unset FARO_SPARK_LINE."
-    arguments+=("-Pspark-$spark_line")
-  fi
+  [[ $spark_line == "$default_spark_line" ]] || grep -qF "<id>spark-$spark_line</id>" "$faro_root/pom.xml" ||
+    die "pom.xml has no profile for Spark $spark_line; choose another, or unset FARO_SPARK_LINE."
 
   echo "Building Faro for Spark $spark_line ..." >&2
   mkdir -p "$(dirname "$log")"
   rm -f "$stamp"
-  (cd "$faro_root" && MAVEN_OPTS="${MAVEN_OPTS:-} -XX:TieredStopAtLevel=1" mvn "${arguments[@]}") \
+  maven -q -DskipTests package dependency:build-classpath "-Dmdep.outputFile=$dependencies_file" \
     > "$log" 2>&1 || die "the build failed; see $log"
   echo "$fingerprint" > "$stamp"
 }
 
-run_tool() { # MAIN_CLASS [ARGUMENT...]
+resolve_release() {
+  local log=$faro_root/.dev/logs/build.log
+  dependencies_file=$faro_root/target/dev-classpath-$spark_release.txt
+  [[ $dependencies_file -nt $faro_root/pom.xml ]] ||
+    maven -q "-Dspark.version=$spark_release" dependency:build-classpath "-Dmdep.outputFile=$dependencies_file" \
+      > "$log" 2>&1 || die "Maven could not get Spark $spark_release; see $log"
+}
+
+run_tool() { # [JVM_OPTION...] MAIN_CLASS [ARGUMENT...]
   command -v "$java_command" > /dev/null || die "$java_command was not found; install JDK 17 or correct JAVA_HOME."
   build_if_stale
+  [[ -z $spark_release ]] || resolve_release
   export SPARK_LOCAL_IP=127.0.0.1 CELEBORN_LOCAL_IP=127.0.0.1 CELEBORN_LOCAL_HOSTNAME=127.0.0.1
   exec "$java_command" "@$faro_root/src/test/resources/spark-jvm.args" -Xmx2g \
     "-Dfaro.root=$faro_root" "-Dfaro.log.file=$faro_root/.dev/logs/$(basename "$0").log" \
