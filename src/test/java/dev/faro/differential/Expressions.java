@@ -1,6 +1,5 @@
 package dev.faro.differential;
 
-import dev.faro.column.ColumnTypes;
 import static org.apache.spark.sql.types.DataTypes.BooleanType;
 import static org.apache.spark.sql.types.DataTypes.CalendarIntervalType;
 import static org.apache.spark.sql.types.DataTypes.DateType;
@@ -14,6 +13,7 @@ import static org.apache.spark.sql.types.DataTypes.TimestampType;
 import static org.apache.spark.sql.types.DataTypes.createArrayType;
 import static org.apache.spark.sql.types.DataTypes.createMapType;
 
+import dev.faro.column.ColumnTypes;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.types.ArrayType;
@@ -28,7 +28,8 @@ record Expressions(Dice dice) {
   Value any(List<Value> columns) {
     Value value = dice.oneOf(columns);
     // There is more to compute from a nested value.
-    int steps = ColumnTypes.isFlat(value.type()) ? dice.oneOf(0, 0, 1, 2) : dice.oneOf(0, 1, 1, 1, 2, 2);
+    int steps =
+        ColumnTypes.isFlat(value.type()) ? dice.oneOf(0, 0, 1, 2) : dice.oneOf(0, 1, 1, 1, 2, 2);
     for (; steps > 0; steps--) {
       value = step(value);
     }

@@ -14,12 +14,15 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.api.java.UDF2;
 import org.apache.spark.sql.types.DataTypes;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Runs cases with Spark's shuffle and with Faro's. A case may call {@code point(x, label)}, which
  * makes a value of a user-defined type, and {@code label(point)}.
  */
 final class Judge implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Judge.class);
   private static final Pattern SET = Pattern.compile("SET ([^=]+)=(.*)");
   private static final String ENABLED = "spark.faro.enabled";
 
@@ -72,6 +75,7 @@ final class Judge implements AutoCloseable {
       Result faros = run(sqlCase.query(), settings, true);
       return Verdict.of(sparks, faros, settings.getOrDefault("spark.faro.backend", "local"));
     } catch (Exception | AssertionError e) {
+      LOG.warn("{} fails with Faro", sqlCase.name(), e);
       return Verdict.of(Verdict.Kind.FAILS, e);
     }
   }

@@ -1,6 +1,5 @@
 package dev.faro.differential;
 
-import java.util.stream.IntStream;
 import static dev.faro.differential.Relation.listOf;
 import static org.apache.spark.sql.types.DataTypes.IntegerType;
 import static org.apache.spark.sql.types.DataTypes.LongType;
@@ -9,6 +8,7 @@ import static org.apache.spark.sql.types.DataTypes.createArrayType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.types.ArrayType;
 
 /** Operators with one input. No result depends on the order in which its rows arrive. */
@@ -38,7 +38,12 @@ final class Operators {
   /** An operator that needs equal keys together. */
   private Relation grouping(Relation input) {
     return dice.<UnaryOperator<Relation>>oneOf(
-            this::aggregate, this::aggregate, this::aggregate, this::window, this::window, this::distinctOrLimit)
+            this::aggregate,
+            this::aggregate,
+            this::aggregate,
+            this::window,
+            this::window,
+            this::distinctOrLimit)
         .apply(input);
   }
 
@@ -79,7 +84,8 @@ final class Operators {
   }
 
   private Relation coalesce(Relation input) {
-    return hinted(input, Sql.of("COALESCE(?)", dice.between(1, 2)), Sql.of("*")).shuffledBy(List.of());
+    return hinted(input, Sql.of("COALESCE(?)", dice.between(1, 2)), Sql.of("*"))
+        .shuffledBy(List.of());
   }
 
   private Relation repartition(Relation source) {
@@ -99,7 +105,9 @@ final class Operators {
                 Sql.of("REPARTITION(?)", listOf(keys)),
                 Sql.of("REBALANCE(?)", listOf(keys)),
                 Sql.of("REPARTITION_BY_RANGE(?, ?)", count, listOf(keys)));
-    return hinted(source, hint, renames ? aliases(source, columns) : Sql.of("*")).with(columns).shuffledBy(keys);
+    return hinted(source, hint, renames ? aliases(source, columns) : Sql.of("*"))
+        .with(columns)
+        .shuffledBy(keys);
   }
 
   /** The same rows under fresh names, for a join whose other side may be made of the same parts. */
@@ -108,7 +116,10 @@ final class Operators {
     return input
         .then("SELECT ? FROM (?)", aliases(input, columns), input.sql())
         .with(columns)
-        .shuffledBy(input.clusteredBy().stream().map(key -> columns.get(input.columns().indexOf(key))).toList());
+        .shuffledBy(
+            input.clusteredBy().stream()
+                .map(key -> columns.get(input.columns().indexOf(key)))
+                .toList());
   }
 
   private List<Value> freshNames(Relation input) {
@@ -116,7 +127,10 @@ final class Operators {
   }
 
   private static Sql aliases(Relation input, List<Value> names) {
-    return Sql.list(IntStream.range(0, names.size()).mapToObj(i -> input.columns().get(i).as(names.get(i))).toList());
+    return Sql.list(
+        IntStream.range(0, names.size())
+            .mapToObj(i -> input.columns().get(i).as(names.get(i)))
+            .toList());
   }
 
   private Relation distribute(Relation input) {

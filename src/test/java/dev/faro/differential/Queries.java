@@ -1,10 +1,10 @@
 package dev.faro.differential;
 
-import java.util.function.BiFunction;
 import static dev.faro.differential.Relation.listOf;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -64,8 +64,10 @@ final class Queries {
     Catalog.Table table = dice.oneOf(catalog.tables());
     List<Value> chosen = dice.someOf(table.columns(), 5);
     // In any order but the table's, a projection stands between the scan and what reads it.
-    List<Value> columns = dice.percent(85) ? table.columns().stream().filter(chosen::contains).toList() : chosen;
-    List<Value> layout = table.columns().subList(table.columns().size() - 1, table.columns().size());
+    List<Value> columns =
+        dice.percent(85) ? table.columns().stream().filter(chosen::contains).toList() : chosen;
+    List<Value> layout =
+        table.columns().subList(table.columns().size() - 1, table.columns().size());
     return new Relation(
             Relation.select("SELECT ? FROM ?", listOf(columns), table.name()),
             columns,
@@ -123,7 +125,8 @@ final class Queries {
     Relation second = dice.percent(40) ? input : operators.filter(input);
     if (dice.percent(80)) {
       Supplier<Dice> twins = dice.twins();
-      BiFunction<Operators, Relation, Relation> top = dice.oneOf(Operators::moving, Operators::shuffling);
+      BiFunction<Operators, Relation, Relation> top =
+          dice.oneOf(Operators::moving, Operators::shuffling);
       first = top.apply(new Operators(twins.get()), first);
       second = top.apply(new Operators(twins.get()), second);
     }
