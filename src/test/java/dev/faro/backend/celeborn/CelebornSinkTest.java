@@ -42,7 +42,8 @@ class CelebornSinkTest {
   }
 
   @AfterEach
-  void stopThreads() {
+  void close() {
+    sink.close();
     threads.close();
   }
 
