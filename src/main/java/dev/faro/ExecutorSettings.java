@@ -1,5 +1,7 @@
 package dev.faro;
 
+import java.util.List;
+import java.util.ArrayList;
 import dev.faro.shim.Scala;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
@@ -30,11 +32,12 @@ public final class ExecutorSettings extends SparkListener {
             new RetrieveSparkAppConfig(ResourceProfile.DEFAULT_RESOURCE_PROFILE_ID()),
             Scala.tag(Object.class));
     conf.set(MANAGER, FaroShuffleManager.class.getName());
-    String listeners = conf.get(LISTENERS);
-    if (listeners.equals(NAME)) {
+    List<String> others = new ArrayList<>(List.of(conf.get(LISTENERS).split(",", -1)));
+    others.remove(NAME);
+    if (others.isEmpty()) {
       conf.remove(LISTENERS);
     } else {
-      conf.set(LISTENERS, listeners.substring(NAME.length() + 1));
+      conf.set(LISTENERS, String.join(",", others));
     }
   }
 
