@@ -1,8 +1,8 @@
 package dev.faro;
 
-import java.util.List;
-import java.util.ArrayList;
 import dev.faro.shim.Scala;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.resource.ResourceProfile;
