@@ -32,7 +32,9 @@ final class FaroExchangeExec(
 
   override lazy val metrics: Map[String, SQLMetric] = carrier.newMetrics(sparkContext)
 
-  @transient override lazy val mapOutputStatisticsFuture: Future[MapOutputStatistics] = run.submit()
+  // In this node's own scope, by which last-attempt metrics find the map stage.
+  @transient override lazy val mapOutputStatisticsFuture: Future[MapOutputStatistics] =
+    executeQuery(run.submit())
 
   @transient override lazy val shuffleDependency: ShuffleDependency[Int, InternalRow, InternalRow] =
     run.dependency.asInstanceOf[ShuffleDependency[Int, InternalRow, InternalRow]]
