@@ -10,6 +10,7 @@ import java.nio.channels.ClosedChannelException;
 import org.apache.spark.TaskContext;
 import org.apache.spark.shuffle.FetchFailedException;
 import org.apache.spark.util.TaskCompletionListener;
+import org.apache.spark.util.TaskFailureListener;
 import org.jspecify.annotations.Nullable;
 
 /** One reduce task's read as an Arrow IPC stream, for any thread. */
@@ -20,6 +21,7 @@ public final class MessageStream {
   private ByteBuffer pending;
   private boolean ended;
   private boolean closed;
+  private volatile boolean taskFailed;
   private @Nullable Throwable failure;
 
   private MessageStream(ReduceReader reader, TaskContext task) {
@@ -31,6 +33,7 @@ public final class MessageStream {
   static MessageStream open(ReduceReader reader) {
     TaskContext task = TaskContext.get();
     MessageStream stream = new MessageStream(reader, task);
+    task.addTaskFailureListener((TaskFailureListener) (failed, cause) -> stream.taskFailed = true);
     task.addTaskCompletionListener((TaskCompletionListener) ended -> stream.endWithTask());
     return stream;
   }
@@ -89,7 +92,7 @@ public final class MessageStream {
   /** An engine that took a failure for the end must not give a short result. */
   private synchronized void endWithTask() {
     closed = true;
-    if (failure != null && !task.isFailed()) {
+    if (failure != null && !taskFailed) {
       throw Scala.raise(failure);
     }
   }
