@@ -19,17 +19,20 @@ import scala.collection.Iterator;
 /**
  * What one run of a query gave.
  *
+ * @param optimized the outline of its plan before any rule of Faro's had seen it
  * @param planned the outline of its plan before any part of it had run
  */
-record Result(List<List<String>> partitions, String planned, SparkPlan plan) {
+record Result(List<List<String>> partitions, String optimized, String planned, SparkPlan plan) {
   static Result of(QueryExecution query) {
     SparkPlan plan = query.executedPlan();
+    String optimized = Outline.of(query.sparkPlan()).text();
     String planned = Outline.of(plan).text();
     RDD<InternalRow> rows = query.toRdd();
     Object partitions =
         rows.context()
             .runJob(rows, new AsText(query.analyzed().schema()), Scala.<Texts>tag(Texts.class));
-    return new Result(Stream.of((Texts[]) partitions).map(Texts::rows).toList(), planned, plan);
+    return new Result(
+        Stream.of((Texts[]) partitions).map(Texts::rows).toList(), optimized, planned, plan);
   }
 
   List<String> rows() {
