@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A growing run of values of one type, in primitive heap arrays.
  *
- * <p>Every column can hold nulls, whatever the schema says, because the fields of a null struct
- * need a placeholder. An array that an accessor returns is valid until the column next grows.
+ * <p>Every column can hold nulls, whatever the schema says. An array that an accessor returns is
+ * valid until the column next grows.
  */
 public abstract sealed class Column
     permits IntColumn, LongColumn, BytesColumn, NullColumn, CompositeColumn, RepeatedColumn {
@@ -86,6 +86,11 @@ public abstract sealed class Column
   /** The part of {@link #allocatedBytes} that holds values. */
   long usedBytes() {
     return (long) size * (bytesPerRow() + (anyNull ? 1 : 0));
+  }
+
+  /** What reordering would add to {@link #allocatedBytes}, apart from the table's scratch. */
+  long reorderingBytes() {
+    return 0;
   }
 
   /** The size of the longest column from here down, which is what reordering needs room for. */

@@ -2,7 +2,7 @@ package dev.faro.column;
 
 import java.util.List;
 
-/** A column whose values are split over parts that each have one row per row of this one. */
+/** A column whose values are split over parts of equal length. */
 public abstract sealed class CompositeColumn extends Column
     permits StructColumn, WideDecimalColumn, TwoWordColumn {
   final Column[] parts;
@@ -13,6 +13,11 @@ public abstract sealed class CompositeColumn extends Column
 
   public final List<Column> parts() {
     return List.of(parts);
+  }
+
+  /** Where a row, or the end, is in the parts. The nulls before it must have been set. */
+  public int partRow(int row) {
+    return row;
   }
 
   /** Extends this column and its parts together. */
@@ -32,7 +37,7 @@ public abstract sealed class CompositeColumn extends Column
   }
 
   @Override
-  final void clear() {
+  void clear() {
     super.clear();
     for (Column part : parts) {
       part.clear();
@@ -40,7 +45,7 @@ public abstract sealed class CompositeColumn extends Column
   }
 
   @Override
-  final long allocatedBytes() {
+  long allocatedBytes() {
     long bytes = super.allocatedBytes();
     for (Column part : parts) {
       bytes += part.allocatedBytes();
@@ -75,7 +80,7 @@ public abstract sealed class CompositeColumn extends Column
   final void resize(int rows) {}
 
   @Override
-  final void reorderValues(int[] targets, Scratch scratch) {
+  void reorderValues(int[] targets, Scratch scratch) {
     for (Column part : parts) {
       part.reorder(targets, scratch);
     }

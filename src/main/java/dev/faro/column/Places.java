@@ -13,7 +13,7 @@ final class Places {
   /** Where each value's fixed-width slot is, or {@link #NULL}. */
   final int[] positions = new int[CAPACITY];
 
-  /** Where the row or array around each slot starts, or {@link #NULL} within a null struct. */
+  /** Where the row or array around each slot starts, or {@link #NULL} within a null array. */
   final int[] origins = new int[CAPACITY];
 
   /** Where each value's variable part goes. Writing the value moves this past it. */

@@ -161,6 +161,15 @@ public final class RepeatedColumn extends Column {
   }
 
   @Override
+  long reorderingBytes() {
+    long bytes = (long) Integer.BYTES * Math.max(0, children[0].size() - elementTargets.length);
+    for (Column child : children) {
+      bytes += child.reorderingBytes();
+    }
+    return bytes;
+  }
+
+  @Override
   long allocatedBytes() {
     long bytes = super.allocatedBytes() + (long) Integer.BYTES * elementTargets.length;
     for (Column child : children) {

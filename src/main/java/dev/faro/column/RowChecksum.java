@@ -44,9 +44,7 @@ public final class RowChecksum {
     } else if (column instanceof RepeatedColumn repeated) {
       mixElements(repeated, from, count, hashes);
     } else if (column instanceof CompositeColumn composite) {
-      for (Column part : composite.parts) {
-        mix(part, from, count, hashes);
-      }
+      mixParts(composite, from, count, hashes);
     }
     // A null row holds the same bits as zero or an empty value.
     byte[] nulls = column.nulls();
@@ -73,6 +71,19 @@ public final class RowChecksum {
       int entry = column.ids()[from + i];
       long address = (long) BYTE_ARRAY_OFFSET + entries.offsets()[entry];
       hashes[i] = XXH64.hashUnsafeBytes(entries.bytes(), address, entries.length(entry), hashes[i]);
+    }
+  }
+
+  private static void mixParts(CompositeColumn column, int from, int count, long[] hashes) {
+    int first = column.partRow(from);
+    long[] values = new long[column.partRow(from + count) - first];
+    for (Column part : column.parts) {
+      mix(part, first, values.length, values);
+    }
+    for (int i = 0; i < count; i++) {
+      if (!column.isNull(from + i)) {
+        hashes[i] = XXH64.hashLong(values[column.partRow(from + i) - first], hashes[i]);
+      }
     }
   }
 

@@ -4,8 +4,8 @@ import java.util.Arrays;
 
 /** Working arrays that the columns of one table share. */
 final class Scratch {
-  /** One array of each element type, and the targets of a list's elements. */
-  static final int BYTES_PER_ROW = Byte.BYTES + Integer.BYTES + Long.BYTES + Integer.BYTES;
+  /** One array of each element type. */
+  static final int BYTES_PER_ROW = Byte.BYTES + Integer.BYTES + Long.BYTES;
 
   private static final int MEMO_SLOTS = 256;
 

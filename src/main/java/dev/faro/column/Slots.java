@@ -43,12 +43,12 @@ final class Slots {
     }
   }
 
-  /** Points at one field of the rows that start at {@link #origins}, which may be {@link #NULL}. */
+  /** Points at one field of the rows that start at {@link #origins}. */
   void selectField(int ordinal, int fieldCount) {
     int slot = UnsafeLayout.bitmapBytes(fieldCount) + Long.BYTES * ordinal;
     for (int i = 0; i < count; i++) {
       int origin = origins[i];
-      positions[i] = origin == NULL || isBitSet(origin, ordinal) ? NULL : origin + slot;
+      positions[i] = isBitSet(origin, ordinal) ? NULL : origin + slot;
     }
   }
 

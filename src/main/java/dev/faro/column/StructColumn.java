@@ -2,23 +2,48 @@ package dev.faro.column;
 
 import java.util.Arrays;
 
-/** Structs, one part per field. The fields of a null struct are null. */
-final class StructColumn extends CompositeColumn {
+/**
+ * Structs, one part per field. As in Spark's rows, a null struct has no fields: the parts have a
+ * row for each struct that is not null.
+ */
+public final class StructColumn extends CompositeColumn {
+  /** How many structs before each row are not null. Only a column with nulls needs it. */
+  private int[] ranks = new int[1];
+
+  private int rankedRows;
+  private int[] fieldTargets = new int[0];
+
   StructColumn(Column[] fields) {
     super(fields);
+  }
+
+  @Override
+  public int partRow(int row) {
+    byte[] nulls = nulls();
+    if (nulls == null) {
+      return row;
+    }
+    if (row > rankedRows) {
+      if (ranks.length <= size()) {
+        ranks = Arrays.copyOf(ranks, grown(ranks.length, size() + 1L));
+      }
+      for (; rankedRows < row; rankedRows++) {
+        ranks[rankedRows + 1] = ranks[rankedRows] + 1 - nulls[rankedRows];
+      }
+    }
+    return ranks[row];
   }
 
   @Override
   void append(Slots slots) {
     int first = extend(slots.count);
     Slots fields = slots.nested();
-    fields.count = slots.count;
+    fields.count = 0;
     for (int i = 0; i < slots.count; i++) {
       if (slots.isNull(i)) {
         setNull(first + i);
-        fields.origins[i] = Slots.NULL;
       } else {
-        fields.origins[i] = slots.start(i);
+        fields.origins[fields.count++] = slots.start(i);
       }
     }
     appendFields(parts, fields);
@@ -26,25 +51,76 @@ final class StructColumn extends CompositeColumn {
 
   @Override
   void addSizes(int first, int count, int[] sizes, int at, Places spare) {
-    measureRows(parts, first, count, spare.sizes, 0, spare.nested());
-    for (int i = 0; i < count; i++) {
-      sizes[at + i] = UnsafeLayout.plus(sizes[at + i], isNull(first + i) ? 0 : spare.sizes[i]);
+    int firstField = partRow(first);
+    measureRows(
+        parts, firstField, partRow(first + count) - firstField, spare.sizes, 0, spare.nested());
+    for (int i = 0, present = 0; i < count; i++) {
+      if (!isNull(first + i)) {
+        sizes[at + i] = UnsafeLayout.plus(sizes[at + i], spare.sizes[present++]);
+      }
     }
   }
 
   @Override
   void write(int first, Places places, RowBuffer out) {
     Places rows = places.nested();
-    rows.count = places.count;
+    rows.count = 0;
     for (int i = 0; i < places.count; i++) {
-      rows.origins[i] = places.isNull(i) ? Places.NULL : places.ends[i];
-    }
-    writeRows(parts, first, rows, out);
-    for (int i = 0; i < places.count; i++) {
-      if (!places.isNull(i)) {
-        places.claim(i, rows.ends[i] - rows.origins[i], out);
+      if (!isNull(first + i)) {
+        rows.origins[rows.count++] = places.isNull(i) ? Places.NULL : places.ends[i];
       }
     }
+    writeRows(parts, partRow(first), rows, out);
+    for (int i = 0, present = -1; i < places.count; i++) {
+      present += isNull(first + i) ? 0 : 1;
+      if (!places.isNull(i)) {
+        places.claim(i, rows.ends[present] - rows.origins[present], out);
+      }
+    }
+  }
+
+  @Override
+  void reorderValues(int[] targets, Scratch scratch) {
+    byte[] moved = nulls();
+    if (moved == null) {
+      super.reorderValues(targets, scratch);
+      return;
+    }
+    rankedRows = 0;
+    int present = partRow(size());
+    if (fieldTargets.length < present) {
+      fieldTargets = new int[present];
+    }
+    for (int row = 0, field = 0; field < present; row++) {
+      if (moved[targets[row]] == 0) {
+        fieldTargets[field++] = ranks[targets[row]];
+      }
+    }
+    super.reorderValues(fieldTargets, scratch);
+  }
+
+  @Override
+  void clear() {
+    super.clear();
+    rankedRows = 0;
+  }
+
+  @Override
+  long allocatedBytes() {
+    return super.allocatedBytes() + Integer.BYTES * indexEntries();
+  }
+
+  @Override
+  long reorderingBytes() {
+    long bytes = nulls() == null ? 0 : Integer.BYTES * Math.max(0, 2L * size() - indexEntries());
+    for (Column part : parts) {
+      bytes += part.reorderingBytes();
+    }
+    return bytes;
+  }
+
+  private long indexEntries() {
+    return ranks.length + (long) fieldTargets.length;
   }
 
   /** Appends the rows that start at {@code rows.origins}, a field at a time. */

@@ -1,10 +1,14 @@
 package dev.faro.column;
 
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import org.apache.spark.sql.types.DataType;
 
 /** Columns of equal length, by position. Not thread-safe. */
 public final class Table {
+  private static final long SPARE_BYTES = 4 << 20;
+
   final Column[] columns;
   final Scratch scratch = new Scratch();
   private final List<DataType> types;
@@ -14,7 +18,7 @@ public final class Table {
   public Table(List<DataType> types) {
     this.types = types;
     this.columns = types.stream().map(ColumnTypes::newColumn).toArray(Column[]::new);
-    this.columnList = List.of(columns);
+    this.columnList = Collections.unmodifiableList(Arrays.asList(columns));
   }
 
   public List<DataType> types() {
@@ -41,8 +45,14 @@ public final class Table {
     }
   }
 
-  /** Forgets the rows and keeps the memory. */
+  /**
+   * Forgets the rows, and keeps the arrays if those rows had use for them. Otherwise each column
+   * would keep its largest, and columns that are long in turn would add up without limit.
+   */
   public void clear() {
+    if (rows > 0 && allocatedBytes() > 3 * usedBytes() + SPARE_BYTES) {
+      Arrays.setAll(columns, ordinal -> ColumnTypes.newColumn(types.get(ordinal)));
+    }
     rows = 0;
     for (Column column : columns) {
       column.clear();
@@ -100,12 +110,21 @@ public final class Table {
     return bytes;
   }
 
-  /** The heap that the table holds now, with what {@link #reorder} would add. */
-  public long footprint() {
+  /** The heap that the columns hold. */
+  public long allocatedBytes() {
     long bytes = 0;
-    int longest = rows;
     for (Column column : columns) {
       bytes += column.allocatedBytes();
+    }
+    return bytes;
+  }
+
+  /** The heap that the table holds now, with what {@link #reorder} would add. */
+  public long footprint() {
+    long bytes = allocatedBytes();
+    int longest = rows;
+    for (Column column : columns) {
+      bytes += column.reorderingBytes();
       longest = Math.max(longest, column.longestSize());
     }
     return bytes + Math.max(scratch.allocatedBytes(), (long) longest * Scratch.BYTES_PER_ROW);

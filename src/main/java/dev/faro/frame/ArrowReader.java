@@ -9,9 +9,11 @@ import dev.faro.column.IntColumn;
 import dev.faro.column.LongColumn;
 import dev.faro.column.NullColumn;
 import dev.faro.column.RepeatedColumn;
+import dev.faro.column.StructColumn;
 import dev.faro.column.Table;
 import dev.faro.column.WideDecimalColumn;
 import java.util.Iterator;
+import java.util.stream.IntStream;
 
 /** Reads one Arrow IPC record batch message, and checks every buffer before it is used. */
 final class ArrowReader {
@@ -39,7 +41,7 @@ final class ArrowReader {
       require(message.rows() == rows, "the Arrow batch and its frame differ in their row counts");
       ArrowReader reader = new ArrowReader(message, in, limit);
       for (Column column : table.columns()) {
-        reader.read(column, 0, rows);
+        reader.read(column, Picks.range(0, rows));
       }
       require(
           !reader.nodes.hasNext() && !reader.buffers.hasNext(),
@@ -48,46 +50,52 @@ final class ArrowReader {
     };
   }
 
-  /** Appends {@code count} rows of the next Arrow column, from its row {@code from}. */
-  private void read(Column column, int from, int count) throws CorruptFrameException {
-    long end = (long) from + count;
-    boolean hasNulls = nextNode(end).nulls() != 0;
+  /** Appends some rows of the next Arrow column. */
+  private void read(Column column, Picks picks) throws CorruptFrameException {
+    boolean hasNulls = nextNode(picks.end()).nulls() != 0;
     if (column instanceof NullColumn untyped) {
-      untyped.appendNulls(count);
+      untyped.appendNulls(picks.count());
       return;
     }
-    int validity = nextBuffer(hasNulls ? Bitmaps.bytesFor(end) : 0);
+    int validity = nextBuffer(hasNulls ? Bitmaps.bytesFor(picks.end()) : 0);
     int first = column.size();
     if (column instanceof IntColumn ints) {
-      readInts(ints, from, count);
+      readInts(ints, picks);
     } else if (column instanceof LongColumn longs) {
-      readLongs(longs, from, count);
+      readLongs(longs, picks);
     } else if (column instanceof WideDecimalColumn decimals) {
-      readWideDecimals(decimals, from, count);
+      readWideDecimals(decimals, picks);
     } else if (column instanceof BytesColumn text) {
-      readBytes(text, from, count);
+      readBytes(text, picks);
     } else if (column instanceof RepeatedColumn repeated) {
-      readRepeated(repeated, from, count);
+      readRepeated(repeated, picks);
     } else {
+      Picks inParts =
+          hasNulls && column instanceof StructColumn
+              ? picks.where(row -> Bitmaps.get(bytes, validity, row))
+              : picks;
       for (Column part : ((CompositeColumn) column).parts()) {
-        read(part, from, count);
+        read(part, inParts);
       }
-      column.extend(count);
+      column.extend(picks.count());
     }
-    if (hasNulls) {
-      Bitmaps.readValidity(bytes, validity, from, count, column, first);
+    for (int i = 0; hasNulls && i < picks.count(); i++) {
+      if (!Bitmaps.get(bytes, validity, picks.row(i))) {
+        column.setNull(first + i);
+      }
     }
   }
 
-  private void readInts(IntColumn column, int from, int count) throws CorruptFrameException {
+  private void readInts(IntColumn column, Picks picks) throws CorruptFrameException {
     IntColumn.Kind kind = column.kind();
-    long end = (long) from + count;
+    long end = picks.end();
     int start =
         nextBuffer(kind == IntColumn.Kind.BOOLEAN ? Bitmaps.bytesFor(end) : end * kind.bytes());
-    int shift = column.extend(count) - from;
+    int first = column.extend(picks.count());
     int[] values = column.values();
-    for (int row = from; row < from + count; row++) {
-      values[row + shift] =
+    for (int i = 0; i < picks.count(); i++) {
+      int row = picks.row(i);
+      values[first + i] =
           switch (kind) {
             case BOOLEAN -> Bitmaps.get(bytes, start, row) ? 1 : 0;
             case BYTE -> bytes[start + row];
@@ -97,69 +105,82 @@ final class ArrowReader {
     }
   }
 
-  private void readLongs(LongColumn column, int from, int count) throws CorruptFrameException {
+  private void readLongs(LongColumn column, Picks picks) throws CorruptFrameException {
     int width = column.isDecimal() ? DECIMAL_BYTES : Long.BYTES;
-    int start = nextBuffer(((long) from + count) * width);
-    int shift = column.extend(count) - from;
+    int start = nextBuffer(picks.end() * width);
+    int first = column.extend(picks.count());
     long[] values = column.values();
-    for (int row = from; row < from + count; row++) {
-      values[row + shift] = LittleEndian.getLong(bytes, start + row * width);
+    for (int i = 0; i < picks.count(); i++) {
+      values[first + i] = LittleEndian.getLong(bytes, start + picks.row(i) * width);
     }
   }
 
-  private void readWideDecimals(WideDecimalColumn column, int from, int count)
+  private void readWideDecimals(WideDecimalColumn column, Picks picks)
       throws CorruptFrameException {
-    int start = nextBuffer(((long) from + count) * DECIMAL_BYTES);
-    int shift = column.extendWithParts(count) - from;
-    for (int row = from; row < from + count; row++) {
-      int at = start + row * DECIMAL_BYTES;
-      column.low()[row + shift] = LittleEndian.getLong(bytes, at);
-      column.high()[row + shift] = LittleEndian.getLong(bytes, at + Long.BYTES);
+    int start = nextBuffer(picks.end() * DECIMAL_BYTES);
+    int first = column.extendWithParts(picks.count());
+    for (int i = 0; i < picks.count(); i++) {
+      int at = start + picks.row(i) * DECIMAL_BYTES;
+      column.low()[first + i] = LittleEndian.getLong(bytes, at);
+      column.high()[first + i] = LittleEndian.getLong(bytes, at + Long.BYTES);
     }
   }
 
-  private void readBytes(BytesColumn column, int from, int count) throws CorruptFrameException {
-    int[] offsets = nextOffsets(from, count);
+  private void readBytes(BytesColumn column, Picks picks) throws CorruptFrameException {
+    int[] offsets = nextOffsets(picks);
+    int span = offsets.length - 1;
     int start = offsets[0];
-    int total = offsets[count] - start;
-    int data = nextBuffer(offsets[count]);
-    for (int i = 0; i < count; i++) {
+    int total = offsets[span] - start;
+    int data = nextBuffer(offsets[span]);
+    for (int i = 0; i < span; i++) {
       offsets[i] = offsets[i + 1] - offsets[i];
     }
-    int firstEntry = column.entries().addAll(offsets, count, bytes, data + start, total);
-    int first = column.extend(count);
-    for (int i = 0; i < count; i++) {
-      column.ids()[first + i] = firstEntry + i;
+    int shift = column.entries().addAll(offsets, span, bytes, data + start, total) - picks.start();
+    int first = column.extend(picks.count());
+    for (int i = 0; i < picks.count(); i++) {
+      column.ids()[first + i] = picks.row(i) + shift;
     }
   }
 
-  private void readRepeated(RepeatedColumn column, int from, int count)
-      throws CorruptFrameException {
-    int[] offsets = nextOffsets(from, count);
-    int first = column.extend(count);
-    int shift = column.offsets()[first] - offsets[0];
-    for (int i = 1; i <= count; i++) {
-      column.offsets()[first + i] = offsets[i] + shift;
+  private void readRepeated(RepeatedColumn column, Picks picks) throws CorruptFrameException {
+    int[] offsets = nextOffsets(picks);
+    int from = picks.start();
+    int first = column.extend(picks.count());
+    int[] own = column.offsets();
+    for (int i = 0; i < picks.count(); i++) {
+      int at = picks.row(i) - from;
+      own[first + i + 1] = own[first + i] + offsets[at + 1] - offsets[at];
     }
+    int end = offsets[offsets.length - 1];
     if (column.isMap()) {
-      require(nextNode(offsets[count]).nulls() == 0, "an Arrow map has a null entry");
+      require(nextNode(end).nulls() == 0, "an Arrow map has a null entry");
       nextBuffer(0);
     }
+    // An array under a null struct may own elements, though few writers give it any.
+    Picks elements =
+        own[first + picks.count()] - own[first] == end - offsets[0]
+            ? Picks.range(offsets[0], end - offsets[0])
+            : Picks.of(
+                picks
+                    .rows()
+                    .flatMap(row -> IntStream.range(offsets[row - from], offsets[row - from + 1])));
     for (Column child : column.children()) {
-      read(child, offsets[0], offsets[count] - offsets[0]);
+      read(child, elements);
     }
   }
 
-  private int[] nextOffsets(int from, int count) throws CorruptFrameException {
-    if (count == 0) {
+  /** The offsets of every row from the first that is picked to the last, and of its end. */
+  private int[] nextOffsets(Picks picks) throws CorruptFrameException {
+    if (picks.count() == 0) {
       // Writers may leave out the one offset of an empty column.
       nextBuffer(0);
       return new int[1];
     }
-    int start = nextBuffer(((long) from + count + 1) * Integer.BYTES);
-    int[] offsets = new int[count + 1];
+    int start = nextBuffer((picks.end() + 1) * Integer.BYTES);
+    int from = picks.start();
+    int[] offsets = new int[(int) picks.end() - from + 1];
     int previous = 0;
-    for (int i = 0; i <= count; i++) {
+    for (int i = 0; i < offsets.length; i++) {
       offsets[i] = LittleEndian.getInt(bytes, start + (from + i) * Integer.BYTES);
       require(offsets[i] >= previous && offsets[i] <= limit, "Arrow offsets are out of order");
       previous = offsets[i];

@@ -1,5 +1,7 @@
 package dev.faro.frame;
 
+import static dev.faro.frame.Picks.GAP;
+
 import dev.faro.column.ByteEntries;
 import dev.faro.column.BytesColumn;
 import dev.faro.column.Column;
@@ -29,7 +31,7 @@ final class ArrowWriter implements PayloadWriter {
   @Override
   public void write(Table table, int from, int to) {
     for (Column column : table.columns()) {
-      write(column, from, to - from);
+      write(column, Picks.range(from, to - from));
     }
     new ArrowMessage(to - from, nodes, buffers, body.length()).write(out);
     out.put(body.bytes(), 0, body.length());
@@ -38,45 +40,58 @@ final class ArrowWriter implements PayloadWriter {
     buffers.clear();
   }
 
-  private void write(Column column, int from, int count) {
-    byte[] nulls = column.nulls();
-    int nullCount = Bitmaps.countNulls(nulls, from, from + count);
-    nodes.add(new ArrowMessage.Node(count, nullCount));
+  private void write(Column column, Picks picks) {
+    int validity = body.length();
+    int nullCount = column instanceof NullColumn ? picks.count() : writeValidity(column, picks);
+    nodes.add(new ArrowMessage.Node(picks.count(), nullCount));
     if (column instanceof NullColumn) {
       return;
     }
-    int validity = body.length();
-    if (nulls != null && nullCount > 0) {
-      Bitmaps.writeValidity(nulls, from, count, body);
-    }
     endBuffer(validity);
     if (column instanceof IntColumn ints) {
-      writeInts(ints, from, count);
+      writeInts(ints, picks);
     } else if (column instanceof LongColumn longs) {
-      writeLongs(longs, from, count);
+      writeLongs(longs, picks);
     } else if (column instanceof WideDecimalColumn decimals) {
-      writeWideDecimals(decimals, from, count);
+      writeWideDecimals(decimals, picks);
     } else if (column instanceof BytesColumn bytes) {
-      writeBytes(bytes, from, count);
+      writeBytes(bytes, picks);
     } else if (column instanceof RepeatedColumn repeated) {
-      writeRepeated(repeated, from, count);
+      writeRepeated(repeated, picks);
     } else {
-      for (Column part : ((CompositeColumn) column).parts()) {
-        write(part, from, count);
-      }
+      writeParts((CompositeColumn) column, picks);
     }
   }
 
-  private void writeInts(IntColumn column, int from, int count) {
+  /** Returns the number of nulls, and writes nothing if there are none. */
+  private int writeValidity(Column column, Picks picks) {
+    byte[] nulls = column.nulls();
+    int from = picks.start();
+    if (!picks.isRange()) {
+      nulls = new byte[picks.count()];
+      from = 0;
+      for (int i = 0; i < nulls.length; i++) {
+        nulls[i] = (byte) (picks.row(i) == GAP || column.isNull(picks.row(i)) ? 1 : 0);
+      }
+    }
+    int nullCount = Bitmaps.countNulls(nulls, from, from + picks.count());
+    if (nulls != null && nullCount > 0) {
+      Bitmaps.writeValidity(nulls, from, picks.count(), body);
+    }
+    return nullCount;
+  }
+
+  private void writeInts(IntColumn column, Picks picks) {
     int[] values = column.values();
     IntColumn.Kind kind = column.kind();
+    int count = picks.count();
     int start =
         kind == IntColumn.Kind.BOOLEAN
             ? body.extendWithZeros(Bitmaps.bytesFor(count))
             : body.extend((long) count * kind.bytes());
     byte[] bytes = body.bytes();
     for (int i = 0; i < count; i++) {
-      int value = values[from + i];
+      int value = picks.row(i) == GAP ? 0 : values[picks.row(i)];
       switch (kind) {
         case BOOLEAN -> bytes[start + (i >>> 3)] |= (byte) ((value == 0 ? 0 : 1) << (i & 7));
         case BYTE -> bytes[start + i] = (byte) value;
@@ -87,63 +102,92 @@ final class ArrowWriter implements PayloadWriter {
     endBuffer(start);
   }
 
-  private void writeLongs(LongColumn column, int from, int count) {
-    long[] values = column.values();
+  private void writeLongs(LongColumn column, Picks picks) {
     int width = column.isDecimal() ? DECIMAL_BYTES : Long.BYTES;
-    int start = body.extend((long) count * width);
-    for (int i = 0; i < count; i++) {
-      LittleEndian.putLong(body.bytes(), start + i * width, values[from + i]);
+    int start = body.extend((long) picks.count() * width);
+    for (int i = 0; i < picks.count(); i++) {
+      long value = valueAt(column.values(), picks.row(i));
+      LittleEndian.putLong(body.bytes(), start + i * width, value);
       if (width == DECIMAL_BYTES) {
-        LittleEndian.putLong(body.bytes(), start + i * width + Long.BYTES, values[from + i] >> 63);
+        LittleEndian.putLong(body.bytes(), start + i * width + Long.BYTES, value >> 63);
       }
     }
     endBuffer(start);
   }
 
-  private void writeWideDecimals(WideDecimalColumn column, int from, int count) {
-    int start = body.extend((long) count * DECIMAL_BYTES);
-    for (int i = 0; i < count; i++) {
+  private void writeWideDecimals(WideDecimalColumn column, Picks picks) {
+    int start = body.extend((long) picks.count() * DECIMAL_BYTES);
+    for (int i = 0; i < picks.count(); i++) {
       int at = start + i * DECIMAL_BYTES;
-      LittleEndian.putLong(body.bytes(), at, column.low()[from + i]);
-      LittleEndian.putLong(body.bytes(), at + Long.BYTES, column.high()[from + i]);
+      LittleEndian.putLong(body.bytes(), at, valueAt(column.low(), picks.row(i)));
+      LittleEndian.putLong(body.bytes(), at + Long.BYTES, valueAt(column.high(), picks.row(i)));
     }
     endBuffer(start);
   }
 
-  private void writeBytes(BytesColumn column, int from, int count) {
+  private void writeBytes(BytesColumn column, Picks picks) {
     ByteEntries entries = column.entries();
-    int[] ids = column.ids();
     int offsets = body.length();
     int end = 0;
     body.putInt(end);
-    for (int row = from; row < from + count; row++) {
-      end += entries.length(ids[row]);
+    for (int i = 0; i < picks.count(); i++) {
+      end += entries.length(entryAt(column, picks.row(i)));
       body.putInt(end);
     }
     endBuffer(offsets);
     int data = body.length();
-    for (int row = from; row < from + count; row++) {
-      body.put(entries.bytes(), entries.offsets()[ids[row]], entries.length(ids[row]));
+    for (int i = 0; i < picks.count(); i++) {
+      int entry = entryAt(column, picks.row(i));
+      body.put(entries.bytes(), entries.offsets()[entry], entries.length(entry));
     }
     endBuffer(data);
   }
 
-  private void writeRepeated(RepeatedColumn column, int from, int count) {
+  /** Only gaps lie between the picked rows, so their elements are one range. */
+  private void writeRepeated(RepeatedColumn column, Picks picks) {
     int[] offsets = column.offsets();
     int start = body.length();
-    for (int row = from; row <= from + count; row++) {
-      body.putInt(offsets[row] - offsets[from]);
+    int elements = 0;
+    int end = 0;
+    body.putInt(elements);
+    for (int i = 0; i < picks.count(); i++) {
+      int row = picks.row(i);
+      if (row != GAP) {
+        end = offsets[row + 1];
+        elements += end - offsets[row];
+      }
+      body.putInt(elements);
     }
     endBuffer(start);
-    int elements = offsets[from + count] - offsets[from];
     if (column.isMap()) {
       // Arrow puts a struct of entries, which has no nulls, between a map and its children.
       nodes.add(new ArrowMessage.Node(elements, 0));
       endBuffer(body.length());
     }
     for (Column child : column.children()) {
-      write(child, offsets[from], elements);
+      write(child, Picks.range(end - elements, elements));
     }
+  }
+
+  private void writeParts(CompositeColumn column, Picks picks) {
+    Picks inParts =
+        column.nulls() == null
+            ? picks
+            : Picks.of(
+                picks
+                    .rows()
+                    .map(row -> row == GAP || column.isNull(row) ? GAP : column.partRow(row)));
+    for (Column part : column.parts()) {
+      write(part, inParts);
+    }
+  }
+
+  private static long valueAt(long[] values, int row) {
+    return row == GAP ? 0 : values[row];
+  }
+
+  private static int entryAt(BytesColumn column, int row) {
+    return row == GAP ? 0 : column.ids()[row];
   }
 
   private void endBuffer(int start) {

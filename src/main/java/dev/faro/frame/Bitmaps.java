@@ -34,11 +34,10 @@ final class Bitmaps {
   }
 
   /** Marks the nulls among {@code count} rows from {@code first}, and returns how many are not. */
-  static int readValidity(
-      byte[] bytes, int start, int firstBit, int count, Column column, int first) {
+  static int readValidity(byte[] bytes, int start, int count, Column column, int first) {
     int present = count;
     for (int i = 0; i < count; i++) {
-      if (!get(bytes, start, firstBit + i)) {
+      if (!get(bytes, start, i)) {
         column.setNull(first + i);
         present--;
       }

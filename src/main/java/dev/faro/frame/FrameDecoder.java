@@ -106,6 +106,16 @@ public final class FrameDecoder implements AutoCloseable {
     return ByteBuffer.wrap(message.bytes(), message.position(), message.remaining());
   }
 
+  /** Drops what it has read ahead of a stream that will not be read to its end. */
+  public void skipReadAhead() {
+    window.skipAll();
+  }
+
+  /** The heap that its buffers hold. */
+  public long allocatedBytes() {
+    return (long) window.capacity() + numbers.bytes().length + text.bytes().length;
+  }
+
   @Override
   public void close() {
     decompressor.close();

@@ -63,6 +63,11 @@ public final class FrameEncoder implements AutoCloseable {
     return ByteBuffer.wrap(frame.bytes(), start, frame.length() - start);
   }
 
+  /** The heap that its buffers hold. */
+  public long allocatedBytes() {
+    return (long) numbers.bytes().length + text.bytes().length + frame.bytes().length;
+  }
+
   @Override
   public void close() {
     compressor.close();

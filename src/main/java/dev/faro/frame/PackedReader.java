@@ -12,6 +12,7 @@ import dev.faro.column.IntColumn;
 import dev.faro.column.LongColumn;
 import dev.faro.column.NullColumn;
 import dev.faro.column.RepeatedColumn;
+import dev.faro.column.StructColumn;
 import dev.faro.column.Table;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +59,7 @@ final class PackedReader implements PayloadReader {
       readRepeated(numbers, text, repeated, run);
     } else {
       for (Column part : ((CompositeColumn) column).parts()) {
-        read(numbers, text, part, count);
+        read(numbers, text, part, column instanceof StructColumn ? run.present : count);
       }
     }
   }
@@ -75,7 +76,7 @@ final class PackedReader implements PayloadReader {
       case SOME_NULLS -> {
         int bitmap = numbers.take(Bitmaps.bytesFor(count));
         int first = column.extend(count);
-        int present = Bitmaps.readValidity(numbers.bytes(), bitmap, 0, count, column, first);
+        int present = Bitmaps.readValidity(numbers.bytes(), bitmap, count, column, first);
         return new Run(first, count, present, column.nulls());
       }
       case ALL_NULLS -> {

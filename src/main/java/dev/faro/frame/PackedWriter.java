@@ -57,8 +57,10 @@ final class PackedWriter implements PayloadWriter {
     } else if (column instanceof RepeatedColumn repeated) {
       writeRepeated(repeated, from, count, nulls);
     } else {
-      for (Column part : ((CompositeColumn) column).parts()) {
-        write(part, from, count);
+      CompositeColumn composite = (CompositeColumn) column;
+      int first = composite.partRow(from);
+      for (Column part : composite.parts()) {
+        write(part, first, composite.partRow(from + count) - first);
       }
     }
   }

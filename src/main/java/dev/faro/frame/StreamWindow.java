@@ -33,12 +33,16 @@ final class StreamWindow {
     return new ByteSource(bytes, start, Math.min(count, end - start));
   }
 
+  void skipAll() {
+    start = end;
+  }
+
   void skip(int count) {
     start += count;
   }
 
   /** Leaves the word to spare that a {@link ByteSource} needs. */
-  private int capacity() {
+  int capacity() {
     return bytes.length - Long.BYTES;
   }
 
