@@ -4,6 +4,7 @@ import dev.faro.config.Fallback;
 import dev.faro.config.Misspellings;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
+import dev.faro.config.ShuffleIoPlugin;
 import dev.faro.exchange.Backends;
 import dev.faro.shim.FaroJar;
 import dev.faro.shim.SparkLine;
@@ -42,6 +43,10 @@ final class Activation {
       // No read from a service is local, and reading by map makes it sort every file first.
       conf.setIfMissing(LOCAL_READS, "false");
     }
+    ShuffleIoPlugin.dropFalsePromise(conf).ifPresent(LOG::warn);
+    if (sortsLocally) {
+      backend.forbidsLocal(conf).ifPresent(Activation::warnOfLocalShuffles);
+    }
     if (sortsLocally && !SparkLine.executorsCanLoadManager() && !Utils.isLocalMaster(conf)) {
       ExecutorSettings.useSortShuffle(conf);
     }
@@ -54,6 +59,13 @@ final class Activation {
         FaroJar.describe(),
         backend.name(),
         Backends.explain(settings, conf));
+  }
+
+  private static void warnOfLocalShuffles(String ban) {
+    LOG.warn(
+        "{}, which holds for the exchanges that Faro carries. Other shuffles use local disk, unless {} is celeborn.",
+        ban,
+        Settings.FALLBACK.key());
   }
 
   /** Faro goes last, so that it sees the exchanges that other extensions add. */

@@ -5,6 +5,7 @@ import dev.faro.config.Fallback;
 import dev.faro.config.Settings;
 import dev.faro.exchange.Coordinator;
 import dev.faro.exchange.Stores;
+import dev.faro.shim.DriverResolver;
 import dev.faro.shim.FaroJar;
 import dev.faro.shim.WriteProcessor;
 import java.util.Set;
@@ -12,6 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkConf;
 import org.apache.spark.TaskContext;
+import org.apache.spark.shuffle.IndexShuffleBlockResolver;
 import org.apache.spark.shuffle.ShuffleHandle;
 import org.apache.spark.shuffle.ShuffleManager;
 import org.apache.spark.shuffle.ShuffleReadMetricsReporter;
@@ -33,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FaroShuffleManager extends SortShuffleManager implements Coordinator.Owner {
   private final Coordinator coordinator;
+  private final IndexShuffleBlockResolver resolver;
   private final @Nullable ShuffleManager fallback;
 
   /** Told to drop a shuffle that it never had, Celeborn's manager would try to commit it first. */
@@ -43,6 +46,8 @@ public final class FaroShuffleManager extends SortShuffleManager implements Coor
     super(conf);
     FaroJar.requireMatch();
     coordinator = new Coordinator(conf);
+    IndexShuffleBlockResolver sparks = super.shuffleBlockResolver();
+    resolver = isDriver ? DriverResolver.of(sparks, conf, coordinator::isRemote) : sparks;
     if (isDriver) {
       Activation.apply(conf, coordinator.backends());
     }
@@ -56,6 +61,11 @@ public final class FaroShuffleManager extends SortShuffleManager implements Coor
   @Override
   public Coordinator coordinator() {
     return coordinator;
+  }
+
+  @Override
+  public IndexShuffleBlockResolver shuffleBlockResolver() {
+    return resolver;
   }
 
   @Override

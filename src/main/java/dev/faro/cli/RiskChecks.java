@@ -1,8 +1,7 @@
 package dev.faro.cli;
 
-import static dev.faro.config.SparkSecurity.isOn;
-
 import dev.faro.config.Settings;
+import dev.faro.config.ShuffleIoPlugin;
 import dev.faro.config.ShuffleTracking;
 import dev.faro.exchange.Backends;
 import dev.faro.plan.Decline;
@@ -24,6 +23,7 @@ record RiskChecks(SparkConf conf, ShuffleBackend backend, Findings findings) {
 
   /** Returns whether Faro would use the backend at all. */
   boolean run() {
+    ShuffleIoPlugin.dropFalsePromise(conf).ifPresent(why -> findings.warn("settings", why));
     boolean usable = findings.passes("security", this::security);
     try {
       dynamicAllocation();
@@ -46,14 +46,10 @@ record RiskChecks(SparkConf conf, ShuffleBackend backend, Findings findings) {
 
   private void dynamicAllocation() {
     String subject = "dynamic allocation";
-    boolean served = isOn(conf, ShuffleTracking.SERVICE_KEY);
-    boolean migrated =
-        isOn(conf, "spark.decommission.enabled")
-            && isOn(conf, "spark.storage.decommission.shuffleBlocks.enabled");
     boolean tracked = ShuffleTracking.isInForce(conf);
     if (!Utils.isDynamicAllocationEnabled(conf)) {
       findings.pass(subject, "Off");
-    } else if (!served && !migrated && !tracked) {
+    } else if (!ShuffleTracking.keepsOutput(conf) && !conf.contains(ShuffleIoPlugin.KEY)) {
       findings.fail(
           subject,
           "Any application may have shuffle files on its executors, and nothing keeps them. Set %s=true."

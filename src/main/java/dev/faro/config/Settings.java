@@ -143,6 +143,15 @@ public final class Settings {
           APPLICATION,
           "How long the driver waits for a remote backend to say that it can take a shuffle.");
 
+  public static final Setting<Duration> FAILOVER_TIMEOUT =
+      declare(
+          "backend.failoverTimeout",
+          "2min",
+          Parsers.duration("0s", "1h"),
+          APPLICATION,
+          "How much longer it waits if several masters or coordinators are listed and one of them is"
+              + " up, so that the client can find it, or a leader be elected.");
+
   public static final Setting<Duration> RECHECK_INTERVAL =
       declare(
           "backend.recheckInterval",

@@ -13,4 +13,12 @@ public final class ShuffleTracking {
   public static boolean isInForce(SparkConf conf) {
     return conf.getBoolean(KEY, true) && !SparkSecurity.isOn(conf, SERVICE_KEY);
   }
+
+  /** Whether tracking, the shuffle service or migration keeps what a released executor wrote. */
+  public static boolean keepsOutput(SparkConf conf) {
+    return isInForce(conf)
+        || SparkSecurity.isOn(conf, SERVICE_KEY)
+        || (SparkSecurity.isOn(conf, "spark.decommission.enabled")
+            && SparkSecurity.isOn(conf, "spark.storage.decommission.shuffleBlocks.enabled"));
+  }
 }

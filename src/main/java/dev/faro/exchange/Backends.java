@@ -2,6 +2,7 @@ package dev.faro.exchange;
 
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
+import dev.faro.config.ShuffleIoPlugin;
 import dev.faro.spi.ShuffleBackend;
 import java.util.Map;
 import java.util.Optional;
@@ -54,7 +55,13 @@ public final class Backends {
 
   /** Why this application must not put frames in a backend. */
   public static Optional<String> objection(ShuffleBackend backend, SparkConf application) {
-    return objectionToAll(application).or(() -> backend.objection(application));
+    return objectionToAll(application)
+        .or(() -> backend.objection(application))
+        .or(
+            () ->
+                backend.storage() == ShuffleBackend.Storage.EXECUTOR
+                    ? ShuffleIoPlugin.objectionToExecutorsDisks(application)
+                    : Optional.empty());
   }
 
   /** Why this application must not write frames anywhere. */

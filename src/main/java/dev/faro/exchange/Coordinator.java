@@ -1,23 +1,19 @@
 package dev.faro.exchange;
 
-import dev.faro.config.Settings;
+import dev.faro.config.Setting;
 import dev.faro.shim.Scala;
 import dev.faro.shim.SparkLine;
+import dev.faro.spi.BackendDriver;
 import dev.faro.spi.ShuffleBackend;
-import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.spark.MapOutputTrackerMaster;
-import org.apache.spark.ShuffleStatus;
+import java.util.function.Consumer;
+import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
-import scala.Option;
+import org.jspecify.annotations.Nullable;
 
 /** Faro on the driver. It starts nothing until a shuffle needs a remote service. */
 public final class Coordinator implements AutoCloseable {
@@ -28,10 +24,8 @@ public final class Coordinator implements AutoCloseable {
 
   private final SparkConf conf;
   private final Backends backends = new Backends();
-  private final Map<Integer, RemoteShuffle> shuffles = new ConcurrentHashMap<>();
-  private final AtomicInteger generationIds = new AtomicInteger();
   private final Map<String, Service> services = new HashMap<>();
-  private boolean serving;
+  private volatile @Nullable RemoteShuffles shuffles;
   private boolean closed;
 
   public Coordinator(SparkConf conf) {
@@ -66,36 +60,31 @@ public final class Coordinator implements AutoCloseable {
     }
   }
 
-  void registerRemote(SparkContext spark, int shuffleId, ExchangeSpec spec) {
-    serve(spark);
-    MapOutputTrackerMaster tracker = (MapOutputTrackerMaster) spark.env().mapOutputTracker();
-    shuffles.put(
-        shuffleId,
-        new RemoteShuffle(
-            shuffleId,
-            spec.maps(),
-            spec.partitions(),
-            service(backends.named(spec.backend())).driver(),
-            generationIds::getAndIncrement,
-            () -> registeredGenerations(tracker, shuffleId)));
+  void registerRemote(ShuffleDependency<?, ?, ?> dependency, ExchangeSpec spec) {
+    serve(dependency.rdd().context())
+        .add(dependency, spec, service(backends.named(spec.backend())).driver());
+  }
+
+  /** Whether a shuffle's output is in a service. */
+  public boolean isRemote(int shuffleId) {
+    RemoteShuffles known = shuffles;
+    return known != null && known.find(shuffleId) != null;
   }
 
   /** Removes a shuffle's remote data, if it has any. */
   public void unregister(int shuffleId) {
-    RemoteShuffle shuffle = shuffles.remove(shuffleId);
-    if (shuffle != null) {
-      shuffle.remove();
-    }
+    ifServing(known -> known.clean(shuffleId));
   }
 
   int remoteShuffleCount() {
-    return shuffles.size();
+    RemoteShuffles known = shuffles;
+    return known == null ? 0 : known.size();
   }
 
   @Override
   public synchronized void close() {
     closed = true;
-    shuffles.clear();
+    ifServing(RemoteShuffles::close);
     services.values().forEach(service -> service.driver().close());
     services.clear();
   }
@@ -104,36 +93,28 @@ public final class Coordinator implements AutoCloseable {
     if (closed) {
       throw new IllegalStateException("The SparkContext has stopped");
     }
-    return services.computeIfAbsent(
-        backend.name(),
-        name ->
-            new Service(
-                backend.startDriver(conf),
-                Settings.PROBE_TIMEOUT.from(conf),
-                Settings.RECHECK_INTERVAL.from(conf),
-                System::nanoTime));
+    return services.computeIfAbsent(backend.name(), name -> start(backend));
   }
 
-  private synchronized void serve(SparkContext spark) {
-    if (!serving) {
-      CoordinatorEndpoint.start(spark.env().rpcEnv(), shuffles);
-      ExecutorRelease.install(spark, shuffles::containsKey);
-      serving = true;
-    }
+  private Service start(ShuffleBackend backend) {
+    BackendDriver driver = backend.startDriver(conf);
+    driver.onStopDemand(
+        (generation, reason) -> ifServing(known -> known.cancelStageWriting(generation, reason)));
+    return new Service(driver, Setting.Source.of(conf), System::nanoTime);
   }
 
-  private static List<Integer> registeredGenerations(MapOutputTrackerMaster tracker, int shuffle) {
-    Option<ShuffleStatus> status = tracker.shuffleStatuses().get(shuffle);
-    if (status.isEmpty()) {
-      return List.of();
+  private synchronized RemoteShuffles serve(SparkContext spark) {
+    RemoteShuffles known = shuffles;
+    if (known == null) {
+      known = new RemoteShuffles(spark);
+      CoordinatorEndpoint.start(spark.env().rpcEnv(), known);
+      ExecutorRelease.install(spark, this::isRemote);
+      shuffles = known;
     }
-    return status
-        .get()
-        .withMapStatuses(
-            outputs ->
-                Arrays.stream(outputs)
-                    .filter(Objects::nonNull)
-                    .map(output -> GenerationAddress.idOf(output.location()))
-                    .toList());
+    return known;
+  }
+
+  private void ifServing(Consumer<RemoteShuffles> action) {
+    Optional.ofNullable(shuffles).ifPresent(action);
   }
 }

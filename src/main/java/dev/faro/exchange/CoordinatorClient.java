@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
 import org.apache.spark.rpc.RpcEndpointRef;
 import org.apache.spark.util.RpcUtils;
 
@@ -19,9 +20,16 @@ final class CoordinatorClient {
     endpoint = RpcUtils.makeDriverRef(CoordinatorEndpoint.NAME, env.conf(), env.rpcEnv());
   }
 
-  Generation begin(int shuffleId, StageAttempt attempt) {
-    Object reply = ask(CoordinatorEndpoint.BEGIN, shuffleId, attempt.stageId(), attempt.number());
-    return generation(shuffleId, (List<?>) reply);
+  /** Waits for as long as the service takes, unless the task is killed. */
+  Generation begin(int shuffleId, TaskContext task) {
+    while (true) {
+      task.killTaskIfInterrupted();
+      Object reply =
+          ask(CoordinatorEndpoint.BEGIN, shuffleId, task.stageId(), task.stageAttemptNumber());
+      if (!reply.equals(CoordinatorEndpoint.NOT_YET)) {
+        return generation(shuffleId, (List<?>) reply);
+      }
+    }
   }
 
   MapOutput claim(Generation generation, int mapIndex, MapOutput output) {

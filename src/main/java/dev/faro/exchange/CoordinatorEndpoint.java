@@ -1,11 +1,16 @@
 package dev.faro.exchange;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.faro.spi.Generation;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.apache.spark.rpc.RpcCallContext;
 import org.apache.spark.rpc.RpcEndpoint;
 import org.apache.spark.rpc.RpcEnv;
@@ -28,23 +33,27 @@ final class CoordinatorEndpoint implements RpcEndpoint {
   static final String READ = "read";
   static final String FIND_REMOVED = "findRemoved";
 
+  /** The reply to {@link #BEGIN} while the service is at work, upon which the task asks again. */
+  static final Boolean NOT_YET = false;
+
   private static final Logger LOG = LoggerFactory.getLogger(CoordinatorEndpoint.class);
   private static final int THREADS = 8;
   private static final int IDLE_SECONDS = 60;
+  private static final int HOLD_SECONDS = 1;
 
-  /** Opening a generation may wait for its service, which Spark's few RPC threads must not. */
+  /** Answers walk a shuffle's map statuses, which would hold up Spark's few RPC threads. */
   private final ExecutorService threads =
       ThreadUtils.newDaemonCachedThreadPool("faro-coordinator", THREADS, IDLE_SECONDS);
 
   private final RpcEnv rpcEnv;
-  private final Map<Integer, RemoteShuffle> shuffles;
+  private final RemoteShuffles shuffles;
 
-  private CoordinatorEndpoint(RpcEnv rpcEnv, Map<Integer, RemoteShuffle> shuffles) {
+  private CoordinatorEndpoint(RpcEnv rpcEnv, RemoteShuffles shuffles) {
     this.rpcEnv = rpcEnv;
     this.shuffles = shuffles;
   }
 
-  static void start(RpcEnv rpcEnv, Map<Integer, RemoteShuffle> shuffles) {
+  static void start(RpcEnv rpcEnv, RemoteShuffles shuffles) {
     rpcEnv.setupEndpoint(NAME, new CoordinatorEndpoint(rpcEnv, shuffles));
   }
 
@@ -63,7 +72,7 @@ final class CoordinatorEndpoint implements RpcEndpoint {
 
       @Override
       public BoxedUnit apply(Object request) {
-        threads.execute(() -> reply((List<?>) request, caller));
+        reply((List<?>) request, caller);
         return BoxedUnit.UNIT;
       }
     };
@@ -74,31 +83,42 @@ final class CoordinatorEndpoint implements RpcEndpoint {
     threads.shutdownNow();
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // Every outcome goes to the caller.
   private void reply(List<?> request, RpcCallContext caller) {
-    try {
-      caller.reply(answer(request));
-    } catch (SupersededException refusal) {
-      caller.reply(refusal.getMessage());
-    } catch (RuntimeException | LinkageError e) {
-      LOG.warn("Faro could not answer a task", e);
-      // The executor's RPC may not be able to load a backend's own exception.
-      caller.sendFailure(new IllegalStateException(e.toString()));
-    }
+    CompletableFuture.supplyAsync(() -> answer(request), threads)
+        .thenCompose(Function.identity())
+        .whenComplete(
+            (answer, failure) -> {
+              if (failure == null) {
+                caller.reply(answer);
+              } else if (failure.getCause() instanceof SupersededException refusal) {
+                caller.reply(refusal.getMessage());
+              } else {
+                LOG.warn("Faro could not answer a task", failure.getCause());
+                // The executor's RPC may not be able to load a backend's own exception.
+                caller.sendFailure(new IllegalStateException(String.valueOf(failure.getCause())));
+              }
+            });
   }
 
-  private Object answer(List<?> request) {
+  private CompletableFuture<Object> answer(List<?> request) {
     String verb = (String) request.get(0);
     return switch (verb) {
       case BEGIN ->
-          describe(shuffle(request).begin(new StageAttempt(intAt(request, 2), intAt(request, 3))));
-      case CLAIM -> {
-        MapOutput offered = MapOutput.fromMessage((List<?>) request.get(4));
-        yield shuffle(request).claim(intAt(request, 2), intAt(request, 3), offered).toMessage();
-      }
-      case READ -> read(shuffle(request), intAt(request, 2));
-      case FIND_REMOVED -> findRemoved((Map<?, ?>) request.get(1));
+          shuffle(request)
+              .begin(new StageAttempt(intAt(request, 2), intAt(request, 3)))
+              .<Object>thenApply(CoordinatorEndpoint::describe)
+              .completeOnTimeout(NOT_YET, HOLD_SECONDS, TimeUnit.SECONDS);
+      case CLAIM -> completedFuture(claim(request).toMessage());
+      case READ -> completedFuture(read(shuffle(request), intAt(request, 2)));
+      case FIND_REMOVED -> completedFuture(findRemoved((Map<?, ?>) request.get(1)));
       default -> throw new IllegalArgumentException("Unknown request " + verb);
     };
+  }
+
+  private MapOutput claim(List<?> request) {
+    MapOutput offered = MapOutput.fromMessage((List<?>) request.get(4));
+    return shuffle(request).claim(intAt(request, 2), intAt(request, 3), offered);
   }
 
   /** The generation, or the id of one to report as lost. */
@@ -115,14 +135,14 @@ final class CoordinatorEndpoint implements RpcEndpoint {
         .map(Integer.class::cast)
         .filter(
             id -> {
-              RemoteShuffle shuffle = shuffles.get((Integer) shuffleOfGeneration.get(id));
+              RemoteShuffle shuffle = shuffles.find((Integer) shuffleOfGeneration.get(id));
               return shuffle == null || !shuffle.isCurrent(id);
             })
         .toList();
   }
 
   private RemoteShuffle shuffle(List<?> request) {
-    RemoteShuffle shuffle = shuffles.get(intAt(request, 1));
+    RemoteShuffle shuffle = shuffles.find(intAt(request, 1));
     if (shuffle == null) {
       throw new SupersededException("Shuffle " + request.get(1) + " was removed while a task ran");
     }

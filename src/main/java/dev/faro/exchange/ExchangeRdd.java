@@ -79,7 +79,7 @@ final class ExchangeRdd<T> extends RDD<T> implements ShuffleRead {
 
   @Override
   public Iterator<T> compute(Partition partition, TaskContext task) {
-    return shape.of(ReduceReader.open(shuffleId, spec, (ReadRange) partition, task));
+    return shape.of(new ReduceReader(shuffleId, spec, (ReadRange) partition, task));
   }
 
   @Override

@@ -5,12 +5,13 @@ import dev.faro.spi.Block;
 import dev.faro.spi.Generation;
 import java.util.List;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
 import org.apache.spark.storage.BlockManagerId;
 
 /** Output on executors. Attempts lie side by side, so Spark's choice among them is all it takes. */
 record ExecutorStore(BackendExecutor backend, SparkEnv env) implements Store {
   @Override
-  public Generation beginWrite(int shuffleId, ExchangeSpec spec, StageAttempt attempt) {
+  public Generation beginWrite(int shuffleId, ExchangeSpec spec, TaskContext task) {
     return only(shuffleId, spec);
   }
 

@@ -93,6 +93,10 @@ final class FrameCutter implements AutoCloseable {
     reportTimeSince(start);
   }
 
+  long allocatedBytes() {
+    return encoder.allocatedBytes();
+  }
+
   MapOutput output(BlockManagerId location) {
     return new MapOutput(
         SparkLine.mapStatus(location, sparkSizes.byPartition(), attempt.id(), checksum.value()),

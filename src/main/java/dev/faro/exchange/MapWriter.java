@@ -1,7 +1,6 @@
 package dev.faro.exchange;
 
 import dev.faro.metrics.ExchangeMetrics;
-import dev.faro.metrics.ExecutorCounters;
 import dev.faro.shim.Scala;
 import dev.faro.shim.WriteProcessor;
 import dev.faro.spi.Block;
@@ -12,7 +11,6 @@ import dev.faro.spi.MapAttempt;
 import java.io.IOException;
 import org.apache.spark.TaskContext;
 import org.apache.spark.scheduler.MapStatus;
-import org.apache.spark.shuffle.FetchFailedException;
 import org.apache.spark.shuffle.ShuffleWriteMetricsReporter;
 import scala.Product2;
 import scala.collection.Iterator;
@@ -44,9 +42,7 @@ final class MapWriter extends WriteProcessor {
   private MapStatus write(MapInput input, int shuffleId, MapAttempt attempt, TaskContext task)
       throws IOException {
     Store store = Stores.get(spec.backend());
-    Generation generation =
-        store.beginWrite(
-            shuffleId, spec, new StageAttempt(task.stageId(), task.stageAttemptNumber()));
+    Generation generation = store.beginWrite(shuffleId, spec, task);
     ShuffleWriteMetricsReporter reporter = spec.metrics().writeReporter(task);
     long inFlight = spec.options().maxBytesInFlight();
     try (FrameSink sink = store.backend().openSink(generation, attempt, inFlight, task);
@@ -66,19 +62,7 @@ final class MapWriter extends WriteProcessor {
       report(own, winner, reporter);
       return status;
     } catch (LostGenerationException e) {
-      task.killTaskIfInterrupted();
-      ExecutorCounters.FETCH_FAILURES.inc();
-      // A fetch failure is the one error for which Spark drops outputs and starts a stage again.
-      throw Scala.raise(
-          new FetchFailedException(
-              store.location(generation),
-              shuffleId,
-              /* mapId= */ -1,
-              /* mapIndex= */ -1,
-              /* reduceId= */ -1,
-              "Faro cannot write shuffle %d to the %s backend: %s"
-                  .formatted(shuffleId, spec.backend(), e.getMessage()),
-              e));
+      throw new Triage(shuffleId, spec.backend(), task).failWrite(e, store.location(generation));
     }
   }
 

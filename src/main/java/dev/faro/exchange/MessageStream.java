@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class MessageStream {
   private final ReduceReader reader;
   private final TaskContext task;
-  private final ArrowOutput output = new ArrowOutput();
+  private ArrowOutput output = new ArrowOutput();
   private ByteBuffer pending;
   private boolean ended;
   private boolean closed;
@@ -69,6 +69,10 @@ public final class MessageStream {
         ByteBuffer batch = nextBatch();
         ended = batch == null;
         pending = batch == null ? ArrowOutput.endOfStream() : batch;
+        if (ended) {
+          // The task's listeners keep this stream, which would keep its largest batch.
+          output = new ArrowOutput();
+        }
         return;
       } catch (Throwable e) {
         failure = e;

@@ -6,6 +6,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -16,15 +18,19 @@ import org.slf4j.LoggerFactory;
 final class RemoteShuffle {
   private static final Logger LOG = LoggerFactory.getLogger(RemoteShuffle.class);
 
+  /** A generation, from the moment that its service is asked for it. */
+  private record Opening(int id, CompletableFuture<Generation> generation) {}
+
   private final int shuffleId;
   private final int maps;
   private final int partitions;
   private final BackendDriver backend;
+  private final Executor background;
   private final IntSupplier newGenerationId;
   private final Supplier<List<Integer>> registeredGenerations;
 
   private final Map<Integer, MapOutput> winners = new HashMap<>();
-  private @Nullable Generation current;
+  private @Nullable Opening current;
   private StageAttempt opener = new StageAttempt(-1, 0);
   private StageAttempt latest = opener;
   private boolean removed;
@@ -32,6 +38,7 @@ final class RemoteShuffle {
   /**
    * Stores nothing until a task begins.
    *
+   * @param background waits for the service, which nothing may do under this lock
    * @param registeredGenerations gives the generation of every map output that Spark holds
    */
   RemoteShuffle(
@@ -39,12 +46,14 @@ final class RemoteShuffle {
       int maps,
       int partitions,
       BackendDriver backend,
+      Executor background,
       IntSupplier newGenerationId,
       Supplier<List<Integer>> registeredGenerations) {
     this.shuffleId = shuffleId;
     this.maps = maps;
     this.partitions = partitions;
     this.backend = backend;
+    this.background = background;
     this.newGenerationId = newGenerationId;
     this.registeredGenerations = registeredGenerations;
   }
@@ -53,20 +62,21 @@ final class RemoteShuffle {
    * The generation that a map task writes to. When Spark has dropped every output, because data was
    * lost or the stage is indeterminate, the old winners must not come back: a new one is opened.
    */
-  synchronized Generation begin(StageAttempt attempt) {
-    if (removed || attempt.isBefore(opener)) {
+  synchronized CompletableFuture<Generation> begin(StageAttempt attempt) {
+    if (attempt.isBefore(opener)) {
       throw superseded();
     }
-    Generation generation = current;
+    Opening opening = current;
     boolean firstOfAttempt = latest.isBefore(attempt);
-    if (generation == null
-        || (firstOfAttempt && !registeredGenerations.get().contains(generation.id()))) {
-      generation = open(attempt);
+    if (opening == null
+        || opening.generation.isCompletedExceptionally()
+        || (firstOfAttempt && !registeredGenerations.get().contains(opening.id))) {
+      opening = open(attempt);
     }
     if (firstOfAttempt) {
       latest = attempt;
     }
-    return generation;
+    return opening.generation;
   }
 
   /**
@@ -97,34 +107,51 @@ final class RemoteShuffle {
     return registered.size() == maps ? OptionalInt.empty() : OptionalInt.of(generationId);
   }
 
+  /** The current generation, once its service has opened it. */
   synchronized @Nullable Generation current() {
-    return current;
+    return current == null
+            || !current.generation.isDone()
+            || current.generation.isCompletedExceptionally()
+        ? null
+        : current.generation.join();
   }
 
   synchronized boolean isCurrent(int generationId) {
-    return current != null && current.id() == generationId;
+    return current != null && current.id == generationId;
   }
 
+  synchronized int latestStageId() {
+    return latest.stageId();
+  }
+
+  /** Deletes the data and ends the attempts so far. A later job may compute the shuffle again. */
   synchronized void remove() {
     removed = true;
+    opener = new StageAttempt(latest.stageId(), latest.number() + 1);
     retire();
   }
 
-  private Generation open(StageAttempt attempt) {
+  private Opening open(StageAttempt attempt) {
     int id = newGenerationId.getAsInt();
     if (current != null) {
       LOG.info("Shuffle {} starts again, as generation {}", shuffleId, id);
     }
     retire();
-    current =
-        new Generation(id, shuffleId, maps, partitions, backend.register(id, maps, partitions));
+    Supplier<Generation> register =
+        () ->
+            new Generation(id, shuffleId, maps, partitions, backend.register(id, maps, partitions));
+    current = new Opening(id, CompletableFuture.supplyAsync(register, background));
     opener = attempt;
+    removed = false;
     return current;
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // A backend logs what it cannot remove.
   private void retire() {
-    if (current != null) {
-      backend.remove(current.id());
+    Opening old = current;
+    if (old != null) {
+      // Even a call that failed may have reserved something.
+      old.generation.whenComplete((opened, failure) -> backend.remove(old.id));
     }
     current = null;
     winners.clear();

@@ -1,11 +1,14 @@
 package dev.faro.exchange;
 
+import dev.faro.config.Setting;
 import dev.faro.config.Settings;
 import dev.faro.spi.BackendDriver;
 import dev.faro.util.Waits;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.LongSupplier;
 
@@ -13,20 +16,18 @@ import java.util.function.LongSupplier;
 final class Service {
   private final BackendDriver driver;
   private final Duration probeTimeout;
+  private final Duration failoverTimeout;
   private final Duration recheckInterval;
   private final LongSupplier nanoClock;
 
   private Optional<String> outage = Optional.empty();
   private long outageNanos;
 
-  Service(
-      BackendDriver driver,
-      Duration probeTimeout,
-      Duration recheckInterval,
-      LongSupplier nanoClock) {
+  Service(BackendDriver driver, Setting.Source settings, LongSupplier nanoClock) {
     this.driver = driver;
-    this.probeTimeout = probeTimeout;
-    this.recheckInterval = recheckInterval;
+    this.probeTimeout = Settings.PROBE_TIMEOUT.from(settings);
+    this.failoverTimeout = Settings.FAILOVER_TIMEOUT.from(settings);
+    this.recheckInterval = Settings.RECHECK_INTERVAL.from(settings);
     this.nanoClock = nanoClock;
   }
 
@@ -44,14 +45,27 @@ final class Service {
   }
 
   private Optional<String> probe() throws InterruptedException {
+    Future<Optional<String>> answer = Waits.start("faro-probe", driver::outage);
     try {
-      return Waits.within(probeTimeout, "faro-probe", driver::outage);
+      try {
+        return answer.get(probeTimeout.toMillis(), TimeUnit.MILLISECONDS);
+      } catch (TimeoutException e) {
+        if (!driver.hasStandby()) {
+          return silence(probeTimeout, Settings.PROBE_TIMEOUT);
+        }
+        return answer.get(failoverTimeout.toMillis(), TimeUnit.MILLISECONDS);
+      }
     } catch (TimeoutException e) {
-      return Optional.of(
-          "did not answer within %d ms (%s)"
-              .formatted(probeTimeout.toMillis(), Settings.PROBE_TIMEOUT.key()));
+      return silence(failoverTimeout, Settings.FAILOVER_TIMEOUT);
     } catch (ExecutionException e) {
       return Optional.of("could not be asked: " + e.getCause());
+    } finally {
+      answer.cancel(true);
     }
+  }
+
+  private static Optional<String> silence(Duration limit, Setting<Duration> setting) {
+    return Optional.of(
+        "did not answer within %d ms (%s)".formatted(limit.toMillis(), setting.key()));
   }
 }

@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.spark.TaskContext;
 import org.apache.spark.storage.BlockManagerId;
 
 /** Output in a service. The driver picks each shuffle's generation and each map's winner. */
@@ -28,8 +29,8 @@ final class ServiceStore implements Store {
   }
 
   @Override
-  public Generation beginWrite(int shuffleId, ExchangeSpec spec, StageAttempt attempt) {
-    return remember(coordinator.begin(shuffleId, attempt));
+  public Generation beginWrite(int shuffleId, ExchangeSpec spec, TaskContext task) {
+    return remember(coordinator.begin(shuffleId, task));
   }
 
   @Override

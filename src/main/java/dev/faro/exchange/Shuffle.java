@@ -50,7 +50,7 @@ public record Shuffle(ShuffleDependency<?, ?, ?> dependency, ExchangeSpec spec, 
     dependency.setShuffleMergeAllowed(false);
     Shuffle shuffle = of(coordinator, dependency);
     if (shuffle.isRemote) {
-      coordinator.registerRemote(input.context(), dependency.shuffleId(), spec);
+      coordinator.registerRemote(dependency, spec);
     }
     shuffle.announce(partitioning, session);
     return shuffle;

@@ -5,13 +5,14 @@ import dev.faro.spi.Block;
 import dev.faro.spi.Generation;
 import dev.faro.spi.LostOutputException;
 import java.util.List;
+import org.apache.spark.TaskContext;
 import org.apache.spark.storage.BlockManagerId;
 
 /** A backend as tasks use it, with the rules that follow from where it keeps its output. */
 interface Store {
   BackendExecutor backend();
 
-  Generation beginWrite(int shuffleId, ExchangeSpec spec, StageAttempt attempt);
+  Generation beginWrite(int shuffleId, ExchangeSpec spec, TaskContext task);
 
   /** Where Spark is told that the output is. */
   BlockManagerId location(Generation generation);

@@ -42,7 +42,8 @@ final class TableIterators {
 
   static final class Rows extends AbstractIterator<InternalRow> {
     private final ReduceReader reader;
-    private final RowView view;
+    private final int fields;
+    private RowView view;
     private @Nullable Table table;
     private int next;
     private int blockStart;
@@ -50,6 +51,7 @@ final class TableIterators {
 
     Rows(ReduceReader reader, int fields) {
       this.reader = reader;
+      this.fields = fields;
       this.view = new RowView(fields);
     }
 
@@ -60,6 +62,10 @@ final class TableIterators {
         next = 0;
         blockEnd = 0;
         table = reader.next();
+        if (table == null) {
+          // Spark's operators keep their input until the task ends, and it would keep a row.
+          view = new RowView(fields);
+        }
       }
       return table != null;
     }

@@ -20,6 +20,9 @@ final class WriteBuffer implements AutoCloseable {
   /** Kept even if Spark grants nothing, or a starved task would write a frame per few rows. */
   private static final long MIN_BYTES = 4 << 20;
 
+  /** How many times the budget the arrays may take, with their slack and their room for sorting. */
+  private static final int MAX_OVERHEAD = 3;
+
   private static final long SLICE_BYTES = 1 << 20;
   private static final int MAX_SLICE_ROWS = 4096;
 
@@ -133,10 +136,10 @@ final class WriteBuffer implements AutoCloseable {
     long budget = spec.options().bufferBytes();
     long used = table.usedBytes() + 2L * Integer.BYTES * table.rows();
     long footprint = table.footprint() + 2L * Integer.BYTES * partitions.length;
-    boolean covered = memory.cover(footprint);
-    if (used >= budget || (!covered && used >= MIN_BYTES)) {
-      // Arrays that one huge row has stretched are not worth keeping.
-      flush(covered && footprint <= 4 * Math.max(budget, MIN_BYTES));
+    boolean covered = memory.cover(footprint + cutter.allocatedBytes());
+    boolean stretched = footprint > MAX_OVERHEAD * Math.max(budget, MIN_BYTES);
+    if (used >= budget || stretched || (!covered && used >= MIN_BYTES)) {
+      flush(covered && !stretched);
     } else if (used >= reservedBytes) {
       reserve(used, budget);
     }

@@ -65,6 +65,13 @@ public record Decline(String reason, String detail, String remedy) implements Se
             .formatted(Settings.PROBE_TIMEOUT.key()));
   }
 
+  static Decline ruledOut(String backend, String detail) {
+    return new Decline(
+        "A setting ruled the %s backend out, so Faro used local files".formatted(backend),
+        detail,
+        "Change the setting that is named, unless that is what it is for.");
+  }
+
   void post(SparkContext spark, SQLConf session, boolean leftToSpark) {
     spark
         .listenerBus()

@@ -20,7 +20,8 @@ public final class Eligibility {
         .map(Decline::encryptedAtRest)
         .or(
             () ->
-                backend.objection(conf).map(why -> Decline.unsuitableBackend(backend.name(), why)));
+                Backends.objection(backend, conf)
+                    .map(why -> Decline.unsuitableBackend(backend.name(), why)));
   }
 
   static Optional<Decline> objection(

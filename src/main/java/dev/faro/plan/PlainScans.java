@@ -17,7 +17,6 @@ import org.apache.spark.sql.execution.ExpandExec;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.GenerateExec;
-import org.apache.spark.sql.execution.LocalLimitExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -34,6 +33,7 @@ import org.apache.spark.sql.types.ObjectType;
  * other may depend on its task, through a state store, a barrier or the task's partition id.
  */
 final class PlainScans {
+  /** No limit: it would leave each input open, with its buffers, until the task ends. */
   private static final Set<Class<?>> PLAIN_OPERATORS =
       Set.of(
           BroadcastHashJoinExec.class,
@@ -42,7 +42,6 @@ final class PlainScans {
           FilterExec.class,
           GenerateExec.class,
           HashAggregateExec.class,
-          LocalLimitExec.class,
           ObjectHashAggregateExec.class,
           ProjectExec.class,
           SortAggregateExec.class,

@@ -1,7 +1,5 @@
 package dev.faro.plan;
 
-import dev.faro.config.Fallback;
-import dev.faro.config.Settings;
 import dev.faro.exchange.Backends;
 import dev.faro.exchange.Coordinator;
 import dev.faro.exchange.ExchangeSpec;
@@ -24,15 +22,11 @@ import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import scala.concurrent.Future;
 import scala.concurrent.Future$;
 
 /** Turns a plan node into a registered shuffle, the first time that Spark needs one. */
 final class Run implements ExchangeRun {
-  private static final Logger LOG = LoggerFactory.getLogger(Run.class);
-
   private final FaroExchangeExec node;
   private final Carrier carrier;
   private volatile String backendLabel;
@@ -97,7 +91,12 @@ final class Run implements ExchangeRun {
     postPartitionCount(mapSide.input().context(), metrics, mapSide.partitions());
     // One copy, or the dependency could come to rely on checksums that tasks do not compute.
     SQLConf session = node.conf().clone();
-    String backend = availableBackend(coordinator, mapSide.input().context());
+    Optional<Diversion> diversion = Diversion.find(coordinator, carrier, mapSide.partitions());
+    if (diversion.isPresent()) {
+      diversion.get().decline().post(mapSide.input().context(), session, /* leftToSpark= */ false);
+      backendLabel = diversion.get().label();
+    }
+    String backend = diversion.isPresent() ? Backends.LOCAL : carrier.backend();
     ExchangeSpec spec =
         new ExchangeSpec(
             backend,
@@ -110,33 +109,6 @@ final class Run implements ExchangeRun {
             metrics);
     return Shuffle.register(
         coordinator, mapSide.input(), spec, node.outputPartitioning().toString(), session);
-  }
-
-  private String availableBackend(Coordinator coordinator, SparkContext spark) {
-    Backends backends = coordinator.backends();
-    Optional<String> outage = coordinator.outage(backends.named(carrier.backend()));
-    if (outage.isEmpty()) {
-      return carrier.backend();
-    }
-    String problem = "The " + carrier.backend() + " backend is unavailable: " + outage.get();
-    if (Settings.FALLBACK.from(coordinator.conf()) == Fallback.CELEBORN) {
-      throw new IllegalStateException(
-          "%s. %s is celeborn, which rules out local disk; restore the service, or set it to sort."
-              .formatted(problem, Settings.FALLBACK.key()));
-    }
-    if (carrier.strict()) {
-      throw new StrictModeException(problem, "the local backend");
-    }
-    Optional<String> objection = backends.named(Backends.LOCAL).objection(coordinator.conf());
-    if (objection.isPresent()) {
-      throw new IllegalStateException(
-          problem + ", and local files cannot stand in: " + objection.get());
-    }
-    LOG.warn("{}. This shuffle uses the local backend.", problem);
-    Decline.outage(carrier.backend(), outage.get())
-        .post(spark, node.conf(), /* leftToSpark= */ false);
-    backendLabel = Backends.LOCAL + " (" + carrier.backend() + " at " + outage.get() + ")";
-    return Backends.LOCAL;
   }
 
   private static void postPartitionCount(SparkContext spark, ExchangeMetrics metrics, int count) {

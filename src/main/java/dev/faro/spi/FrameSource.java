@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 public interface FrameSource extends AutoCloseable {
   /**
    * Whole frames, end to end. The source owns the stream. An {@link IOException} from it counts as
-   * lost output.
+   * lost output, unless an {@link Error}, an interrupt or an {@link OutputNotReadyException} caused
+   * it. Any other exception fails only this task.
    *
    * @param origin any block whose location holds these bytes, to be blamed if they are damaged
    */

@@ -38,6 +38,16 @@ public interface ShuffleBackend {
    */
   Optional<String> objection(SparkConf conf);
 
+  /** The setting of a service's own that sends a shuffle to local files, worded as a reason. */
+  default Optional<String> demandsLocal(SparkConf conf, int partitions) {
+    return Optional.empty();
+  }
+
+  /** The setting of a service's own by which a shuffle fails rather than move to local files. */
+  default Optional<String> forbidsLocal(SparkConf conf) {
+    return Optional.empty();
+  }
+
   /**
    * What executors need from the driver, such as a secret. Called on the driver for each shuffle of
    * a backend with {@link Storage#EXECUTOR}, and given to them as {@link Generation#properties}.

@@ -1,6 +1,7 @@
 package dev.faro.transport;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.faro.shaded.guava.hash.HashFunction;
 import dev.faro.shaded.guava.hash.Hashing;
@@ -9,6 +10,7 @@ import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.WeakHashMap;
+import org.apache.spark.SecurityManager;
 import org.apache.spark.SparkEnv;
 
 /** A random key that signs text. It never shows in a string, except from {@link #export}. */
@@ -31,15 +33,24 @@ public final class Secret {
   }
 
   /**
-   * The running application's secret, on its driver. Executors get it with their tasks, so it is in
-   * no setting, log or page.
+   * The running application's own part of its secret, on its driver. Executors get it with their
+   * tasks, so it is in no setting, log or page, but a watcher of the network may see it.
    */
   public static synchronized Secret ofApplication() {
     return OF_APPLICATION.computeIfAbsent(SparkEnv.get(), env -> random());
   }
 
-  public static Secret parse(String exported) {
-    return new Secret(HexFormat.of().parseHex(exported));
+  /**
+   * The secret that goes with an exported part. Under {@code spark.authenticate} the other part is
+   * Spark's secret, which every executor has and which never travels.
+   */
+  public static Secret derive(String exported) {
+    byte[] own = HexFormat.of().parseHex(exported);
+    SecurityManager security = SparkEnv.get().securityManager();
+    return security.isAuthenticationEnabled()
+        ? new Secret(
+            Hashing.hmacSha256(security.getSecretKey().getBytes(UTF_8)).hashBytes(own).asBytes())
+        : new Secret(own);
   }
 
   public String export() {

@@ -3,6 +3,7 @@ package dev.faro.util;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -17,14 +18,20 @@ public final class Waits {
   /** Runs a call on a thread of its own, which is interrupted and left behind if time runs out. */
   public static <T> T within(Duration limit, String threadName, Callable<T> call)
       throws InterruptedException, ExecutionException, TimeoutException {
-    FutureTask<T> result = new FutureTask<>(call);
-    Thread thread = new Thread(result, threadName);
-    thread.setDaemon(true);
-    thread.start();
+    Future<T> result = start(threadName, call);
     try {
       return result.get(limit.toMillis(), TimeUnit.MILLISECONDS);
     } finally {
       result.cancel(true);
     }
+  }
+
+  /** Starts a call on a thread of its own, which does not keep the JVM alive. */
+  public static <T> Future<T> start(String threadName, Callable<T> call) {
+    FutureTask<T> result = new FutureTask<>(call);
+    Thread thread = new Thread(result, threadName);
+    thread.setDaemon(true);
+    thread.start();
+    return result;
   }
 }

@@ -1,5 +1,7 @@
 package dev.faro.pipelined;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.faro.config.Settings;
 import dev.faro.transport.Secret;
 import dev.faro.transport.Transport;
@@ -34,8 +36,7 @@ final class Node implements AutoCloseable {
                   host,
                   Settings.FLIGHT_PORT.from(env.conf()),
                   env.conf(),
-                  (request, wake) ->
-                      new LaneFeed(outboxes.attach(request.getInt(), request.getInt(), wake)));
+                  (request, wake) -> open(request, env.executorId(), wake));
     }
     return new StreamingShuffleTaskLocation(env.executorId(), host, port);
   }
@@ -46,10 +47,12 @@ final class Node implements AutoCloseable {
     if (isHere(from)) {
       return outboxes.attach(shuffle.shuffleId(), partition, wake);
     }
+    byte[] executor = from.executorId().getBytes(UTF_8);
     byte[] request =
-        ByteBuffer.allocate(2 * Integer.BYTES)
+        ByteBuffer.allocate(2 * Integer.BYTES + executor.length)
             .putInt(shuffle.shuffleId())
             .putInt(partition)
+            .put(executor)
             .array();
     return RemoteLane.start(transport(shuffle), from, request, wake);
   }
@@ -74,12 +77,22 @@ final class Node implements AutoCloseable {
     }
   }
 
+  /** A request names its executor, or one that was overheard could be repeated to the others. */
+  private LaneFeed open(ByteBuffer request, String executorId, Runnable wake) {
+    int shuffleId = request.getInt();
+    int partition = request.getInt();
+    if (!request.equals(UTF_8.encode(executorId))) {
+      throw new IllegalArgumentException("The request was made for another executor");
+    }
+    return new LaneFeed(outboxes.attach(shuffleId, partition, wake));
+  }
+
   private synchronized Transport transport(PipelinedHandle shuffle) {
     if (timer.isShutdown()) {
       throw new IllegalStateException("The executor has stopped");
     }
     if (transport == null) {
-      transport = new Transport(Secret.parse(shuffle.secret));
+      transport = new Transport(Secret.derive(shuffle.secret));
     }
     return transport;
   }

@@ -149,7 +149,8 @@ class DamagedDataTest extends FaultSuite {
             Map<?, ?> services =
                 (Map<?, ?>) Fields.read(Coordinator.current().orElseThrow(), "services");
             Object driver = ((Service) services.get(HookedBackend.CELEBORN)).driver();
-            ((CelebornApi.Lifecycle) Fields.read(driver, "lifecycle")).unregister(lost.get());
+            ((CelebornApi.Lifecycle) Fields.read(driver, "lifecycle"))
+                .unregister(lost.get(), false);
           }
         });
 

@@ -29,8 +29,9 @@ class DriverMemoryTest {
   @Test
   void aRemoteShuffleCostsAtMostTwoAndAHalfTimesSparksOwn() {
     RemoteShuffle shuffle =
-        new RemoteShuffle(0, MAPS, REDUCERS, new ScriptedDriver(), () -> 0, List::of);
-    shuffle.begin(new StageAttempt(0, 0));
+        new RemoteShuffle(
+            0, MAPS, REDUCERS, new ScriptedDriver(), Runnable::run, () -> 0, List::of);
+    shuffle.begin(new StageAttempt(0, 0)).join();
     // Scattered empty blocks make a status as large as it gets.
     long[] sizes = new Random(1).longs(REDUCERS, 0, 10).map(size -> size * 1000).toArray();
     List<MapStatus> sparks = new ArrayList<>();

@@ -24,11 +24,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.spark.TaskKilled;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -163,7 +161,8 @@ class KillTest extends FaultSuite {
     "drain, false",
     "commit, true",
     "commit, false",
-    "read, true"
+    "read, true",
+    "read, false"
   })
   void anErrorOnABackgroundThreadReachesTheTask(String failing, boolean outOfMemory) {
     AtomicReference<String> thread = new AtomicReference<>();
@@ -186,21 +185,6 @@ class KillTest extends FaultSuite {
     Hooks.clear();
     query.assertExact(BACKEND, 1000);
     awaitIdleClient();
-  }
-
-  @Test
-  void anExceptionOnTheReadingThreadIsAFetchFailure() {
-    AtomicBoolean armed = new AtomicBoolean(true);
-    Hooks.beforeClientCall(
-        method -> {
-          if (method.equals("read") && armed.getAndSet(false)) {
-            throw new IllegalStateException("staged");
-          }
-        });
-
-    Query.shuffle(session(BACKEND), 1000, 1, 1).assertExact(BACKEND, 1000);
-
-    assertThat(log.fetchFailures()).singleElement().asString().contains("staged");
   }
 
   private static CompletableFuture<Long> firstTaskAt(Point point) {

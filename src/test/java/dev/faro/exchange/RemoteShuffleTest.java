@@ -21,19 +21,20 @@ class RemoteShuffleTest {
   private final ScriptedDriver driver = new ScriptedDriver();
   private final List<Integer> heldBySpark = new ArrayList<>();
   private final RemoteShuffle shuffle =
-      new RemoteShuffle(7, 2, 5, driver, new AtomicInteger()::getAndIncrement, () -> heldBySpark);
+      new RemoteShuffle(
+          7, 2, 5, driver, Runnable::run, new AtomicInteger()::getAndIncrement, () -> heldBySpark);
 
   @Test
   void tasksOfOneAttemptShareAGeneration() {
     assertThat(shuffle.current()).isNull();
-    assertThat(shuffle.begin(FIRST))
+    assertThat(shuffle.begin(FIRST).join())
         .isEqualTo(new Generation(0, 7, 2, 5, Map.of("id", "0")))
-        .isSameAs(shuffle.begin(FIRST));
+        .isSameAs(shuffle.begin(FIRST).join());
   }
 
   @Test
   void theFirstClaimOfEachMapWins() {
-    shuffle.begin(FIRST);
+    shuffle.begin(FIRST).join();
     assertThat(shuffle.claim(0, 0, EARLY)).isSameAs(EARLY);
     assertThat(shuffle.claim(0, 0, LATE)).isSameAs(EARLY);
     assertThat(shuffle.claim(0, 1, LATE)).isSameAs(LATE);
@@ -41,11 +42,11 @@ class RemoteShuffleTest {
 
   @Test
   void anAttemptThatKeepsSomeOutputKeepsTheGenerationAndItsWinners() {
-    shuffle.begin(FIRST);
+    shuffle.begin(FIRST).join();
     shuffle.claim(0, 1, EARLY);
     heldBySpark.add(0);
-    assertThat(shuffle.begin(SECOND).id()).isZero();
-    assertThat(shuffle.begin(FIRST).id()).isZero();
+    assertThat(shuffle.begin(SECOND).join().id()).isZero();
+    assertThat(shuffle.begin(FIRST).join().id()).isZero();
     assertThat(shuffle.claim(0, 1, LATE)).isSameAs(EARLY);
     assertThat(driver.removed).isEmpty();
   }
@@ -53,18 +54,18 @@ class RemoteShuffleTest {
   @ParameterizedTest
   @CsvSource({"3, 1", "9, 0"})
   void anAttemptThatStartsFromNothingOpensOneGeneration(int stage, int number) {
-    shuffle.begin(FIRST);
+    shuffle.begin(FIRST).join();
     shuffle.claim(0, 0, EARLY);
-    assertThat(shuffle.begin(new StageAttempt(stage, number)).id()).isEqualTo(1);
-    assertThat(shuffle.begin(new StageAttempt(stage, number)).id()).isEqualTo(1);
+    assertThat(shuffle.begin(new StageAttempt(stage, number)).join().id()).isEqualTo(1);
+    assertThat(shuffle.begin(new StageAttempt(stage, number)).join().id()).isEqualTo(1);
     assertThat(shuffle.claim(1, 0, LATE)).isSameAs(LATE);
     assertThat(driver.removed).containsExactly(0);
   }
 
   @Test
   void aZombieCanNeitherBeginNorClaimOnceANewGenerationIsOpen() {
-    shuffle.begin(FIRST);
-    shuffle.begin(SECOND);
+    shuffle.begin(FIRST).join();
+    shuffle.begin(SECOND).join();
     assertThatThrownBy(() -> shuffle.begin(FIRST)).isInstanceOf(SupersededException.class);
     assertThatThrownBy(() -> shuffle.claim(0, 0, EARLY))
         .hasMessage("Shuffle 7 was started again while this task ran, so its output is not needed");
@@ -73,8 +74,8 @@ class RemoteShuffleTest {
 
   @Test
   void onlyAWholeAndCurrentGenerationMayBeRead() {
-    shuffle.begin(FIRST);
-    shuffle.begin(SECOND);
+    shuffle.begin(FIRST).join();
+    shuffle.begin(SECOND).join();
     heldBySpark.add(1);
     assertThat(shuffle.obstacleToReading(1)).hasValue(1);
     heldBySpark.add(0);
@@ -85,12 +86,41 @@ class RemoteShuffleTest {
   }
 
   @Test
-  void removalIsFinal() {
-    shuffle.begin(FIRST);
+  void removalEndsTheAttemptsSoFarAndALaterJobStartsAfresh() {
+    shuffle.begin(FIRST).join();
+    shuffle.claim(0, 0, EARLY);
     shuffle.remove();
     shuffle.remove();
+
     assertThat(driver.removed).containsExactly(0);
-    assertThatThrownBy(() -> shuffle.begin(SECOND)).hasMessageContaining("was removed");
+    assertThatThrownBy(() -> shuffle.begin(FIRST)).hasMessageContaining("was removed");
     assertThatThrownBy(() -> shuffle.claim(0, 0, EARLY)).hasMessageContaining("was removed");
+    assertThat(shuffle.obstacleToReading(0)).hasValue(0);
+
+    assertThat(shuffle.begin(new StageAttempt(9, 0)).join().id()).isEqualTo(1);
+    assertThat(shuffle.claim(1, 0, LATE)).isSameAs(LATE);
+  }
+
+  @Test
+  void aGenerationThatIsRemovedWhileItOpensIsRemovedOnceItHas() {
+    List<Runnable> calls = new ArrayList<>();
+    RemoteShuffle slow = new RemoteShuffle(7, 2, 5, driver, calls::add, () -> 0, List::of);
+    assertThat(slow.begin(FIRST)).isNotDone().isSameAs(slow.begin(FIRST));
+    slow.remove();
+    assertThat(driver.removed).isEmpty();
+
+    assertThat(calls).hasSize(1);
+    calls.get(0).run();
+    assertThat(driver.removed).containsExactly(0);
+  }
+
+  @Test
+  void aGenerationThatFailsToOpenIsRemovedAndTheNextTaskAsksForAnother() {
+    driver.refusedId = 0;
+    assertThat(shuffle.begin(FIRST)).isCompletedExceptionally();
+    assertThat(shuffle.current()).isNull();
+
+    assertThat(shuffle.begin(FIRST).join().id()).isEqualTo(1);
+    assertThat(driver.removed).containsExactly(0);
   }
 }

@@ -2,8 +2,8 @@ package dev.faro.exchange;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.faro.testing.faults.Wait;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
@@ -16,7 +16,7 @@ class ServiceTest {
 
   private final ScriptedDriver driver = new ScriptedDriver();
   private final AtomicLong clock = new AtomicLong();
-  private final Service service = new Service(driver, Wait.DEADLINE, RECHECK, clock::get);
+  private final Service service = service("60s", "60s");
 
   @Test
   void goodNewsIsNotRemembered() throws InterruptedException {
@@ -52,10 +52,41 @@ class ServiceTest {
     CompletableFuture<Optional<String>> late = new CompletableFuture<>();
     driver.answer = late::join;
     try {
-      assertThat(new Service(driver, Duration.ofMillis(50), RECHECK, clock::get).outage())
+      assertThat(service("50ms", "60s").outage())
           .hasValue("the-master did not answer within 50 ms (spark.faro.backend.probeTimeout)");
     } finally {
       late.complete(Optional.empty());
     }
+  }
+
+  @Test
+  void aProbeIsGivenTimeToFindAnotherMaster() throws InterruptedException {
+    CompletableFuture<Optional<String>> late = new CompletableFuture<>();
+    driver.answer = late::join;
+    driver.standby = () -> late.complete(Optional.empty());
+
+    assertThat(service("10ms", "60s").outage()).isEmpty();
+  }
+
+  @Test
+  void aFailoverThatNeverEndsIsGivenUp() throws InterruptedException {
+    CompletableFuture<Optional<String>> late = new CompletableFuture<>();
+    driver.answer = late::join;
+    driver.standby = () -> true;
+    try {
+      assertThat(service("10ms", "20ms").outage())
+          .hasValue("the-master did not answer within 20 ms (spark.faro.backend.failoverTimeout)");
+    } finally {
+      late.complete(Optional.empty());
+    }
+  }
+
+  private Service service(String probeTimeout, String failoverTimeout) {
+    Map<String, String> settings =
+        Map.of(
+            "spark.faro.backend.probeTimeout", probeTimeout,
+            "spark.faro.backend.failoverTimeout", failoverTimeout,
+            "spark.faro.backend.recheckInterval", RECHECK.toSeconds() + "s");
+    return new Service(driver, settings::get, clock::get);
   }
 }

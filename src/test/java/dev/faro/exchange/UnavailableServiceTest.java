@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.codahale.metrics.Gauge;
 import dev.faro.testing.TestSpark;
 import dev.faro.testing.celeborn.CelebornClient;
+import dev.faro.testing.celeborn.CelebornCluster;
 import dev.faro.testing.celeborn.Fault;
 import dev.faro.testing.celeborn.NeedsCelebornClasses;
 import dev.faro.testing.celeborn.StandInCluster;
@@ -29,6 +30,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 @Timeout(180)
 class UnavailableServiceTest {
   private static final int ROWS = 100;
+  private static final String POLICY = "spark.celeborn.client.spark.shuffle.fallback.policy";
 
   @Test
   void noMaster() throws IOException {
@@ -87,6 +89,57 @@ class UnavailableServiceTest {
       cluster.faults().clear(Fault.NO_WORKERS);
 
       Query.shuffle(spark.session(), ROWS, 2, 2).assertExact("celeborn", ROWS);
+    }
+  }
+
+  @Test
+  void aDeadMasterIsNoOutageWhileAnotherAnswers() throws IOException {
+    try (Socket closed = new Socket()) {
+      closed.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+      CelebornCluster cluster = CelebornCluster.shared();
+      try (TestSpark spark =
+          TestSpark.start(
+              cluster.sparkSettings(),
+              Map.of(
+                  "spark.celeborn.master.endpoints",
+                  "127.0.0.1:" + closed.getLocalPort() + "," + cluster.endpoint(),
+                  // The client takes longer to give up on the first than the probe waits.
+                  "spark.celeborn.rpc.io.retryWait",
+                  "500ms",
+                  "spark.faro.backend.probeTimeout",
+                  "100ms"))) {
+        Query.shuffle(spark.session(), ROWS, 2, 2).assertExact("celeborn", ROWS);
+      }
+    }
+  }
+
+  @Test
+  @NeedsCelebornClasses
+  void celebornsPolicyNeverFailsTheQuery() {
+    try (StandInCluster cluster = StandInCluster.start(1);
+        TestSpark spark =
+            TestSpark.start(
+                cluster.sparkSettings(), Map.of(POLICY, "never", "spark.faro.strict", "false"))) {
+      cluster.faults().injectAlways(Fault.NO_WORKERS);
+
+      assertThatThrownBy(Query.shuffle(spark.session(), ROWS, 2, 2).data()::collect)
+          .hasStackTraceContaining("The celeborn backend is unavailable")
+          .hasStackTraceContaining(POLICY + " is NEVER, which rules out local disk");
+    }
+  }
+
+  @Test
+  void celebornsPolicyAlwaysUsesLocalFiles() {
+    CelebornCluster cluster = CelebornCluster.shared();
+    try (TestSpark spark =
+        TestSpark.start(
+            cluster.sparkSettings(), Map.of(POLICY, "ALWAYS", "spark.faro.strict", "false"))) {
+      Query query = Query.shuffle(spark.session(), ROWS, 2, 2);
+
+      query.assertExact("local", ROWS);
+
+      assertThat(query.plan().text()).contains("backend=local (" + POLICY + " is ALWAYS)");
+      assertThat(cluster.storedShuffles(spark.serviceAppPrefix())).isEmpty();
     }
   }
 

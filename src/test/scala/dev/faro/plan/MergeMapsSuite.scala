@@ -49,6 +49,13 @@ class MergeMapsSuite extends AnyFunSuite with SharedApplication {
       assert(only[FaroMergeMapsExec](plan).child.isInstanceOf[FileSourceScanExec], plan)
     }
 
+    test(s"inputs under a limit keep their tasks, since each would stay open, $aqe") {
+      val plan = carrying(spark, mode, Always, FilePerInput) { sql =>
+        sql.read.parquet(small).limit(1000).groupBy("k").count()
+      }.faro
+      assert(mapTasks(plan) == List(20), plan)
+    }
+
     test(s"operators between the scan and the exchange are merged with it, $aqe") {
       val plan = carrying(spark, mode, Always, FilePerInput) { sql =>
         val keys = sql.range(7).toDF("k").hint("broadcast")

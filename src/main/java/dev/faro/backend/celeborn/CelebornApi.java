@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 
 /**
  * What Faro needs of Celeborn's client, in the JDK's types alone, so that the rest of the backend
@@ -31,7 +32,15 @@ public interface CelebornApi {
     /** Why the cluster cannot take a shuffle, worded to follow its address. */
     Optional<String> outage();
 
-    void unregister(int shuffleId);
+    /**
+     * Takes what to call when the master wants this application's writes to stop, for its quota.
+     * Only the shuffles of {@link Client#announce} are named.
+     *
+     * @return false if the settings do not ask for that, or the client is older than 0.6
+     */
+    boolean onQuotaInterrupt(BiConsumer<Integer, String> cancel);
+
+    void unregister(int shuffleId, boolean announced);
 
     void stop();
   }
@@ -60,9 +69,13 @@ public interface CelebornApi {
      *
      * @param endMap exclusive, or {@link Integer#MAX_VALUE} for the whole file from map 0
      * @param taskAttempt picks which replica is tried first
+     * @throws IOException only about the data, here and from the stream
      */
     InputStream read(int shuffleId, int partition, int startMap, int endMap, int taskAttempt)
         throws IOException;
+
+    /** Has the lifecycle manager issue its next id, which must be this one. It counts from 0. */
+    void announce(int shuffleId);
 
     void forget(int shuffleId);
 

@@ -27,6 +27,7 @@ public final class CelebornBackend implements ShuffleBackend {
           "spark.faro.backend is celeborn, but %s is not set. Set it to the masters' HOST:PORT when the application starts."
               .formatted(CelebornSettings.MASTERS));
     }
+    var unused = new FallbackPolicy(conf);
     ClientLibrary.load(conf);
   }
 
@@ -36,8 +37,18 @@ public final class CelebornBackend implements ShuffleBackend {
   }
 
   @Override
+  public Optional<String> demandsLocal(SparkConf conf, int partitions) {
+    return new FallbackPolicy(conf).demandsLocal(partitions);
+  }
+
+  @Override
+  public Optional<String> forbidsLocal(SparkConf conf) {
+    return new FallbackPolicy(conf).forbidsLocal();
+  }
+
+  @Override
   public BackendDriver startDriver(SparkConf conf) {
-    return new CelebornDriver(ClientLibrary.load(conf), conf);
+    return new CelebornDriver(ClientLibrary.load(conf), ClientLibrary.build(conf), conf);
   }
 
   @Override

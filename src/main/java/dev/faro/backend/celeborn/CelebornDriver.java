@@ -1,6 +1,7 @@
 package dev.faro.backend.celeborn;
 
 import dev.faro.backend.common.ClientThreads;
+import dev.faro.backend.common.Masters;
 import dev.faro.spi.BackendDriver;
 import java.util.Map;
 import java.util.Optional;
@@ -9,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
+import java.util.function.BiConsumer;
 import org.apache.spark.SparkConf;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,12 +19,17 @@ import org.slf4j.LoggerFactory;
 final class CelebornDriver implements BackendDriver {
   private static final Logger LOG = LoggerFactory.getLogger(CelebornDriver.class);
 
+  private static final int MASTER_PORT = 9097;
+
   private final String masters;
   private final ThreadFactory threads;
   private final ExecutorService background;
   private final CelebornApi.Lifecycle lifecycle;
+  private final Optional<SelfTest> selfTest;
+  private final QuotaInterrupt quota;
+  private volatile boolean interruptible;
 
-  CelebornDriver(CelebornApi api, SparkConf conf) {
+  CelebornDriver(CelebornApi api, ClientBuild build, SparkConf conf) {
     masters = conf.get(CelebornSettings.MASTERS).trim();
     threads = ClientThreads.named("faro-celeborn-driver", api.loader());
     background = Executors.newSingleThreadExecutor(threads);
@@ -43,12 +50,27 @@ final class CelebornDriver implements BackendDriver {
           "Celeborn's client did not start. Check the spark.celeborn.* settings: " + e.getMessage(),
           e);
     }
+    selfTest =
+        build.needsSelfTest()
+            ? Optional.of(new SelfTest(api, lifecycle, settings, build.name()))
+            : Optional.empty();
+    quota = new QuotaInterrupt(() -> api.connect(lifecycle.address(), settings));
     LOG.info("Celeborn at {} knows this application as {}", masters, appId);
   }
 
   @Override
   public Optional<String> outage() {
     return lifecycle.outage();
+  }
+
+  @Override
+  public boolean hasStandby() {
+    return Masters.parse(masters, MASTER_PORT).hasStandby();
+  }
+
+  @Override
+  public void onStopDemand(BiConsumer<Integer, String> cancel) {
+    interruptible = lifecycle.onQuotaInterrupt(cancel);
   }
 
   @Override
@@ -59,6 +81,10 @@ final class CelebornDriver implements BackendDriver {
   /** The client registers a shuffle with the master at its first push. */
   @Override
   public Map<String, String> register(int generationId, int maps, int partitions) {
+    selfTest.ifPresent(SelfTest::require);
+    if (interruptible) {
+      quota.cover(generationId);
+    }
     return lifecycle.address();
   }
 
@@ -68,7 +94,7 @@ final class CelebornDriver implements BackendDriver {
     background.execute(
         () -> {
           try {
-            lifecycle.unregister(generationId);
+            lifecycle.unregister(generationId, interruptible);
           } catch (RuntimeException e) {
             LOG.warn("Celeborn keeps shuffle {} until the application ends", generationId, e);
           }
@@ -78,6 +104,11 @@ final class CelebornDriver implements BackendDriver {
   @Override
   public void close() {
     background.shutdownNow();
-    ClientThreads.stopWithin(threads, lifecycle::stop);
+    ClientThreads.stopWithin(
+        threads,
+        () -> {
+          quota.close();
+          lifecycle.stop();
+        });
   }
 }

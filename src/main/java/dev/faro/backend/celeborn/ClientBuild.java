@@ -7,6 +7,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.security.CodeSource;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
@@ -17,6 +18,9 @@ import java.util.regex.Pattern;
  */
 record ClientBuild(String location, Optional<String> version, String scala) {
   static final String SUPPORTED = "0.5, 0.6 or 0.7";
+
+  /** Those that have passed the contract suite on real servers. */
+  private static final Set<String> PROVEN = Set.of("0.5.4", "0.6.0", "0.6.3", "0.7.0");
 
   private static final Pattern SUPPORTED_VERSION = Pattern.compile("0\\.[567](\\D.*)?");
   private static final Pattern VERSION_IN_JAR_NAME =
@@ -51,9 +55,13 @@ record ClientBuild(String location, Optional<String> version, String scala) {
         : Optional.empty();
   }
 
-  /** A client that does not tell its version is judged by its methods alone. */
+  /** A client that does not tell its version is judged by its methods and a self-test. */
   boolean mayBeSupported() {
     return version.map(known -> SUPPORTED_VERSION.matcher(known).matches()).orElse(true);
+  }
+
+  boolean needsSelfTest() {
+    return version.filter(PROVEN::contains).isEmpty();
   }
 
   String name() {

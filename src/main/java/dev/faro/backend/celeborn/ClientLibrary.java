@@ -38,6 +38,10 @@ final class ClientLibrary {
     return ADAPTERS.get(find(conf));
   }
 
+  static ClientBuild build(SparkConf conf) {
+    return ClientBuild.of(find(conf));
+  }
+
   private static Class<?> find(SparkConf conf) {
     List<String> entries = Settings.CELEBORN_JARS.from(conf);
     return entries.isEmpty()

@@ -19,7 +19,6 @@ public final class FallbackManager {
   private static final Logger LOG = LoggerFactory.getLogger(FallbackManager.class);
   private static final String PACKAGE = "org.apache.spark.shuffle.celeborn";
   private static final String MANAGER = PACKAGE + ".SparkShuffleManager";
-  private static final String POLICY = "spark.celeborn.client.spark.shuffle.fallback.policy";
   private static final String EXECUTOR_CLASS_PATH = "spark.executor.extraClassPath";
 
   private FallbackManager() {}
@@ -34,7 +33,7 @@ public final class FallbackManager {
     if (objection.isPresent()) {
       throw refusal(objection.get());
     }
-    conf.set(POLICY, "NEVER");
+    conf.set(FallbackPolicy.KEY, "NEVER");
     ClassLoader loader = ClientLibrary.load(conf).loader();
     try {
       Class<?> manager = Class.forName(MANAGER, true, loader);
@@ -95,8 +94,9 @@ public final class FallbackManager {
     if (gap.isPresent()) {
       return Optional.of(gap.get() + ". Turn that on for Celeborn too");
     }
-    if (!conf.get(POLICY, "NEVER").trim().equalsIgnoreCase("NEVER")) {
-      return Optional.of(POLICY + " lets Celeborn's manager use local disk. Remove that setting");
+    if (!conf.get(FallbackPolicy.KEY, "NEVER").trim().equalsIgnoreCase("NEVER")) {
+      return Optional.of(
+          FallbackPolicy.KEY + " lets Celeborn's manager use local disk. Remove that setting");
     }
     if (!Settings.CELEBORN_JARS.from(conf).isEmpty()) {
       return Optional.of(

@@ -1,5 +1,6 @@
 package dev.faro.backend.common;
 
+import dev.faro.shim.Scala;
 import dev.faro.util.Waits;
 import java.io.IOException;
 import java.io.InputStream;
@@ -138,10 +139,11 @@ public final class Pipe extends InputStream {
 
   private void throwFailure() throws IOException {
     Throwable cause = failure;
-    if (cause instanceof Error error) {
-      throw error;
-    } else if (cause != null) {
+    if (cause instanceof IOException || cause instanceof InterruptedException) {
       throw new IOException(cause.toString(), cause);
+    } else if (cause != null) {
+      // Only what a reader has called an I/O error can be about the data.
+      throw Scala.raise(cause);
     }
   }
 }

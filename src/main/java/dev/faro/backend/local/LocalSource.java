@@ -29,11 +29,11 @@ import scala.collection.Seq;
 
 /**
  * Fetches blocks with Spark's own iterator, under Spark's limits. That iterator reports its own
- * fetch failures, and releases what it holds when the task ends.
+ * fetch failures, and releases what it holds at its end or the task's.
  */
 final class LocalSource implements FrameSource {
   private final Map<Long, Block> firstBlockOfAttempt = new HashMap<>();
-  private final ShuffleBlockFetcherIterator fetcher;
+  private final Iterator<Tuple2<BlockId, InputStream>> fetcher;
   private @Nullable InputStream current;
 
   LocalSource(SparkEnv env, ReadRequest request) {
@@ -44,24 +44,26 @@ final class LocalSource implements FrameSource {
     boolean fetchRanges = request.blocks().size() > firstBlockOfAttempt.size();
     fetcher =
         new ShuffleBlockFetcherIterator(
-            request.task(),
-            env.blockManager().blockStoreClient(),
-            env.blockManager(),
-            env.mapOutputTracker(),
-            byLocation(request),
-            (id, stream) -> stream,
-            (Long) conf.get(keys.REDUCER_MAX_SIZE_IN_FLIGHT()) << 20,
-            (Integer) conf.get(keys.REDUCER_MAX_REQS_IN_FLIGHT()),
-            (Integer) conf.get(keys.REDUCER_MAX_BLOCKS_IN_FLIGHT_PER_ADDRESS()),
-            (Long) conf.get(keys.MAX_REMOTE_BLOCK_SIZE_FETCH_TO_MEM()),
-            (Integer) conf.get(keys.SHUFFLE_MAX_ATTEMPTS_ON_NETTY_OOM()),
-            /* detectCorrupt= */ false,
-            /* detectCorruptUseExtraMemory= */ false,
-            /* checksumEnabled= */ false,
-            conf.get(keys.SHUFFLE_CHECKSUM_ALGORITHM()),
-            request.metrics(),
-            fetchRanges,
-            new SystemClock());
+                request.task(),
+                env.blockManager().blockStoreClient(),
+                env.blockManager(),
+                env.mapOutputTracker(),
+                byLocation(request),
+                (id, stream) -> stream,
+                (Long) conf.get(keys.REDUCER_MAX_SIZE_IN_FLIGHT()) << 20,
+                (Integer) conf.get(keys.REDUCER_MAX_REQS_IN_FLIGHT()),
+                (Integer) conf.get(keys.REDUCER_MAX_BLOCKS_IN_FLIGHT_PER_ADDRESS()),
+                (Long) conf.get(keys.MAX_REMOTE_BLOCK_SIZE_FETCH_TO_MEM()),
+                (Integer) conf.get(keys.SHUFFLE_MAX_ATTEMPTS_ON_NETTY_OOM()),
+                /* detectCorrupt= */ false,
+                /* detectCorruptUseExtraMemory= */ false,
+                /* checksumEnabled= */ false,
+                conf.get(keys.SHUFFLE_CHECKSUM_ALGORITHM()),
+                request.metrics(),
+                fetchRanges,
+                new SystemClock())
+            // Or the task would keep every finished iterator until it ends.
+            .toCompletionIterator();
   }
 
   @Override

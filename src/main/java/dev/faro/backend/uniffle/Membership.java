@@ -6,52 +6,59 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
-import org.apache.uniffle.client.api.CoordinatorClient;
 import org.apache.uniffle.client.api.ShuffleWriteClient;
-import org.apache.uniffle.client.factory.CoordinatorClientFactory;
-import org.apache.uniffle.client.request.RssFetchClientConfRequest;
-import org.apache.uniffle.client.response.RssFetchClientConfResponse;
+import org.apache.uniffle.client.response.RssGetShuffleAssignmentsResponse;
 import org.apache.uniffle.common.PartitionRange;
 import org.apache.uniffle.common.RemoteStorageInfo;
-import org.apache.uniffle.common.ShuffleAssignmentsInfo;
 import org.apache.uniffle.common.ShuffleServerInfo;
 import org.apache.uniffle.common.config.RssClientConf;
-import org.apache.uniffle.common.rpc.StatusCode;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** An application in a Uniffle cluster. A generation's id is its Uniffle shuffle id. */
 final class Membership {
   private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
-  private static final int COORDINATOR_TIMEOUT_MILLIS = 10_000;
 
   /** No generation has it, and an assignment that is never registered holds nothing. */
   private static final int PROBE_ID = Integer.MAX_VALUE;
 
   private final String appId;
   private final UniffleSettings settings;
+  private final Coordinators coordinators;
   private final ShuffleWriteClient client;
   private final RemoteStorageInfo storage;
   private final Set<Integer> registered = ConcurrentHashMap.newKeySet();
 
-  private Membership(String appId, UniffleSettings settings, ShuffleWriteClient client) {
+  private Membership(
+      String appId,
+      UniffleSettings settings,
+      Coordinators coordinators,
+      ShuffleWriteClient client) {
     this.appId = appId;
     this.settings = settings;
+    this.coordinators = coordinators;
     this.client = client;
     client.registerCoordinators(settings.coordinators());
     client.registerApplicationInfo(appId, settings.heartbeatTimeoutMillis(), settings.user());
     this.storage = settings.remoteStorage(appId, client);
   }
 
-  static Membership join(String appId, UniffleSettings own) {
-    UniffleSettings settings =
-        own.asksCoordinatorForDefaults() ? own.withClusterDefaults(clusterDefaults(own)) : own;
-    settings.check();
-    ShuffleWriteClient client = settings.newClient();
+  static Membership join(String appId, UniffleSettings own) throws InterruptedException {
+    Coordinators coordinators = new Coordinators(own);
+    ShuffleWriteClient client = null;
     try {
-      return new Membership(appId, settings, client);
-    } catch (RuntimeException e) {
-      client.close();
+      UniffleSettings settings =
+          own.asksCoordinatorForDefaults()
+              ? own.withClusterDefaults(coordinators.clusterDefaults())
+              : own;
+      settings.check();
+      client = settings.newClient();
+      return new Membership(appId, settings, coordinators, client);
+    } catch (RuntimeException | InterruptedException e) {
+      coordinators.close();
+      if (client != null) {
+        client.close();
+      }
       throw e;
     }
   }
@@ -60,25 +67,20 @@ final class Membership {
     return settings;
   }
 
-  void requireServers() {
-    assign(PROBE_ID, 1, Set.of());
+  void requireServers() throws InterruptedException {
+    coordinators.assign(appId, PROBE_ID, 1, settings, Set.of());
   }
 
   /**
    * Returns a generation's properties: its placement, and the settings that executors must share.
    */
-  Map<String, String> register(int generationId, int partitions) {
+  Map<String, String> register(int generationId, int partitions) throws InterruptedException {
     if (partitions > UniffleSettings.LAYOUT.maxNumPartitions) {
       throw new IllegalArgumentException(
           "A shuffle has %d partitions, and the uniffle backend takes %d. Use fewer, or another backend."
               .formatted(partitions, UniffleSettings.LAYOUT.maxNumPartitions));
     }
-    // The coordinator goes on offering a dead server until its heartbeats are overdue.
-    Set<String> dead = new HashSet<>();
-    ShuffleAssignmentsInfo assignment;
-    do {
-      assignment = assign(generationId, partitions, dead);
-    } while (!registerWithAll(generationId, assignment, dead));
+    RssGetShuffleAssignmentsResponse assignment = placeWithRetries(generationId, partitions);
     List<List<ShuffleServerInfo>> servers =
         IntStream.range(0, partitions).mapToObj(assignment.getPartitionToServers()::get).toList();
     Map<String, String> properties = new Placement(appId, servers, storage).toProperties();
@@ -102,24 +104,40 @@ final class Membership {
         client.unregisterShuffle(appId);
       }
     } finally {
+      coordinators.close();
       client.close();
     }
   }
 
-  private ShuffleAssignmentsInfo assign(int shuffleId, int partitions, Set<String> excluded) {
-    return client.getShuffleAssignments(
-        appId,
-        shuffleId,
-        partitions,
-        /* partitionNumPerRange= */ 1,
-        settings.tags(),
-        settings.maxServers(),
-        /* estimateTaskConcurrency= */ -1,
-        excluded);
+  /** As in Uniffle's own manager, which so rides out a restart of coordinators or servers. */
+  private RssGetShuffleAssignmentsResponse placeWithRetries(int shuffleId, int partitions)
+      throws InterruptedException {
+    for (int tries = 1; ; tries++) {
+      try {
+        return place(shuffleId, partitions);
+      } catch (RuntimeException e) {
+        if (tries >= settings.assignmentTries()) {
+          throw e;
+        }
+        LOG.warn("Uniffle cannot place a shuffle yet: {}", e.getMessage());
+        Thread.sleep(settings.assignmentRetryMillis());
+      }
+    }
+  }
+
+  private RssGetShuffleAssignmentsResponse place(int shuffleId, int partitions)
+      throws InterruptedException {
+    // The coordinator goes on offering a dead server until its heartbeats are overdue.
+    Set<String> dead = new HashSet<>();
+    RssGetShuffleAssignmentsResponse assignment;
+    do {
+      assignment = coordinators.assign(appId, shuffleId, partitions, settings, dead);
+    } while (!registerWithAll(shuffleId, assignment, dead));
+    return assignment;
   }
 
   private boolean registerWithAll(
-      int shuffleId, ShuffleAssignmentsInfo assignment, Set<String> dead) {
+      int shuffleId, RssGetShuffleAssignmentsResponse assignment, Set<String> dead) {
     boolean all = true;
     for (Map.Entry<ShuffleServerInfo, List<PartitionRange>> share :
         assignment.getServerToPartitionRanges().entrySet()) {
@@ -143,24 +161,5 @@ final class Membership {
       }
     }
     return all;
-  }
-
-  /** The write client would give no defaults when no coordinator answers, and say nothing. */
-  private static Map<String, String> clusterDefaults(UniffleSettings settings) {
-    List<CoordinatorClient> coordinators =
-        CoordinatorClientFactory.getInstance()
-            .createCoordinatorClient(settings.clientType(), settings.coordinators());
-    try {
-      return coordinators.stream()
-          .map(
-              each ->
-                  each.fetchClientConf(new RssFetchClientConfRequest(COORDINATOR_TIMEOUT_MILLIS)))
-          .filter(response -> response.getStatusCode() == StatusCode.SUCCESS)
-          .map(RssFetchClientConfResponse::getClientConf)
-          .findFirst()
-          .orElseThrow(() -> new IllegalStateException("no coordinator answers"));
-    } finally {
-      coordinators.forEach(CoordinatorClient::close);
-    }
   }
 }

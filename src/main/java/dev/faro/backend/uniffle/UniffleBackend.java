@@ -38,7 +38,8 @@ public final class UniffleBackend implements ShuffleBackend {
           "spark.faro.backend is uniffle, but %s is '%s'. Set it to the coordinators' HOST:PORT, separated by commas, when the application starts."
               .formatted(COORDINATORS, coordinators));
     }
-    require(CLIENT_CLASS, "Uniffle's client", "rss-client-spark3-shaded 0.9");
+    require(CLIENT_CLASS, "Uniffle's client", "rss-client-spark3-shaded 0.9 or 0.10");
+    ClientVersion.requireSupported();
     require(
         COLLECTIONS_CLASS,
         "Commons Collections 3, which Uniffle's client needs,",

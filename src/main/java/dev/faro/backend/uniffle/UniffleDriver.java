@@ -1,6 +1,7 @@
 package dev.faro.backend.uniffle;
 
 import dev.faro.backend.common.ClientThreads;
+import dev.faro.shim.Scala;
 import dev.faro.spi.BackendDriver;
 import java.util.Map;
 import java.util.Optional;
@@ -44,7 +45,14 @@ final class UniffleDriver implements BackendDriver {
       return Optional.empty();
     } catch (RssException | IllegalArgumentException | IllegalStateException e) {
       return Optional.of("cannot take a shuffle: " + e.getMessage());
+    } catch (InterruptedException e) {
+      throw Scala.raise(e);
     }
+  }
+
+  @Override
+  public boolean hasStandby() {
+    return Coordinators.listed(settings).hasStandby();
   }
 
   @Override
@@ -54,7 +62,11 @@ final class UniffleDriver implements BackendDriver {
 
   @Override
   public Map<String, String> register(int generationId, int maps, int partitions) {
-    return join().register(generationId, partitions);
+    try {
+      return join().register(generationId, partitions);
+    } catch (InterruptedException e) {
+      throw Scala.raise(e);
+    }
   }
 
   @Override
@@ -75,7 +87,7 @@ final class UniffleDriver implements BackendDriver {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // A heartbeat logs its own failure.
-  private synchronized Membership join() {
+  private synchronized Membership join() throws InterruptedException {
     Membership joined = membership;
     if (joined == null) {
       joined = Membership.join(appId, settings);

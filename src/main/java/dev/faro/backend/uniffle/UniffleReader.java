@@ -4,14 +4,14 @@ import dev.faro.backend.common.Pipe;
 import dev.faro.backend.common.ServiceSource;
 import dev.faro.spi.Block;
 import dev.faro.spi.ReadRequest;
-import java.util.HashSet;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.apache.uniffle.client.api.ShuffleReadClient;
 import org.apache.uniffle.client.factory.ShuffleClientFactory;
-import org.apache.uniffle.client.response.CompressedShuffleBlock;
 import org.apache.uniffle.common.ShuffleServerInfo;
 import org.apache.uniffle.common.util.RssUtils;
 import org.apache.uniffle.shaded.org.roaringbitmap.longlong.Roaring64NavigableMap;
@@ -19,7 +19,16 @@ import org.apache.uniffle.shaded.org.roaringbitmap.longlong.Roaring64NavigableMa
 /** Reads a task's partitions one after another, from the attempts that Spark accepted. */
 record UniffleReader(StoredShuffle shuffle, ReadRequest request) implements ServiceSource.Reader {
   @Override
-  public void readAll(Pipe pipe) throws InterruptedException {
+  public void readAll(Pipe pipe) throws IOException, InterruptedException {
+    try {
+      readPartitions(pipe);
+    } catch (RuntimeException e) {
+      // The client has no checked exceptions, and damaged files make it throw all kinds.
+      throw new IOException(e.toString(), e);
+    }
+  }
+
+  private void readPartitions(Pipe pipe) throws InterruptedException {
     NavigableMap<Integer, List<ShuffleServerInfo>> servers = new TreeMap<>();
     Roaring64NavigableMap attempts = new Roaring64NavigableMap();
     for (Block block : request.blocks()) {
@@ -35,10 +44,10 @@ record UniffleReader(StoredShuffle shuffle, ReadRequest request) implements Serv
           blockIds.getOrDefault(partition, new Roaring64NavigableMap());
       ShuffleReadClient blocks = open(partition, expected, attempts);
       try {
-        for (CompressedShuffleBlock block = blocks.readShuffleBlockData();
+        for (ByteBuffer block = ChangedCalls.nextBlock(blocks);
             block != null && !pipe.isClosed();
-            block = blocks.readShuffleBlockData()) {
-          pipe.copy(block.getByteBuffer());
+            block = ChangedCalls.nextBlock(blocks)) {
+          pipe.copy(block);
         }
       } finally {
         blocks.close();
@@ -48,15 +57,7 @@ record UniffleReader(StoredShuffle shuffle, ReadRequest request) implements Serv
 
   private Map<Integer, Roaring64NavigableMap> reportedBlocks(
       NavigableMap<Integer, List<ShuffleServerInfo>> servers) {
-    Roaring64NavigableMap all =
-        shuffle
-            .client()
-            .getShuffleResultForMultiPart(
-                shuffle.settings().clientType().name(),
-                RssUtils.generateServerToPartitions(servers),
-                shuffle.placement().appId(),
-                shuffle.id(),
-                new HashSet<>());
+    Roaring64NavigableMap all = ChangedCalls.reportedBlocks(shuffle, servers);
     return RssUtils.generatePartitionToBitmap(
         all, servers.firstKey(), servers.lastKey() + 1, UniffleSettings.LAYOUT);
   }

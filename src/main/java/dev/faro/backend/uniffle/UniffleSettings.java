@@ -1,5 +1,11 @@
 package dev.faro.backend.uniffle;
 
+import static org.apache.uniffle.client.util.RssClientConfig.RSS_ACCESS_TIMEOUT_MS;
+import static org.apache.uniffle.client.util.RssClientConfig.RSS_ACCESS_TIMEOUT_MS_DEFAULT_VALUE;
+import static org.apache.uniffle.client.util.RssClientConfig.RSS_CLIENT_ASSIGNMENT_RETRY_INTERVAL;
+import static org.apache.uniffle.client.util.RssClientConfig.RSS_CLIENT_ASSIGNMENT_RETRY_INTERVAL_DEFAULT_VALUE;
+import static org.apache.uniffle.client.util.RssClientConfig.RSS_CLIENT_ASSIGNMENT_RETRY_TIMES;
+import static org.apache.uniffle.client.util.RssClientConfig.RSS_CLIENT_ASSIGNMENT_RETRY_TIMES_DEFAULT_VALUE;
 import static org.apache.uniffle.client.util.RssClientConfig.RSS_CLIENT_ASSIGNMENT_SHUFFLE_SERVER_NUMBER;
 import static org.apache.uniffle.client.util.RssClientConfig.RSS_CLIENT_ASSIGNMENT_TAGS;
 import static org.apache.uniffle.client.util.RssClientConfig.RSS_CLIENT_RETRY_INTERVAL_MAX;
@@ -11,7 +17,6 @@ import static org.apache.uniffle.client.util.RssClientConfig.RSS_DATA_REPLICA;
 import static org.apache.uniffle.client.util.RssClientConfig.RSS_DATA_REPLICA_READ;
 import static org.apache.uniffle.client.util.RssClientConfig.RSS_DATA_REPLICA_SKIP_ENABLED;
 import static org.apache.uniffle.client.util.RssClientConfig.RSS_DATA_REPLICA_WRITE;
-import static org.apache.uniffle.client.util.RssClientConfig.RSS_DATA_TRANFER_POOL_SIZE_DEFAULT_VALUE;
 import static org.apache.uniffle.client.util.RssClientConfig.RSS_DATA_TRANSFER_POOL_SIZE;
 import static org.apache.uniffle.client.util.RssClientConfig.RSS_DYNAMIC_CLIENT_CONF_ENABLED;
 import static org.apache.uniffle.client.util.RssClientConfig.RSS_HEARTBEAT_INTERVAL;
@@ -20,6 +25,7 @@ import static org.apache.uniffle.client.util.RssClientConfig.RSS_HEARTBEAT_TIMEO
 import static org.apache.uniffle.client.util.RssClientConfig.RSS_REMOTE_STORAGE_PATH;
 import static org.apache.uniffle.client.util.RssClientConfig.RSS_STORAGE_TYPE;
 
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -121,7 +127,8 @@ final class UniffleSettings {
         .replicaRead(replicas(RSS_DATA_REPLICA_READ))
         .replicaSkipEnabled(conf.getBoolean(RSS_DATA_REPLICA_SKIP_ENABLED, true))
         .dataTransferPoolSize(
-            conf.getInteger(RSS_DATA_TRANSFER_POOL_SIZE, RSS_DATA_TRANFER_POOL_SIZE_DEFAULT_VALUE))
+            conf.getInteger(
+                RSS_DATA_TRANSFER_POOL_SIZE, Runtime.getRuntime().availableProcessors()))
         .rssConf(conf)
         .build();
   }
@@ -168,8 +175,12 @@ final class UniffleSettings {
 
   /** What a server must have to be assigned. */
   Set<String> tags() {
-    Set<String> tags =
-        new HashSet<>(List.of(Constants.SHUFFLE_SERVER_VERSION, clientType().name()));
+    Set<String> tags = new HashSet<>(List.of(Constants.SHUFFLE_SERVER_VERSION));
+    // Every server speaks gRPC, though it is tagged only with its own type: from 0.10 on, Netty.
+    if (clientType() != ClientType.GRPC
+        || values.containsKey(RssClientConf.RSS_CLIENT_TYPE.key())) {
+      tags.add(clientType().name());
+    }
     Arrays.stream(conf.getString(RSS_CLIENT_ASSIGNMENT_TAGS, "").split(","))
         .map(String::trim)
         .filter(tag -> !tag.isEmpty())
@@ -180,6 +191,25 @@ final class UniffleSettings {
   /** Negative to let the coordinator decide. */
   int maxServers() {
     return conf.getInteger(RSS_CLIENT_ASSIGNMENT_SHUFFLE_SERVER_NUMBER, -1);
+  }
+
+  int replicas() {
+    return replicas(RSS_DATA_REPLICA);
+  }
+
+  int assignmentTries() {
+    return conf.getInteger(
+        RSS_CLIENT_ASSIGNMENT_RETRY_TIMES, RSS_CLIENT_ASSIGNMENT_RETRY_TIMES_DEFAULT_VALUE);
+  }
+
+  long assignmentRetryMillis() {
+    return conf.getLong(
+        RSS_CLIENT_ASSIGNMENT_RETRY_INTERVAL, RSS_CLIENT_ASSIGNMENT_RETRY_INTERVAL_DEFAULT_VALUE);
+  }
+
+  Duration coordinatorDeadline() {
+    return Duration.ofMillis(
+        conf.getInteger(RSS_ACCESS_TIMEOUT_MS, RSS_ACCESS_TIMEOUT_MS_DEFAULT_VALUE));
   }
 
   long heartbeatMillis() {

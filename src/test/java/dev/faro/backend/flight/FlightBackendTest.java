@@ -46,7 +46,8 @@ class FlightBackendTest extends FaultSuite {
 
   @Override
   protected TestSpark start() {
-    return TestSpark.start(Map.of("spark.reducer.maxSizeInFlight", "6m"));
+    return TestSpark.start(
+        Map.of("spark.reducer.maxSizeInFlight", "6m", "spark.authenticate", "true"));
   }
 
   @Test
@@ -174,14 +175,33 @@ class FlightBackendTest extends FaultSuite {
         .noneMatch(text -> text.contains(Secret.ofApplication().export()));
   }
 
+  @Test
+  void underAuthenticationWhatTravelsWithTasksOpensNoServer() throws IOException {
+    Query query = Query.shuffle(session("flight"), ROWS, 1, 2);
+    query.assertExact("flight", ROWS);
+    MapStatus output = query.statuses().get(0);
+    Reference issued =
+        Reference.of(new Block(output.location(), new MapAttempt(0, output.mapId()), 0, 1));
+
+    assertThat(fetch(issued.port(), issued.ticket(), output.mapId())).isNotEmpty();
+    assertThatThrownBy(
+            () -> fetch(Secret.ofApplication(), issued.port(), issued.ticket(), output.mapId()))
+        .hasMessageContaining("UNAUTHENTICATED");
+  }
+
   private OutputFiles newFiles() {
     return new OutputFiles(PartitionedFile.resolver(spark.context().env()));
   }
 
   private static byte[] fetch(int port, String ticket, long output) throws IOException {
+    return fetch(Secret.derive(Secret.ofApplication().export()), port, ticket, output);
+  }
+
+  private static byte[] fetch(Secret secret, int port, String ticket, long output)
+      throws IOException {
     byte[] request = new Fetch(ticket, 0, 2, List.of(output)).toBytes();
     Duration patience = Wait.DEADLINE;
-    try (Transport transport = new Transport(Secret.ofApplication());
+    try (Transport transport = new Transport(secret);
         InputStream reply =
             transport.download(HOST, port, request, new Patience(patience, () -> false))) {
       return reply.readAllBytes();

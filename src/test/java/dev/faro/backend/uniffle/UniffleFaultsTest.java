@@ -15,6 +15,8 @@ import dev.faro.testing.faults.SchedulerLog;
 import dev.faro.testing.faults.Wait;
 import java.io.File;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -119,6 +121,23 @@ class UniffleFaultsTest {
       withoutOneServer(spark, () -> query.assertExact(UNIFFLE, ROWS));
       assertThat(log.failures()).isEmpty();
       assertThat(log.runsOf(query.shuffleId())).isOne();
+    }
+  }
+
+  @Test
+  void aSilentCoordinatorIsNoOutageWhileAnotherAnswers() throws IOException {
+    try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+        TestSpark spark =
+            TestSpark.start(
+                cluster.sparkSettings(),
+                Map.of(
+                    UniffleBackend.COORDINATORS,
+                    "127.0.0.1:" + silent.getLocalPort() + "," + cluster.servers().endpoint(),
+                    "spark.rss.access.timeout.ms",
+                    "3000",
+                    "spark.faro.backend.probeTimeout",
+                    "100ms"))) {
+      Query.shuffle(Query.session(spark, UNIFFLE), ROWS, 2, 3).assertExact(UNIFFLE, ROWS);
     }
   }
 

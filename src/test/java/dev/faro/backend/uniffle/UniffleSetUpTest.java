@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.faro.spi.BackendDriver;
+import dev.faro.testing.LoggedWarnings;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +16,7 @@ import org.apache.spark.SparkConf;
 import org.apache.uniffle.common.RemoteStorageInfo;
 import org.apache.uniffle.common.ShuffleServerInfo;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -56,6 +59,33 @@ class UniffleSetUpTest {
         assertThat(driver.outage()).contains("cannot take a shuffle: no coordinator answers");
       }
     }
+  }
+
+  @Test
+  @Timeout(120)
+  void anAssignmentHasADeadlineAndIsTriedAgain() throws IOException {
+    try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+        LoggedWarnings warnings = new LoggedWarnings()) {
+      conf.set(UniffleBackend.COORDINATORS, "127.0.0.1:" + silent.getLocalPort())
+          .set("spark.rss.storage.type", "MEMORY")
+          .set("spark.rss.dynamicClientConf.enabled", "false")
+          .set("spark.rss.heartbeat.timeout", "100")
+          .set("spark.rss.access.timeout.ms", "100")
+          .set("spark.rss.client.assignment.retry.interval", "1");
+      try (BackendDriver driver = backend.startDriver(conf)) {
+        assertThatThrownBy(() -> driver.register(0, 1, 1)).hasMessage("no coordinator answers");
+      }
+      assertThat(warnings.messages())
+          .filteredOn(text -> text.contains("did not answer"))
+          .hasSize(3);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"0.8.0", "0.11.0", "0.90.0", "of unknown version"})
+  void anotherClientIsRefusedByName(String version) {
+    assertThatThrownBy(() -> ClientVersion.requireSupported(version))
+        .hasMessageContainingAll("Uniffle's client " + version, "0.9 or 0.10");
   }
 
   @Test

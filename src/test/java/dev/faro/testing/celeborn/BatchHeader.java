@@ -7,6 +7,7 @@ import java.nio.ByteOrder;
 record BatchHeader(int mapId, int attemptId, int batchId, int payloadBytes) {
   static final int BYTES = 16;
   static final int ATTEMPT_ID_OFFSET = 4;
+  static final int LENGTH_OFFSET = 12;
 
   /** Reads the header at the buffer's position, which stays where it is. */
   static BatchHeader of(ByteBuffer batch) {

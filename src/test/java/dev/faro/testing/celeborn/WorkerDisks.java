@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -81,6 +82,15 @@ final class WorkerDisks {
     try (RandomAccessFile file = new RandomAccessFile(victim, "rw")) {
       if (damage == Damage.TRUNCATE) {
         file.setLength(file.length() / 2);
+        return;
+      }
+      if (damage == Damage.OVERSIZE_BATCH || damage == Damage.UNKNOWN_MAP) {
+        file.seek(damage == Damage.OVERSIZE_BATCH ? BatchHeader.LENGTH_OFFSET : 0);
+        file.write(
+            ByteBuffer.allocate(Integer.BYTES)
+                .order(ByteOrder.nativeOrder())
+                .putInt(Integer.MAX_VALUE)
+                .array());
         return;
       }
       byte[] header = new byte[BatchHeader.BYTES];

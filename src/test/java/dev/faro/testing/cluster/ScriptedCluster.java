@@ -13,7 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 
@@ -23,67 +23,113 @@ import java.util.stream.IntStream;
 public final class ScriptedCluster implements AutoCloseable {
   private static final String SERVER_JVM_OPTIONS =
       "-Xmx512m -XX:MaxDirectMemorySize=1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1";
-  private static final Duration EXIT_TIMEOUT = Duration.ofSeconds(30);
+  private static final Duration EXIT_TIMEOUT = Duration.ofSeconds(90);
+  private static final int PORTS_PER_SERVER = 6;
+  private static final int MAX_MASTERS = 3;
 
   private final String script;
   private final String role;
   private final Path runDirectory;
   private final String endpoint;
-  private final List<ProcessHandle> members;
+  private final int count;
 
   /** The servers would outlive a JVM that exits in the middle of a test. */
   private final Thread stopOnExit = new Thread(this::stop, "stop-servers");
 
   /** {@code role} is what the script calls the servers that hold data. */
   public ScriptedCluster(String service, String role, int count, String... settings) {
+    this(service, role, count, List.of(), settings);
+  }
+
+  /** {@code options} are the script's. */
+  public ScriptedCluster(
+      String service, String role, int count, List<String> options, String... settings) {
+    this.count = count;
     this.script =
         Path.of(System.getProperty("faro.root", ""), "dev", service).toAbsolutePath().toString();
     this.role = role;
     this.runDirectory = Directories.createTemporary(service + "-");
     List<String> up = new ArrayList<>(List.of(script, "up", "--dir", runDirectory.toString()));
-    up.addAll(
-        List.of("--" + role + "s", "" + count, "--port", "" + firstOfFreePorts(2 * count + 2)));
+    int port = firstOfFreePorts(PORTS_PER_SERVER * (count + MAX_MASTERS));
+    up.addAll(List.of("--" + role + "s", "" + count, "--port", "" + port));
+    up.addAll(options);
     for (String setting : settings) {
       up.addAll(List.of("--conf", setting));
     }
     this.endpoint = run(up.toArray(String[]::new));
     Runtime.getRuntime().addShutdownHook(stopOnExit);
-    this.members =
-        new CopyOnWriteArrayList<>(IntStream.range(0, count).mapToObj(this::find).toList());
   }
 
   public String endpoint() {
     return endpoint;
   }
 
+  /** Of those with data that run. */
   public List<ProcessHandle> processes() {
-    return List.copyOf(members);
+    return IntStream.range(0, count)
+        .mapToObj(i -> process(role, i))
+        .flatMap(Optional::stream)
+        .toList();
+  }
+
+  /**
+   * Empty if it has ended. A dead process lives until it is reaped, but loses its command at once.
+   */
+  public Optional<ProcessHandle> process(String kind, int index) {
+    return ProcessHandle.of(Long.parseLong(read(name(kind, index) + ".pid").strip()))
+        .filter(process -> process.info().command().orElse("").endsWith("/java"));
+  }
+
+  public Optional<ProcessHandle> process(int index) {
+    return process(role, index);
   }
 
   /** The data directories of those that run. */
   public List<Path> dataDirectories() {
-    return IntStream.range(0, members.size())
-        .filter(this::isRunning)
-        .mapToObj(index -> runDirectory.resolve(name(index)))
+    return IntStream.range(0, count)
+        .filter(index -> process(index).isPresent())
+        .mapToObj(this::dataDirectory)
         .toList();
   }
 
-  public void kill(int index) {
-    signal(index, "KILL");
-    Polling.await(name(index) + " to exit", EXIT_TIMEOUT, () -> !isRunning(index));
+  public Path dataDirectory(int index) {
+    return runDirectory.resolve(name(role, index));
   }
 
-  /** Starts a killed server again. It has forgotten its shuffles. */
-  public synchronized void restart(int index) {
-    run(script, "restart-" + role, Integer.toString(index + 1), "--dir", runDirectory.toString());
-    members.set(index, find(index));
+  /** Since its last start. */
+  public String log(String kind, int index) {
+    return read(name(kind, index) + ".log");
+  }
+
+  public void kill(int index) {
+    end(role, index, "KILL");
+  }
+
+  /** Sends a signal, and waits for the exit. */
+  public void end(String kind, int index, String signal) {
+    signal(kind, index, signal);
+    Polling.await(
+        name(kind, index) + " to exit", EXIT_TIMEOUT, () -> process(kind, index).isEmpty());
+  }
+
+  /** Starts a killed server again, with empty disks. */
+  public void restart(int index) {
+    Directories.children(dataDirectory(index).toFile())
+        .forEach(file -> Directories.deleteTree(file.toPath()));
+    Path state = runDirectory.resolve(name(role, index) + "-state");
+    if (Files.exists(state)) {
+      Directories.deleteTree(state);
+    }
+    resume(role, index);
+  }
+
+  /** Starts a server again, with whatever it left. */
+  public synchronized void resume(String kind, int index) {
+    run(script, "restart-" + kind, Integer.toString(index + 1), "--dir", runDirectory.toString());
   }
 
   public void signal(int index, String signal) {
-    if (!isRunning(index)) {
-      throw new IllegalStateException(name(index) + " is not running.");
-    }
-    run("bash", "-c", "kill -" + signal + " " + members.get(index).pid());
+    signal(role, index, signal);
   }
 
   @Override
@@ -103,23 +149,23 @@ public final class ScriptedCluster implements AutoCloseable {
     }
   }
 
-  private ProcessHandle find(int index) {
+  private void signal(String kind, int index, String signal) {
+    ProcessHandle server =
+        process(kind, index)
+            .orElseThrow(() -> new IllegalStateException(name(kind, index) + " is not running."));
+    run("bash", "-c", "kill -" + signal + " " + server.pid());
+  }
+
+  private String read(String file) {
     try {
-      String pid = Files.readString(runDirectory.resolve(name(index) + ".pid")).strip();
-      return ProcessHandle.of(Long.parseLong(pid)).orElseThrow();
+      return new String(Files.readAllBytes(runDirectory.resolve(file)), UTF_8);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private String name(int index) {
-    return role + (index + 1);
-  }
-
-  /** A dead process counts as alive until it is reaped, but it loses its command at once. */
-  private boolean isRunning(int index) {
-    ProcessHandle member = members.get(index);
-    return member.isAlive() && member.info().command().isPresent();
+  private static String name(String kind, int index) {
+    return kind + (index + 1);
   }
 
   /** Searches below the ephemeral range, where no outgoing connection can take a port meanwhile. */

@@ -13,7 +13,9 @@ import dev.faro.spi.ReadRequest;
 import dev.faro.spi.ShuffleBackend;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import org.apache.spark.SparkConf;
 import org.apache.spark.TaskContext;
 
@@ -21,6 +23,8 @@ import org.apache.spark.TaskContext;
 public abstract class HookedBackend implements ShuffleBackend {
   public static final String LOCAL = "hooked-local";
   public static final String CELEBORN = "hooked-celeborn";
+
+  private static volatile BiConsumer<Integer, String> stopDemand;
 
   private final ShuffleBackend real;
 
@@ -41,6 +45,11 @@ public abstract class HookedBackend implements ShuffleBackend {
     public BackendExecutor startExecutor(SparkConf conf) {
       return new HookedExecutor(HookedClient.startExecutor(conf));
     }
+  }
+
+  /** Does what a service does that wants a generation's writing to stop. */
+  public static void demandStop(int generationId, String reason) {
+    stopDemand.accept(generationId, reason);
   }
 
   private HookedBackend(ShuffleBackend real) {
@@ -69,12 +78,46 @@ public abstract class HookedBackend implements ShuffleBackend {
 
   @Override
   public BackendDriver startDriver(SparkConf conf) {
-    return real.startDriver(conf);
+    return new HookedDriver(real.startDriver(conf));
   }
 
   @Override
   public BackendExecutor startExecutor(SparkConf conf) {
     return new HookedExecutor(real.startExecutor(conf));
+  }
+
+  private record HookedDriver(BackendDriver real) implements BackendDriver {
+    @Override
+    public Optional<String> outage() {
+      return real.outage();
+    }
+
+    @Override
+    public void onStopDemand(BiConsumer<Integer, String> cancel) {
+      stopDemand = cancel;
+    }
+
+    @Override
+    public String endpoint() {
+      return real.endpoint();
+    }
+
+    @Override
+    public Map<String, String> register(int generationId, int maps, int partitions) {
+      Generation generation = new Generation(generationId, -1, maps, partitions, Map.of());
+      Hooks.fire(Point.REGISTERING, new Call(generation, null, null, -1, null, null));
+      return real.register(generationId, maps, partitions);
+    }
+
+    @Override
+    public void remove(int generationId) {
+      real.remove(generationId);
+    }
+
+    @Override
+    public void close() {
+      real.close();
+    }
   }
 
   private record HookedExecutor(BackendExecutor real) implements BackendExecutor {

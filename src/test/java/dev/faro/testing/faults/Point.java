@@ -2,6 +2,8 @@ package dev.faro.testing.faults;
 
 /** Where a hooked backend hands control to a test, on the task's thread. */
 public enum Point {
+  /** On the driver, with no task, before a service opens a generation. */
+  REGISTERING,
   SINK_OPENED,
   /** Before a frame is stored. A hook may shorten the frame, and an empty one is dropped. */
   WRITING,

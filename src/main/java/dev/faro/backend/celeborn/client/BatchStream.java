@@ -3,10 +3,14 @@ package dev.faro.backend.celeborn.client;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.commons.lang3.reflect.MethodUtils;
 
 /**
- * The client allocates whatever length a stored batch header claims. When a damaged header makes
- * that fail, it is lost data, and must not be taken for an executor that is out of memory.
+ * The client trusts a stored batch's header: it indexes by the map's number, and allocates the
+ * length. What a damaged header makes it throw is lost data, and not this task's own error.
  */
 final class BatchStream extends FilterInputStream {
   private static final String ALLOCATING_METHOD = "fillBuffer";
@@ -19,17 +23,33 @@ final class BatchStream extends FilterInputStream {
   public int read(byte[] target, int offset, int length) throws IOException {
     try {
       return in.read(target, offset, length);
+    } catch (IndexOutOfBoundsException | IllegalArgumentException e) {
+      throw new IOException("A stored batch has a damaged header: " + e, e);
     } catch (OutOfMemoryError e) {
       StackTraceElement[] stack = e.getStackTrace();
-      if (stack.length > 0 && !stack[0].getMethodName().equals(ALLOCATING_METHOD)) {
-        throw e;
+      // The JVM has only a few errors with a stack to give out.
+      boolean inBatch = stack.length == 0 || stack[0].getMethodName().equals(ALLOCATING_METHOD);
+      if (inBatch && headerClaimsTooMuch()) {
+        // Without the error as its cause, where Spark would find it and end the executor.
+        throw new IOException("A stored batch claims more bytes than its chunk holds");
       }
-      throw notAllocated(e);
+      throw e;
     }
   }
 
-  /** Leaves the error out of the causes, where Spark would find it and end the executor. */
-  private static IOException notAllocated(OutOfMemoryError error) {
-    return new IOException("A stored batch claims more bytes than the heap has room for: " + error);
+  /** Whether the length just read runs past its chunk. No client has a public way to tell. */
+  private boolean headerClaimsTooMuch() {
+    try {
+      Object chunk = FieldUtils.readDeclaredField(in, "currentChunk", true);
+      int headerEnd = (int) MethodUtils.invokeMethod(chunk, "readerIndex");
+      ByteBuffer length =
+          (ByteBuffer)
+              MethodUtils.invokeMethod(
+                  chunk, "nioBuffer", headerEnd - Integer.BYTES, Integer.BYTES);
+      return length.order(ByteOrder.nativeOrder()).getInt()
+          > (int) MethodUtils.invokeMethod(chunk, "readableBytes");
+    } catch (ReflectiveOperationException | RuntimeException noHeaderWasRead) {
+      return false;
+    }
   }
 }

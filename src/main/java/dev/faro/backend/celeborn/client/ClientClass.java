@@ -4,6 +4,7 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.Arrays;
+import java.util.Optional;
 
 /** One of the client's classes, whose public members become {@link Call}s. */
 record ClientClass(ClassLoader loader, Class<?> type) {
@@ -31,9 +32,12 @@ record ClientClass(ClassLoader loader, Class<?> type) {
     return new Call(loader, receiver -> field.get(receiver[0]));
   }
 
-  boolean hasMethod(String name, int parameters) {
-    return Arrays.stream(type.getMethods())
-        .anyMatch(
-            method -> method.getName().equals(name) && method.getParameterCount() == parameters);
+  /** For what only some clients have. */
+  Optional<Call> methodIfAny(String name, Class<?>... parameters) {
+    try {
+      return Optional.of(method(name, parameters));
+    } catch (NoSuchMethodException absent) {
+      return Optional.empty();
+    }
   }
 }

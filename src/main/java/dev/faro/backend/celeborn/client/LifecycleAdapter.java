@@ -3,6 +3,7 @@ package dev.faro.backend.celeborn.client;
 import dev.faro.backend.celeborn.CelebornApi;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 
 final class LifecycleAdapter implements CelebornApi.Lifecycle {
   static final class Calls {
@@ -18,6 +19,8 @@ final class LifecycleAdapter implements CelebornApi.Lifecycle {
     final Call checkQuota;
     final Call hasQuota;
     final Call quotaReason;
+    final Optional<Call> interruptEnabled;
+    final Optional<Call> onInterrupt;
     final Call unregister;
     final ManagerShutdown stop;
 
@@ -40,7 +43,9 @@ final class LifecycleAdapter implements CelebornApi.Lifecycle {
       checkQuota = manager.method("checkQuota");
       hasQuota = quota.method("isAvailable");
       quotaReason = quota.method("reason");
-      unregister = manager.method("unregisterShuffle", int.class);
+      interruptEnabled = conf.methodIfAny("quotaInterruptShuffleEnabled");
+      onInterrupt = manager.methodIfAny("registerCancelShuffleCallback", BiConsumer.class);
+      unregister = manager.method("unregisterAppShuffle", int.class, boolean.class);
       stop = new ManagerShutdown(manager);
     }
   }
@@ -84,8 +89,17 @@ final class LifecycleAdapter implements CelebornApi.Lifecycle {
   }
 
   @Override
-  public void unregister(int shuffleId) {
-    calls.unregister.run(manager, shuffleId);
+  public boolean onQuotaInterrupt(BiConsumer<Integer, String> cancel) {
+    boolean enabled = calls.interruptEnabled.map(call -> (boolean) call.get(conf)).orElse(false);
+    if (enabled) {
+      calls.onInterrupt.orElseThrow().run(manager, cancel);
+    }
+    return enabled;
+  }
+
+  @Override
+  public void unregister(int shuffleId, boolean announced) {
+    calls.unregister.run(manager, shuffleId, announced);
   }
 
   @Override

@@ -13,11 +13,13 @@ final class ManagerShutdown {
       List.of("CommitManager", "ChangePartitionManager", "ReleasePartitionManager");
 
   private final Call rpcEnv;
+  private final Call rpcPool;
   private final Call onStop;
   private final Call stop;
 
   ManagerShutdown(ClientClass manager) throws NoSuchMethodException {
     rpcEnv = manager.method("rpcEnv");
+    rpcPool = manager.method("rpcSharedThreadPool");
     onStop = manager.method("onStop");
     stop = manager.method("stop");
   }
@@ -31,6 +33,7 @@ final class ManagerShutdown {
     try {
       onStop.run(manager);
     } finally {
+      ((ExecutorService) rpcPool.get(manager)).shutdownNow();
       stopPools(manager);
     }
   }
@@ -51,9 +54,7 @@ final class ManagerShutdown {
 
   /** Celeborn neither stops these pools nor offers a way to. */
   private static void stopPools(Object manager) {
-    List<Object> parts = fieldsOf(manager, ofType(PARTS_WITH_POOLS));
-    parts.add(manager);
-    for (Object part : parts) {
+    for (Object part : fieldsOf(manager, ofType(PARTS_WITH_POOLS))) {
       fieldsOf(part, field -> ExecutorService.class.isAssignableFrom(field.getType()))
           .forEach(pool -> ((ExecutorService) pool).shutdownNow());
     }

@@ -2,19 +2,26 @@ package dev.faro.backend.celeborn.client;
 
 import dev.faro.backend.celeborn.CelebornApi;
 import dev.faro.backend.celeborn.CelebornApi.Attempt;
+import dev.faro.spi.OutputNotReadyException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Proxy;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.TimeoutException;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
 final class ShuffleClientAdapter implements CelebornApi.Client {
   /** The client uses it only to report lost data to its own shuffle manager. */
   private static final long NO_TASK_ID = -1;
 
   static final class Calls {
-    /** Celeborn 0.6 gave {@code mapperEnd} and {@code readPartition} one more argument each. */
-    final boolean since06;
+    /** From 0.6.0 on. */
+    final boolean readTakesTaskId;
+
+    /** From 0.6.2 on. */
+    final boolean endTakesPartitions;
 
     final Call newUser;
     final Call create;
@@ -28,7 +35,9 @@ final class ShuffleClientAdapter implements CelebornApi.Client {
     final Call awaitAcknowledgements;
     final Call mapperEnd;
     final Call cleanup;
+    final Call locate;
     final Call read;
+    final Call issueId;
     final Call cleanupShuffle;
     final Call shutdown;
     final Object noMetrics;
@@ -39,7 +48,6 @@ final class ShuffleClientAdapter implements CelebornApi.Client {
       ClientClass state = ClientClass.find(loader, "common.write.PushState");
       Class<?> metrics = ClientClass.find(loader, "client.read.MetricsCallback").type();
       Class<?> i = int.class;
-      since06 = client.hasMethod("mapperEnd", 5);
       newUser = user.constructor(String.class, String.class);
       create = client.constructor(String.class, conf.type(), user.type());
       connect = client.method("setupLifecycleManagerRef", String.class, i);
@@ -50,13 +58,18 @@ final class ShuffleClientAdapter implements CelebornApi.Client {
       pushState = client.method("getPushState", String.class);
       mergedBatches = state.field("batchesMap");
       awaitAcknowledgements = state.method("limitZeroInFlight");
-      if (since06) {
-        mapperEnd = client.method("mapperEnd", i, i, i, i, i);
-        read = client.method("readPartition", i, i, i, long.class, i, i, metrics);
-      } else {
-        mapperEnd = client.method("mapperEnd", i, i, i, i);
-        read = client.method("readPartition", i, i, i, i, i, metrics);
-      }
+      Optional<Call> newerEnd = client.methodIfAny("mapperEnd", i, i, i, i, i);
+      endTakesPartitions = newerEnd.isPresent();
+      mapperEnd = endTakesPartitions ? newerEnd.get() : client.method("mapperEnd", i, i, i, i);
+      Optional<Call> newerRead =
+          client.methodIfAny("readPartition", i, i, i, long.class, i, i, metrics);
+      readTakesTaskId = newerRead.isPresent();
+      read =
+          readTakesTaskId
+              ? newerRead.get()
+              : client.method("readPartition", i, i, i, i, i, metrics);
+      locate = client.method("updateFileGroup", i, i);
+      issueId = client.method("getShuffleId", i, String.class, boolean.class, boolean.class);
       cleanup = client.method("cleanup", i, i, i);
       cleanupShuffle = client.method("cleanupShuffle", i);
       shutdown = client.method("shutdown");
@@ -120,7 +133,7 @@ final class ShuffleClientAdapter implements CelebornApi.Client {
 
   @Override
   public void commit(Attempt a) {
-    if (calls.since06) {
+    if (calls.endTakesPartitions) {
       calls.mapperEnd.run(
           client, a.shuffleId(), a.mapId(), a.attemptId(), a.maps(), a.partitions());
     } else {
@@ -134,9 +147,11 @@ final class ShuffleClientAdapter implements CelebornApi.Client {
   }
 
   @Override
-  public InputStream read(int shuffleId, int partition, int startMap, int endMap, int taskAttempt) {
+  public InputStream read(int shuffleId, int partition, int startMap, int endMap, int taskAttempt)
+      throws IOException {
+    locate(shuffleId, partition);
     Object batches =
-        calls.since06
+        calls.readTakesTaskId
             ? calls.read.get(
                 client,
                 shuffleId,
@@ -152,6 +167,12 @@ final class ShuffleClientAdapter implements CelebornApi.Client {
   }
 
   @Override
+  public void announce(int shuffleId) {
+    calls.issueId.run(
+        client, shuffleId, "faro-" + shuffleId, /* isWriter */ true, /* isBarrierStage */ false);
+  }
+
+  @Override
   public void forget(int shuffleId) {
     calls.cleanupShuffle.run(client, shuffleId);
   }
@@ -159,6 +180,23 @@ final class ShuffleClientAdapter implements CelebornApi.Client {
   @Override
   public void close() {
     calls.shutdown.run(client);
+  }
+
+  /**
+   * Asks the driver where a shuffle's files are, which it answers once workers have committed them.
+   * The client throws one exception for every outcome, and gives it a cause if no answer came.
+   */
+  private void locate(int shuffleId, int partition) throws IOException {
+    try {
+      calls.locate.run(client, shuffleId, partition);
+    } catch (Exception e) {
+      if (e.getCause() == null) {
+        throw e;
+      } else if (ExceptionUtils.indexOfType(e, TimeoutException.class) >= 0) {
+        throw new OutputNotReadyException("Celeborn's workers are still committing the shuffle", e);
+      }
+      throw new IllegalStateException("Celeborn's client cannot reach the driver: " + e, e);
+    }
   }
 
   /** The result is 0 once another attempt has won, so it says nothing of what was stored. */

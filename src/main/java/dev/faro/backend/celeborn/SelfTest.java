@@ -1,0 +1,87 @@
+package dev.faro.backend.celeborn;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.faro.backend.celeborn.CelebornApi.Attempt;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Tries on the real cluster what Faro relies on, for a client whose methods match and whose version
+ * is not proven: batches of both kinds come once, the first commit wins, and ranges are exact.
+ */
+final class SelfTest {
+  private static final int MAPS = 2;
+
+  private final CelebornApi api;
+  private final CelebornApi.Lifecycle lifecycle;
+  private final Map<String, String> settings;
+  private final String clientName;
+
+  /** Counts down, since generations count up and no id may be used twice. */
+  private int shuffleId = Integer.MAX_VALUE;
+
+  private boolean passed;
+
+  SelfTest(
+      CelebornApi api,
+      CelebornApi.Lifecycle lifecycle,
+      Map<String, String> settings,
+      String clientName) {
+    this.api = api;
+    this.lifecycle = lifecycle;
+    this.settings = settings;
+    this.clientName = clientName;
+  }
+
+  /** Runs the test, unless it has passed. */
+  synchronized void require() {
+    if (passed) {
+      return;
+    }
+    shuffleId--;
+    CelebornApi.Client client = api.connect(lifecycle.address(), settings);
+    try {
+      Attempt winner = write(client, 0, 1);
+      Attempt loser = write(client, 0, 2);
+      for (Attempt attempt : List.of(winner, loser, write(client, 1, 3))) {
+        client.commit(attempt);
+      }
+      expect(client, 0, Integer.MAX_VALUE, "merged 1", "merged 3", "pushed 1", "pushed 3");
+      expect(client, 1, MAPS, "merged 3", "pushed 3");
+      passed = true;
+    } catch (Exception e) {
+      throw new IllegalStateException(
+          "%s failed Faro's self-test: %s. If the cluster is sound, use the client of a release that docs/compatibility.md lists."
+              .formatted(clientName, e.getMessage()),
+          e);
+    } finally {
+      client.close();
+      lifecycle.unregister(shuffleId, /* announced= */ false);
+    }
+  }
+
+  private Attempt write(CelebornApi.Client client, int map, int number) throws IOException {
+    Attempt attempt = new Attempt(shuffleId, map, number, MAPS, 1);
+    byte[] merged = ("merged " + number + "\n").getBytes(US_ASCII);
+    client.merge(attempt, 0, merged, 0, merged.length);
+    client.drain(attempt);
+    byte[] pushed = ("pushed " + number + "\n").getBytes(US_ASCII);
+    client.push(attempt, 0, pushed, 0, pushed.length);
+    client.drain(attempt);
+    return attempt;
+  }
+
+  private void expect(CelebornApi.Client client, int startMap, int endMap, String... batches)
+      throws IOException {
+    try (InputStream stored = client.read(shuffleId, 0, startMap, endMap, 0)) {
+      List<String> read = new String(stored.readAllBytes(), US_ASCII).lines().sorted().toList();
+      if (!read.equals(List.of(batches))) {
+        throw new IOException(
+            "it did not read back the %d batches of the winners".formatted(batches.length));
+      }
+    }
+  }
+}

@@ -1,0 +1,42 @@
+package dev.faro.backend.common;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.util.Utils;
+
+/** The addresses of a service's masters, any of which may lead. */
+public record Masters(List<InetSocketAddress> addresses) {
+  private static final int CONNECT_MILLIS = 1000;
+
+  /** From {@code HOST[:PORT]}s, separated by commas. */
+  public static Masters parse(String list, int defaultPort) {
+    return new Masters(
+        Stream.of(list.split(","))
+            .map(String::trim)
+            .filter(entry -> !entry.isEmpty())
+            .map(Utils::parseHostPort)
+            .map(
+                entry ->
+                    InetSocketAddress.createUnresolved(
+                        entry._1(), entry._2().equals(0) ? defaultPort : (Integer) entry._2()))
+            .toList());
+  }
+
+  /** Whether there are several, and one takes a connection. */
+  public boolean hasStandby() {
+    return addresses.size() > 1 && addresses.stream().anyMatch(Masters::accepts);
+  }
+
+  private static boolean accepts(InetSocketAddress master) {
+    try (Socket socket = new Socket()) {
+      socket.connect(
+          new InetSocketAddress(master.getHostString(), master.getPort()), CONNECT_MILLIS);
+      return true;
+    } catch (IOException down) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,35 @@
+package dev.faro.backend.uniffle;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Properties;
+
+/** Which release of Uniffle's client is on the class path, learned without loading it. */
+final class ClientVersion {
+  private static final String DESCRIPTOR =
+      "/META-INF/maven/org.apache.uniffle/rss-client/pom.properties";
+
+  private ClientVersion() {}
+
+  /** Faro links against the client, so another release would fail in the middle of a task. */
+  static void requireSupported() {
+    Properties descriptor = new Properties();
+    try (InputStream in = ClientVersion.class.getResourceAsStream(DESCRIPTOR)) {
+      if (in != null) {
+        descriptor.load(in);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    requireSupported(descriptor.getProperty("version", "of unknown version"));
+  }
+
+  static void requireSupported(String version) {
+    if (!version.matches("0\\.(9|10)\\.\\d.*")) {
+      throw new IllegalArgumentException(
+          "Faro does not support Uniffle's client %s. Add the jar of rss-client-spark3-shaded 0.9 or 0.10, as it was released."
+              .formatted(version));
+    }
+  }
+}

@@ -1,0 +1,99 @@
+package dev.faro.backend.uniffle;
+
+import dev.faro.backend.common.Masters;
+import dev.faro.util.Waits;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import org.apache.uniffle.client.api.CoordinatorClient;
+import org.apache.uniffle.client.factory.CoordinatorClientFactory;
+import org.apache.uniffle.client.request.RssFetchClientConfRequest;
+import org.apache.uniffle.client.request.RssGetShuffleAssignmentsRequest;
+import org.apache.uniffle.client.response.ClientResponse;
+import org.apache.uniffle.client.response.RssGetShuffleAssignmentsResponse;
+import org.apache.uniffle.common.rpc.StatusCode;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Asks one coordinator after another, each within a deadline. The write client would wait for ever
+ * for a silent one, and would give no defaults, and say nothing, if none answered.
+ */
+final class Coordinators implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Coordinators.class);
+
+  private final List<CoordinatorClient> clients;
+  private final Duration deadline;
+  private volatile int lastToAnswer;
+
+  Coordinators(UniffleSettings settings) {
+    this.deadline = settings.coordinatorDeadline();
+    this.clients =
+        listed(settings).addresses().stream()
+            .map(
+                address ->
+                    CoordinatorClientFactory.getInstance()
+                        .createCoordinatorClient(
+                            settings.clientType(), address.getHostString(), address.getPort()))
+            .toList();
+  }
+
+  /** Start-up has seen to it that each has a port. */
+  static Masters listed(UniffleSettings settings) {
+    return Masters.parse(settings.coordinators(), 0);
+  }
+
+  Map<String, String> clusterDefaults() throws InterruptedException {
+    var request = new RssFetchClientConfRequest((int) deadline.toMillis());
+    return ask(each -> each.fetchClientConf(request), false).getClientConf();
+  }
+
+  RssGetShuffleAssignmentsResponse assign(
+      String appId, int shuffleId, int partitions, UniffleSettings settings, Set<String> excluded)
+      throws InterruptedException {
+    var request =
+        new RssGetShuffleAssignmentsRequest(
+            appId,
+            shuffleId,
+            partitions,
+            /* partitionNumPerRange= */ 1,
+            settings.replicas(),
+            settings.tags(),
+            settings.maxServers(),
+            /* estimateTaskConcurrency= */ -1,
+            Set.copyOf(excluded));
+    return ask(each -> each.getShuffleAssignments(request), true);
+  }
+
+  @Override
+  public void close() {
+    clients.forEach(CoordinatorClient::close);
+  }
+
+  private <T extends ClientResponse> T ask(
+      Function<CoordinatorClient, T> call, boolean quoteRefusal) throws InterruptedException {
+    String reason = "no coordinator answers";
+    for (int tried = 0, first = lastToAnswer; tried < clients.size(); tried++) {
+      int index = (first + tried) % clients.size();
+      try {
+        T response =
+            Waits.within(deadline, "faro-uniffle-call", () -> call.apply(clients.get(index)));
+        if (response.getStatusCode() == StatusCode.SUCCESS) {
+          lastToAnswer = index;
+          return response;
+        }
+        reason = quoteRefusal ? String.valueOf(response.getMessage()) : reason;
+      } catch (ExecutionException | TimeoutException e) {
+        LOG.warn(
+            "Uniffle's coordinator {} did not answer: {}",
+            clients.get(index).getDesc(),
+            e.toString());
+      }
+    }
+    throw new IllegalStateException(reason);
+  }
+}

@@ -1,0 +1,50 @@
+package dev.faro.config;
+
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.SparkConf;
+import org.apache.spark.util.Utils;
+
+/**
+ * The plugin that stores the sort shuffle's output. It may tell Spark that all output outlives its
+ * executor, upon which Spark releases executors freely and forgets nothing that they held.
+ */
+public final class ShuffleIoPlugin {
+  public static final String KEY = "spark.shuffle.sort.io.plugin.class";
+
+  /** Writes to local disk, and makes that promise for the sake of Celeborn's own manager. */
+  private static final String CELEBORNS = "org.apache.spark.shuffle.celeborn.CelebornShuffleDataIO";
+
+  private static final Set<String> SPARKS =
+      Set.of(
+          "org.apache.spark.shuffle.sort.io.LocalDiskShuffleDataIO",
+          "org.apache.spark.shuffle.KubernetesLocalDiskShuffleDataIO");
+
+  private ShuffleIoPlugin() {}
+
+  /** Takes Celeborn's plugin out where its promise would be false, and says what that changed. */
+  public static Optional<String> dropFalsePromise(SparkConf conf) {
+    if (!conf.get(KEY, "").trim().equals(CELEBORNS)
+        || Settings.FALLBACK.from(conf) == Fallback.CELEBORN) {
+      return Optional.empty();
+    }
+    conf.remove(KEY);
+    boolean track = Utils.isDynamicAllocationEnabled(conf) && !ShuffleTracking.keepsOutput(conf);
+    if (track) {
+      conf.set(ShuffleTracking.KEY, "true");
+    }
+    return Optional.of(
+        "%s tells Spark that no shuffle is on an executor, but those that Faro leaves to the sort shuffle are. Faro does without it%s. Remove it, or set %s=celeborn."
+            .formatted(
+                KEY,
+                track ? ", and turns " + ShuffleTracking.KEY + " on" : "",
+                Settings.FALLBACK.key()));
+  }
+
+  /** Faro writes its own files, so they would miss whatever another plugin does or promises. */
+  public static Optional<String> objectionToExecutorsDisks(SparkConf conf) {
+    return Optional.of(conf.get(KEY, "").trim())
+        .filter(plugin -> !plugin.isEmpty() && !SPARKS.contains(plugin))
+        .map(plugin -> KEY + " is " + plugin + ", which Faro's files on executors would bypass");
+  }
+}
