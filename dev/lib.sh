@@ -76,8 +76,13 @@ run_tool() { # [JVM_OPTION...] MAIN_CLASS [ARGUMENT...]
   command -v "$java_command" > /dev/null || die "$java_command was not found; install JDK 17 or correct JAVA_HOME."
   build_if_stale
   [[ -z $spark_release ]] || resolve_release
+  local dependencies
+  dependencies=$(< "$dependencies_file")
+  if [[ -n ${UNIFFLE_CLIENT_JAR:-} ]]; then
+    dependencies=$UNIFFLE_CLIENT_JAR:$(tr : '\n' <<< "$dependencies" | grep -v /rss-client- | paste -sd:)
+  fi
   export SPARK_LOCAL_IP=127.0.0.1 CELEBORN_LOCAL_IP=127.0.0.1 CELEBORN_LOCAL_HOSTNAME=127.0.0.1
   exec "$java_command" "@$faro_root/src/test/resources/spark-jvm.args" -Xmx2g \
     "-Dfaro.root=$faro_root" "-Dfaro.log.file=$faro_root/.dev/logs/$(basename "$0").log" \
-    -cp "$faro_jar:$faro_root/target/test-classes$classes_suffix:$(< "$dependencies_file")$extra_classpath" "$@"
+    -cp "$faro_jar:$faro_root/target/test-classes$classes_suffix:$dependencies$extra_classpath" "$@"
 }

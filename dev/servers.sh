@@ -37,7 +37,7 @@ is_running() { # SERVER
 
 recorded_servers() {
   local file
-  for file in "$dir"/{master,coordinator,worker*,server*}.pid; do
+  for file in "$dir"/{master*,coordinator,worker*,server*}.pid; do
     if [[ -e $file ]]; then basename "$file" .pid; fi
   done
 }
@@ -50,7 +50,7 @@ clear_run_directory() {
     fi
   done
   for server in $(recorded_servers); do rm "$dir/$server.pid"; done
-  rm -f "$dir"/{worker,server}[0-9]*.conf
+  rm -f "$dir"/{master,worker,server}[0-9]*.conf
 }
 
 start_jvm() { # SERVER JVM_OPTIONS CLASS_PATH MAIN_CLASS [ARGUMENT...]

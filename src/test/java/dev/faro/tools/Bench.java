@@ -29,6 +29,7 @@ final class Bench {
   private final Optional<Path> profileDirectory;
   private final Path resultFile;
   private final int executors;
+  private final int firstHeapMegabytes;
   private final BenchReport.Settings settings;
 
   public static void main(String[] arguments) {
@@ -43,6 +44,7 @@ final class Bench {
       "--contenders",
       "--celeborn",
       "--conf",
+      "--heap",
       "--jfr",
       "--out"
     };
@@ -62,6 +64,13 @@ final class Bench {
             options, givenEndpoint.isPresent() || hasCelebornHome, UniffleCluster.isInstalled());
     profileDirectory = options.path("--jfr");
     executors = options.count("--executors", 0, 0);
+    firstHeapMegabytes =
+        options.text("--heap").isPresent()
+            ? options.count("--heap", HeapSearch.FIRST_MEGABYTES, 0)
+            : 0;
+    if (firstHeapMegabytes > 0 && executors > 0) {
+      throw badInput("--heap runs tasks in the driver; leave --executors out");
+    }
     settings =
         new BenchReport.Settings(
             set.label(),
@@ -134,7 +143,15 @@ final class Bench {
   }
 
   private void run() throws IOException {
-    Race race = new Race(tool, startContenders(), settings.warmups(), settings.runs());
+    Map<String, String> tables =
+        ParquetTables.find(TpchStore.ensure(tool, settings.scale(), set.tables()));
+    List<Contender> connected = startServices();
+    if (firstHeapMegabytes > 0) {
+      List<Contender> others = connected.stream().filter(Contender::isFaro).toList();
+      new HeapSearch(tool, set, tables).run(workloads, others, firstHeapMegabytes);
+      return;
+    }
+    Race race = new Race(tool, start(connected, tables), settings.warmups(), settings.runs());
     Map<String, Map<String, String>> sparkSettings = new LinkedHashMap<>();
     for (ContenderProcess process : race.processes()) {
       sparkSettings.put(process.contender().name(), process.contender().settings());
@@ -173,9 +190,8 @@ final class Bench {
     profileDirectory.ifPresent(directory -> System.out.println("Profiles: " + directory));
   }
 
-  private List<ContenderProcess> startContenders() throws IOException {
-    Map<String, String> tables =
-        ParquetTables.find(TpchStore.ensure(tool, settings.scale(), set.tables()));
+  /** Returns the contenders, with the addresses of the services that they need. */
+  private List<Contender> startServices() throws IOException {
     Optional<String> endpoint = givenEndpoint;
     if (endpoint.isEmpty() && contenders.stream().anyMatch(Contender::needsCeleborn)) {
       endpoint =
@@ -186,14 +202,22 @@ final class Bench {
     }
     Map<String, String> uniffle =
         contenders.stream().anyMatch(Contender::needsUniffle) ? startUniffle() : Map.of();
-    List<ContenderProcess> processes = new ArrayList<>();
+    List<Contender> connected = new ArrayList<>();
     for (Contender contender : contenders) {
-      tool.progress("Starting " + contender.name());
-      Contender connected =
+      connected.add(
           contender.needsUniffle()
               ? contender.with(uniffle)
-              : endpoint.map(contender::pushingTo).orElse(contender);
-      ContenderProcess process = new ContenderProcess(tool, connected, executors);
+              : endpoint.map(contender::pushingTo).orElse(contender));
+    }
+    return connected;
+  }
+
+  private List<ContenderProcess> start(List<Contender> connected, Map<String, String> tables)
+      throws IOException {
+    List<ContenderProcess> processes = new ArrayList<>();
+    for (Contender contender : connected) {
+      tool.progress("Starting " + contender.name());
+      ContenderProcess process = new ContenderProcess(tool, contender, executors);
       process.start(tables, profileDirectory).forEach(tool::progress);
       processes.add(process);
     }

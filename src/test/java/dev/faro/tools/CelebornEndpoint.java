@@ -97,10 +97,10 @@ public final class CelebornEndpoint {
     return new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
   }
 
-  // The two ports after the master's serve HTTP. The range is below the system's ephemeral ports.
+  // A master and a worker take six ports each. The range is below the system's ephemeral ports.
   private static int freePort(int first) {
     return IntStream.range(first, first + 100)
-        .filter(port -> isFree(port) && isFree(port + 1) && isFree(port + 2))
+        .filter(port -> IntStream.range(port, port + 12).allMatch(CelebornEndpoint::isFree))
         .findFirst()
         .orElseThrow(() -> badInput("no ports are free for a cluster; use --celeborn HOST:PORT"));
   }

@@ -38,6 +38,11 @@ final class ContenderProcess implements AutoCloseable {
 
   /** With executors, tasks run in so many further JVMs. */
   ContenderProcess(Tool tool, Contender contender, int executors) throws IOException {
+    this(tool, contender, executors, JVM_OPTIONS);
+  }
+
+  ContenderProcess(Tool tool, Contender contender, int executors, List<String> jvmOptions)
+      throws IOException {
     this.contender = contender;
     this.executors = executors;
     log = Workspace.log(tool.name() + "-" + contender.name());
@@ -51,7 +56,7 @@ final class ContenderProcess implements AutoCloseable {
                 "-Dfaro.log.file=" + log,
                 "-Djava.io.tmpdir=" + scratch)
             .redirectError(ProcessBuilder.Redirect.appendTo(log.toFile()));
-    builder.command().addAll(JVM_OPTIONS);
+    builder.command().addAll(jvmOptions);
     builder.command().add(ContenderMain.class.getName());
     String plugin = contender.isComet() ? File.pathSeparator + CometJar.classPath(tool) : "";
     builder.environment().put("CLASSPATH", System.getProperty("java.class.path") + plugin);

@@ -12,6 +12,7 @@ import dev.faro.tools.Tool;
 import dev.faro.tools.ToolException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -74,21 +75,28 @@ final class Chaos {
     System.out.println("Schedule for seed " + seed);
     rounds.forEach(System.out::println);
     List<Path> shippedJars = createSparkHome();
-    Services services = Services.start(tool, backends);
+    Services services = Services.start(tool, backends, home);
     tool.<AutoCloseable>closeOnExit(Processes::killExecutors);
+    List<String> stored = new ArrayList<>();
     int played = 0;
     while (played < rounds.size()) {
-      boolean replicated = rounds.get(played).replicated();
-      tool.progress("Starting Spark, with replication " + (replicated ? "on" : "off"));
-      try (var application = new StandaloneApplication(home, shippedJars, services, replicated)) {
+      Setup setup = rounds.get(played).setup();
+      tool.progress("Starting Spark, with " + setup.label);
+      try (var application = new StandaloneApplication(home, shippedJars, services, setup)) {
         played += play(rounds.subList(played, rounds.size()), application, services);
+        stored.addAll(Leftovers.inServices(services, backends, application.serviceAppPrefix()));
       }
     }
-    System.out.print(System.lineSeparator() + tally.table());
+    System.out.print(System.lineSeparator() + tally.table(backends));
+    System.out.println("Files left in services: " + stored.size());
+    stored.forEach(file -> System.out.println("  " + file));
     if (!tally.badRounds().isEmpty()) {
       throw ToolException.failed(
           "rounds %s went wrong; replay round N with --seed %d --backends %s --from N --rounds N, and see .dev/logs/chaos.log and %s"
               .formatted(tally.badRounds(), seed, String.join(",", backends), home));
+    }
+    if (!stored.isEmpty()) {
+      throw ToolException.failed("servers kept files of cleaned shuffles; see .dev/logs/chaos.log");
     }
   }
 
@@ -97,7 +105,7 @@ final class Chaos {
       throws IOException, InterruptedException {
     int played = 0;
     for (Round round : remaining) {
-      if (round.replicated() != application.isReplicated()) {
+      if (round.setup() != application.setup()) {
         break;
       }
       application.awaitExecutors();
@@ -106,10 +114,13 @@ final class Chaos {
       Outcome outcome =
           new Trial(round, application, services)
               .run(expected, home.resolve("hung-round-" + round.number()));
+      if (outcome.verdict() != Verdict.HUNG) {
+        outcome = outcome.leaving(Leftovers.onExecutors(application.context()));
+      }
       tool.progress("Round %d: %s".formatted(round.number(), outcome));
       tally.add(round, outcome);
       played++;
-      if (outcome.verdict() == Verdict.HUNG) {
+      if (outcome.verdict() == Verdict.HUNG || outcome.verdict() == Verdict.LEFT_BEHIND) {
         break;
       }
     }

@@ -8,7 +8,7 @@ package dev.faro.tools.chaos;
  */
 record Fault(FaultKind kind, Moment moment, int delayMillis, int choice) {
   int pauseMillis() {
-    return 1000 + choice % 2000;
+    return 300 + choice % 1200;
   }
 
   @Override

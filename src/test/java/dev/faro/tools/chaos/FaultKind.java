@@ -1,16 +1,23 @@
 package dev.faro.tools.chaos;
 
-/** What can go wrong. Kills are the rarest, since a JVM must then start again. */
+/** What can go wrong. Those after which a JVM must start again are the rarest. */
 enum FaultKind {
-  KILL_EXECUTOR("kill executor", 4),
-  PAUSE_EXECUTOR("pause executor", 5),
-  KILL_WORKER("kill storage server", 4),
-  PAUSE_WORKER("pause storage server", 5),
-  FLIP_BIT("flip a stored bit", 6),
-  CUT_FILE("cut a stored file", 5),
-  DELETE_FILE("delete a stored file", 5),
-  KILL_TASK("kill task", 6),
-  CANCEL_JOB("cancel job", 5);
+  KILL_EXECUTOR("kill an executor", 3),
+  DECOMMISSION_EXECUTOR("decommission an executor", 2),
+  RELEASE_EXECUTOR("release an idle executor", 8),
+  PAUSE_EXECUTOR("pause an executor", 10),
+  KILL_WORKER("kill a server", 4),
+  PAUSE_WORKER("pause a server", 10),
+  RESTART_WORKER("restart a worker gracefully", 3),
+  KILL_LEADER("kill the leading master", 3),
+  FILL_DISK("fill a worker's disk", 3),
+  EXCEED_QUOTA("exceed the quota", 3),
+  LOSE_REPLICA("lose a replica", 24),
+  FLIP_BIT("flip a stored bit", 16),
+  CUT_FILE("cut a stored file", 14),
+  DELETE_FILE("delete a stored file", 14),
+  KILL_TASK("kill a task", 20),
+  CANCEL_JOB("cancel a job", 12);
 
   final String label;
   final int weight;
@@ -20,11 +27,37 @@ enum FaultKind {
     this.weight = weight;
   }
 
-  boolean strikesWorker() {
-    return this == KILL_WORKER || this == PAUSE_WORKER;
+  boolean appliesTo(String backend, Setup setup) {
+    return switch (this) {
+      case KILL_WORKER, PAUSE_WORKER -> Round.isService(backend);
+      case RELEASE_EXECUTOR -> Round.isService(backend) && setup == Setup.DYNAMIC;
+      case RESTART_WORKER, KILL_LEADER, FILL_DISK, EXCEED_QUOTA -> backend.equals(Round.CELEBORN);
+      case LOSE_REPLICA -> backend.equals(Round.CELEBORN) && setup == Setup.REPLICATED;
+      default -> true;
+    };
+  }
+
+  /** Whether it has a round to itself, because another fault would blur its evidence. */
+  boolean isSolitary() {
+    return switch (this) {
+      case DECOMMISSION_EXECUTOR,
+          RELEASE_EXECUTOR,
+          RESTART_WORKER,
+          FILL_DISK,
+          EXCEED_QUOTA,
+          LOSE_REPLICA ->
+          true;
+      default -> false;
+    };
   }
 
   boolean damagesFile() {
     return this == FLIP_BIT || this == CUT_FILE || this == DELETE_FILE;
+  }
+
+  /** Whether it excuses a fetch failure. Nothing else may cost a recomputation. */
+  boolean losesOutput(String backend) {
+    boolean endsExecutor = this == KILL_EXECUTOR || this == DECOMMISSION_EXECUTOR;
+    return damagesFile() || this == KILL_WORKER || (endsExecutor && !Round.isService(backend));
   }
 }

@@ -5,6 +5,14 @@ import java.util.List;
 /** What came of a round. */
 record Outcome(
     Verdict verdict, String detail, List<FaultKind> effectiveFaults, int speculativeTasks) {
+  /** As it was, unless something was left behind. */
+  Outcome leaving(List<String> leftovers) {
+    return leftovers.isEmpty() || !verdict.acceptable
+        ? this
+        : new Outcome(
+            Verdict.LEFT_BEHIND, String.join(", ", leftovers), effectiveFaults, speculativeTasks);
+  }
+
   @Override
   public String toString() {
     return "%s, after %s%s"

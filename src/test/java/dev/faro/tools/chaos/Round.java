@@ -5,12 +5,7 @@ import java.util.stream.Collectors;
 
 /** One query and the faults planned for it. */
 record Round(
-    int number,
-    Query query,
-    String backend,
-    boolean replicated,
-    boolean adaptive,
-    List<Fault> faults) {
+    int number, Query query, String backend, Setup setup, boolean adaptive, List<Fault> faults) {
   static final String LOCAL = "local";
   static final String CELEBORN = "celeborn";
   static final String FLIGHT = "flight";
@@ -21,14 +16,22 @@ record Round(
     return backend.equals(CELEBORN) || backend.equals(UNIFFLE);
   }
 
+  boolean has(FaultKind kind) {
+    return faults.stream().anyMatch(fault -> fault.kind() == kind);
+  }
+
+  boolean mayLoseOutput() {
+    return faults.stream().anyMatch(fault -> fault.kind().losesOutput(backend));
+  }
+
   @Override
   public String toString() {
-    return "%3d  %s on %s%s, AQE %s: %s"
+    return "%3d  %s on %s with %s, AQE %s: %s"
         .formatted(
             number,
             query,
             backend,
-            replicated && isService(backend) ? " with replicas" : "",
+            setup.label,
             adaptive ? "on" : "off",
             faults.stream().map(Fault::toString).collect(Collectors.joining("; ")));
   }

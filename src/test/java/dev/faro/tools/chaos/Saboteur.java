@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
@@ -16,8 +17,6 @@ import java.util.function.BooleanSupplier;
 
 /** Inflicts one round's faults, and keeps for each the evidence that it took effect. */
 final class Saboteur {
-  static final int WORKERS = 3;
-
   private final Round round;
   private final StandaloneApplication application;
   private final Services services;
@@ -26,7 +25,8 @@ final class Saboteur {
   private final CountDownLatch queryEnded = new CountDownLatch(1);
   private final List<Future<?>> strikes = new ArrayList<>();
   private final Map<Fault, BooleanSupplier> evidence = new ConcurrentHashMap<>();
-  private final List<Integer> killedWorkers = new CopyOnWriteArrayList<>();
+  private final List<Passage> doomedExecutors = new CopyOnWriteArrayList<>();
+  private final ServerFaults servers;
   private volatile boolean endedByCancel;
 
   Saboteur(Round round, StandaloneApplication application, Services services, SchedulerLog log) {
@@ -34,6 +34,7 @@ final class Saboteur {
     this.application = application;
     this.services = services;
     this.log = log;
+    this.servers = new ServerFaults(round.backend(), application, services);
   }
 
   /** Starts a fault. Unless it is delayed, this returns once it is in place. */
@@ -79,17 +80,28 @@ final class Saboteur {
         .toList();
   }
 
-  void restartKilledWorkers() {
-    killedWorkers.forEach(worker -> services.of(round.backend()).restart(worker));
+  /** For a fault that needs no task. */
+  void strikeBetweenRuns() {
+    for (Fault fault : round.faults()) {
+      if (fault.kind() == FaultKind.RELEASE_EXECUTOR && application.awaitRelease()) {
+        countIfQueryRuns(fault);
+      }
+    }
+  }
+
+  /** Leaves whole clusters for the next round. */
+  void repair() {
+    servers.repair();
+    doomedExecutors.forEach(task -> application.awaitLoss(task.executorId(), task.executorPid()));
   }
 
   private void inflict(Fault fault, Passage task, CountDownLatch inPlace)
       throws IOException, InterruptedException {
-    int worker = fault.choice() % WORKERS;
     ProcessHandle executor = ProcessHandle.of(task.executorPid()).orElse(null);
     switch (fault.kind()) {
       case KILL_EXECUTOR -> {
         if (executor != null && executor.destroyForcibly()) {
+          doomedExecutors.add(task);
           executor.onExit().join();
           countIfQueryRuns(fault);
         }
@@ -99,13 +111,29 @@ final class Saboteur {
           pause(executor, fault, inPlace);
         }
       }
-      case KILL_WORKER -> {
-        services.of(round.backend()).kill(worker);
-        killedWorkers.add(worker);
-        countIfQueryRuns(fault);
+      case DECOMMISSION_EXECUTOR -> {
+        if (application.decommission(task.executorId())) {
+          doomedExecutors.add(task);
+          countIfQueryRuns(fault);
+        }
       }
-      case PAUSE_WORKER ->
-          pause(services.of(round.backend()).processes().get(worker), fault, inPlace);
+      case RELEASE_EXECUTOR -> throw new IllegalArgumentException("It strikes between runs");
+      case KILL_WORKER, PAUSE_WORKER, RESTART_WORKER, LOSE_REPLICA -> {
+        Optional<Integer> holder = servers.holder(fault.choice());
+        if (holder.isPresent()) {
+          strikeServer(fault, holder.get(), inPlace);
+        }
+      }
+      case KILL_LEADER -> {
+        if (servers.killLeader()) {
+          countIfQueryRuns(fault);
+        }
+      }
+      case FILL_DISK -> evidence.put(fault, servers.fillDisk());
+      case EXCEED_QUOTA -> {
+        servers.exceedQuota();
+        evidence.put(fault, log::sawQuotaFallback);
+      }
       case FLIP_BIT, CUT_FILE, DELETE_FILE -> damageInput(fault, task);
       case KILL_TASK -> {
         application.context().killTaskAttempt(task.taskId(), true, SchedulerLog.KILL_REASON);
@@ -116,6 +144,27 @@ final class Saboteur {
         application.context().cancelJobGroup(Trial.jobGroup(round));
       }
     }
+  }
+
+  private void strikeServer(Fault fault, int server, CountDownLatch inPlace)
+      throws InterruptedException {
+    switch (fault.kind()) {
+      case PAUSE_WORKER -> {
+        Optional<ProcessHandle> process = servers.process(server);
+        if (process.isPresent()) {
+          pause(process.get(), fault, inPlace);
+        }
+        return;
+      }
+      case KILL_WORKER -> servers.kill(server);
+      case RESTART_WORKER -> servers.restartGracefully(server);
+      default -> {
+        if (!servers.loseReplica(server)) {
+          return;
+        }
+      }
+    }
+    countIfQueryRuns(fault);
   }
 
   private void pause(ProcessHandle process, Fault fault, CountDownLatch inPlace)

@@ -7,8 +7,9 @@ import java.util.Random;
 
 /** Draws rounds from a seed. A longer schedule starts with the shorter one. */
 final class Schedule {
-  /** Replication is set per application, so it changes only between blocks of rounds. */
-  private static final int BLOCK = 25;
+  private static final int BLOCK = 50;
+  private static final List<Setup> SETUPS =
+      List.of(Setup.PLAIN, Setup.REPLICATED, Setup.DYNAMIC, Setup.PLAIN);
 
   private Schedule() {}
 
@@ -18,32 +19,32 @@ final class Schedule {
     for (int index = 0; index < rounds; index++) {
       Query query = pick(random, List.of(Query.values()));
       String backend = pick(random, backends);
-      schedule.add(
-          new Round(
-              index + 1,
-              query,
-              backend,
-              index / BLOCK % 4 == 3,
-              random.nextBoolean(),
-              faults(random, !Round.isService(backend))));
+      Setup setup = SETUPS.get(index / BLOCK % SETUPS.size());
+      List<Fault> faults = faults(random, backend, setup);
+      // Without AQE every shuffle is placed before the first task runs.
+      boolean adaptive = random.nextBoolean() || faults.get(0).kind() == FaultKind.EXCEED_QUOTA;
+      schedule.add(new Round(index + 1, query, backend, setup, adaptive, faults));
     }
     return schedule;
   }
 
   /** No kind comes twice in a round, so that enough workers survive to hold replicas. */
-  private static List<Fault> faults(Random random, boolean local) {
+  private static List<Fault> faults(Random random, String backend, Setup setup) {
     List<FaultKind> urn = new ArrayList<>();
     for (FaultKind kind : FaultKind.values()) {
-      if (!(local && kind.strikesWorker())) {
+      if (kind.appliesTo(backend, setup)) {
         urn.addAll(Collections.nCopies(kind.weight, kind));
       }
     }
-    int count = random.nextInt(10) < 7 ? 1 : 2 + random.nextInt(2);
+    int count = random.nextInt(10) < 6 ? 1 : 2 + random.nextInt(2);
     List<Fault> faults = new ArrayList<>();
     while (faults.size() < count) {
       FaultKind kind = pick(random, urn);
-      urn.removeAll(List.of(kind));
       faults.add(fault(random, kind));
+      if (kind.isSolitary()) {
+        break;
+      }
+      urn.removeIf(other -> other == kind || other.isSolitary());
     }
     return List.copyOf(faults);
   }
@@ -51,14 +52,26 @@ final class Schedule {
   private static Fault fault(Random random, FaultKind kind) {
     int choice = random.nextInt(1 << 20);
     int reduceStage = 1 + random.nextInt(2);
-    if (kind.damagesFile()) {
-      // Between stages: the file is whole, and this stage has not read it.
-      return new Fault(kind, new Moment(true, reduceStage, false, 1), 0, choice);
+    // The files are whole, and this stage has not read them.
+    Moment betweenStages = new Moment(true, reduceStage, false, 1);
+    // Some maps have pushed, and some have yet to.
+    Moment amidMaps = new Moment(false, 1, false, 5);
+    Moment fixed =
+        switch (kind) {
+          case FLIP_BIT, CUT_FILE, DELETE_FILE, LOSE_REPLICA -> betweenStages;
+          case FILL_DISK, EXCEED_QUOTA, KILL_LEADER -> amidMaps;
+          case RESTART_WORKER -> random.nextBoolean() ? amidMaps : betweenStages;
+          case RELEASE_EXECUTOR -> Moment.BETWEEN_RUNS;
+          default -> null;
+        };
+    if (fixed != null) {
+      return new Fault(kind, fixed, 0, choice);
     }
     boolean reduces = random.nextBoolean();
     boolean taskEnds = kind != FaultKind.KILL_TASK && random.nextBoolean();
     Moment moment = new Moment(reduces, reduces ? reduceStage : 1, taskEnds, 1 + random.nextInt(4));
-    return new Fault(kind, moment, taskEnds ? 0 : random.nextInt(80), choice);
+    return new Fault(
+        kind, moment, taskEnds ? 0 : random.nextInt(kind == FaultKind.KILL_TASK ? 10 : 80), choice);
   }
 
   private static <T> T pick(Random random, List<T> choices) {

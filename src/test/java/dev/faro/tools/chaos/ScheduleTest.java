@@ -20,12 +20,12 @@ class ScheduleTest {
   }
 
   @Test
-  void hundredRoundsCoverEveryFaultAndMostHaveOne() {
-    List<Round> rounds = Schedule.draw(7, 100, Round.BACKENDS);
+  void aThousandRoundsCoverEveryFaultAndMostHaveOne() {
+    List<Round> rounds = Schedule.draw(7, 1000, Round.BACKENDS);
     assertThat(rounds).flatMap(Round::faults).map(Fault::kind).contains(FaultKind.values());
     assertThat(rounds).map(Round::query).contains(Query.values());
     assertThat(rounds).map(Round::backend).containsAll(Round.BACKENDS);
-    assertThat(rounds).map(Round::replicated).contains(true, false);
-    assertThat(rounds).filteredOn(round -> round.faults().size() == 1).hasSizeBetween(51, 99);
+    assertThat(rounds).map(Round::setup).contains(Setup.values());
+    assertThat(rounds).filteredOn(round -> round.faults().size() == 1).hasSizeBetween(501, 999);
   }
 }

@@ -1,5 +1,6 @@
 package dev.faro.tools.chaos;
 
+import dev.faro.metrics.FaroEvent;
 import dev.faro.shim.Scala;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -11,6 +12,7 @@ import java.util.Set;
 import org.apache.spark.FetchFailed;
 import org.apache.spark.TaskKilled;
 import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.scheduler.SparkListenerJobStart;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.scheduler.SparkListenerTaskStart;
@@ -24,6 +26,7 @@ final class SchedulerLog extends SparkListener {
   private final List<FetchFailed> fetchFailures = new ArrayList<>();
   private final Set<Long> killedTasks = new HashSet<>();
   private int speculativeTasks;
+  private boolean quotaFallback;
 
   @Override
   public synchronized void onJobStart(SparkListenerJobStart job) {
@@ -42,6 +45,15 @@ final class SchedulerLog extends SparkListener {
     } else if (task.reason() instanceof TaskKilled kill && kill.reason().equals(KILL_REASON)) {
       killedTasks.add(task.taskInfo().taskId());
     }
+  }
+
+  @Override
+  public synchronized void onOtherEvent(SparkListenerEvent event) {
+    quotaFallback |= event instanceof FaroEvent.FellBack fell && fell.detail().contains("quota");
+  }
+
+  synchronized boolean sawQuotaFallback() {
+    return quotaFallback;
   }
 
   synchronized List<Integer> shufflesReadBy(int stageId) {

@@ -18,6 +18,12 @@ import org.apache.spark.scheduler.MapStatus;
 /** Damages a file of a finished shuffle, wherever its backend put it. */
 record StoredFiles(StandaloneApplication application, Services services, String backend) {
   private static final int COMMIT_POLLS = 100;
+  private static final List<Damage> FLIPS =
+      List.of(
+          Damage.FLIP_PAYLOAD_BIT,
+          Damage.FLIP_BATCH_HEADER_BIT,
+          Damage.OVERSIZE_BATCH,
+          Damage.UNKNOWN_MAP);
 
   /** Returns a test for the fetch failures that this damage explains, if there was a file. */
   Optional<Predicate<FetchFailed>> damage(int shuffleId, Fault fault)
@@ -52,12 +58,9 @@ record StoredFiles(StandaloneApplication application, Services services, String 
     return Integer.parseInt(output.location().executorId().replaceAll(".*\\D", ""));
   }
 
-  private String appIdPrefix() {
-    return "faro-" + application.context().applicationId() + "-";
-  }
-
   private boolean damageInUniffle(MapStatus output, Fault fault) throws IOException {
-    List<File> files = services.uniffle().dataFiles(appIdPrefix(), generationOf(output));
+    List<File> files =
+        services.uniffle().dataFiles(application.serviceAppPrefix(), generationOf(output));
     return !files.isEmpty() && damageFile(files.get(fault.choice() % files.size()), fault);
   }
 
@@ -66,12 +69,11 @@ record StoredFiles(StandaloneApplication application, Services services, String 
         switch (fault.kind()) {
           case CUT_FILE -> Damage.TRUNCATE;
           case DELETE_FILE -> Damage.DELETE;
-          default ->
-              fault.choice() % 2 == 0 ? Damage.FLIP_PAYLOAD_BIT : Damage.FLIP_BATCH_HEADER_BIT;
+          default -> FLIPS.get(fault.choice() % FLIPS.size());
         };
     for (int poll = 0; poll < COMMIT_POLLS; poll++) {
       try {
-        services.celeborn().damage(appIdPrefix(), generationOf(output), damage);
+        services.celeborn().damage(application.serviceAppPrefix(), generationOf(output), damage);
         return true;
       } catch (IllegalStateException notYetCommitted) {
         Thread.sleep(50);

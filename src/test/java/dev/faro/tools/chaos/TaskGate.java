@@ -11,13 +11,15 @@ import org.apache.spark.api.plugin.SparkPlugin;
 
 /**
  * Makes each task wait for the driver as it starts, and again before it reports success. A listener
- * would hear of these events too late to put a fault exactly there.
+ * would hear of these events too late to put a fault exactly there. The driver takes one passage at
+ * a time, so every task waits while a fault is put in place.
  */
 public final class TaskGate implements SparkPlugin {
   /** Tasks without this local property pass freely. */
   static final String ROUND_PROPERTY = "chaos.round";
 
-  record Passage(int round, int stageId, long taskId, long executorPid, boolean ends) {}
+  record Passage(
+      int round, int stageId, long taskId, String executorId, long executorPid, boolean ends) {}
 
   private static volatile Consumer<Passage> keeper = passage -> {};
 
@@ -36,8 +38,9 @@ public final class TaskGate implements SparkPlugin {
                 Integer.parseInt((String) fields.get(0)),
                 (Integer) fields.get(1),
                 (Long) fields.get(2),
-                (Long) fields.get(3),
-                (Boolean) fields.get(4)));
+                (String) fields.get(3),
+                (Long) fields.get(4),
+                (Boolean) fields.get(5)));
         return true;
       }
     };
@@ -78,7 +81,8 @@ public final class TaskGate implements SparkPlugin {
       }
       long pid = ProcessHandle.current().pid();
       try {
-        driver.ask(List.of(round, task.stageId(), task.taskAttemptId(), pid, ends));
+        driver.ask(
+            List.of(round, task.stageId(), task.taskAttemptId(), driver.executorID(), pid, ends));
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
       } catch (Exception e) {

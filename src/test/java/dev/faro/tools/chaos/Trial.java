@@ -41,6 +41,7 @@ final class Trial {
     Map<String, String> settings =
         Map.of(
             "spark.faro.backend", round.backend(),
+            "spark.faro.strict", Boolean.toString(!round.has(FaultKind.EXCEED_QUOTA)),
             "spark.sql.adaptive.enabled", Boolean.toString(round.adaptive()));
     this.query = application.session(settings).sql(round.query().sql());
   }
@@ -70,13 +71,17 @@ final class Trial {
       // Under AQE a failed query can leave its other stages running.
       spark.cancelJobGroup(jobGroup(round));
       spark.removeSparkListener(log);
-      saboteur.restartKilledWorkers();
+      saboteur.repair();
     }
   }
 
   private Answer runQuery() {
     spark.setJobGroup(jobGroup(round), round.toString(), true);
     spark.setLocalProperty(TaskGate.ROUND_PROPERTY, Integer.toString(round.number()));
+    if (round.has(FaultKind.RELEASE_EXECUTOR)) {
+      Answer.of(query);
+      saboteur.strikeBetweenRuns();
+    }
     return Answer.of(query);
   }
 
@@ -104,7 +109,17 @@ final class Trial {
     if (!actual.equals(expected)) {
       return outcome(Verdict.WRONG, actual + " instead of " + expected, faults);
     }
+    if (!round.mayLoseOutput() && !log.fetchFailures().isEmpty()) {
+      return outcome(
+          Verdict.RECOMPUTED,
+          log.fetchFailures().get(0).message().lines().findFirst().orElse(""),
+          faults);
+    }
     FinalPlan plan = FinalPlan.of(query.queryExecution().executedPlan());
+    if (faults.contains(FaultKind.EXCEED_QUOTA)
+        && plan.carriedOn(round.backend()) + plan.carriedOn(Round.LOCAL) == plan.shuffles()) {
+      return outcome(Verdict.DIVERTED, "", faults);
+    }
     if (plan.shuffles() < 2 || plan.carriedOn(round.backend()) != plan.shuffles()) {
       return outcome(Verdict.OFF_BACKEND, plan.summary(), faults);
     }

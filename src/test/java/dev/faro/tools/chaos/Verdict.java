@@ -5,9 +5,12 @@ import java.util.List;
 /** How a query ended. */
 enum Verdict {
   RIGHT("right", true),
+  DIVERTED("right, on local files: over quota", true),
   CANCELLED("failed cleanly: cancelled", true),
   OVERWHELMED("failed cleanly: several faults", true),
   UNRECOVERED("failed, but should have recovered", false),
+  RECOMPUTED("recomputed output that was sound", false),
+  LEFT_BEHIND("left something behind", false),
   OFF_BACKEND("not on the intended backend", false),
   WRONG("wrong", false),
   HUNG("hung", false);
