@@ -3,6 +3,7 @@ package dev.faro.exchange;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.faro.spi.Generation;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -131,14 +132,15 @@ final class CoordinatorEndpoint implements RpcEndpoint {
   }
 
   private List<Integer> findRemoved(Map<?, ?> shuffleOfGeneration) {
-    return shuffleOfGeneration.keySet().stream()
-        .map(Integer.class::cast)
-        .filter(
-            id -> {
-              RemoteShuffle shuffle = shuffles.find((Integer) shuffleOfGeneration.get(id));
-              return shuffle == null || !shuffle.isCurrent(id);
-            })
-        .toList();
+    List<Integer> removed = new ArrayList<>();
+    shuffleOfGeneration.forEach(
+        (generationId, shuffleId) -> {
+          RemoteShuffle shuffle = shuffles.find((Integer) shuffleId);
+          if (shuffle == null || !shuffle.isCurrent((Integer) generationId)) {
+            removed.add((Integer) generationId);
+          }
+        });
+    return removed;
   }
 
   private RemoteShuffle shuffle(List<?> request) {

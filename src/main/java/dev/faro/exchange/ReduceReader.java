@@ -91,21 +91,28 @@ final class ReduceReader {
     if (failure != null || reader == null) {
       throw triage.failRead(failure != null ? failure : new IOException("The task has ended"));
     }
-    while (!ended && !enough.getAsBoolean()) {
-      task.killTaskIfInterrupted();
-      try {
-        ended = !reader.advance(use);
-      } catch (IOException e) {
-        recover(reader, e);
+    try {
+      while (!ended && !enough.getAsBoolean()) {
+        advance(reader, use);
       }
+      if (ended) {
+        table = null;
+        release.clean();
+      } else if (table != null) {
+        reader.claimMemory(table.allocatedBytes());
+      }
+    } finally {
+      Reference.reachabilityFence(this);
     }
-    if (ended) {
-      table = null;
-      release.clean();
-    } else if (table != null) {
-      reader.claimMemory(table.allocatedBytes());
+  }
+
+  private void advance(FrameReader reader, FrameReader.Use use) {
+    task.killTaskIfInterrupted();
+    try {
+      ended = !reader.advance(use);
+    } catch (IOException e) {
+      recover(reader, e);
     }
-    Reference.reachabilityFence(this);
   }
 
   private void recover(FrameReader reader, IOException cause) {

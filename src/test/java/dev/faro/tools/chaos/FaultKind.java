@@ -17,7 +17,7 @@ enum FaultKind {
   CUT_FILE("cut a stored file", 14),
   DELETE_FILE("delete a stored file", 14),
   KILL_TASK("kill a task", 20),
-  CANCEL_JOB("cancel a job", 12);
+  CANCEL_JOB("cancel a job", 7);
 
   final String label;
   final int weight;

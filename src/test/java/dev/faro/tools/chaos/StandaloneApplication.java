@@ -64,6 +64,7 @@ final class StandaloneApplication implements AutoCloseable {
             .set("spark.decommission.enabled", "true")
             .set("spark.storage.decommission.enabled", "true")
             .set("spark.storage.decommission.shuffleBlocks.enabled", "true")
+            .set("spark.storage.decommission.replicationReattemptInterval", "500ms")
             .set("spark.deploy.maxExecutorRetries", "-1")
             .set("spark.unsafe.exceptionOnMemoryLeak", "true")
             .set("spark.faro.strict", "true")
