@@ -55,7 +55,7 @@ class CoordinatorTest extends FaultSuite {
     spark.context().cancelAllJobs();
 
     assertThatThrownBy(() -> Wait.result(slow)).hasMessageContaining("cancel");
-    Wait.until("the maps to end", () -> waitingMaps() == 0);
+    Wait.until("the maps to end", () -> log.failures().size() == WAITING_MAPS);
   }
 
   @Test
@@ -69,6 +69,8 @@ class CoordinatorTest extends FaultSuite {
 
     assertThatThrownBy(Query.shuffle(session(BACKEND), ROWS, 1, 2).data()::collect)
         .hasMessageContaining("the quota is used up");
+    Wait.until("the map to end", () -> !log.failures().isEmpty());
+    assertThat(log.failures()).singleElement().asString().contains("TaskKilled");
   }
 
   private static void holdGenerationsOfWaitingMaps(CountDownLatch answered) {

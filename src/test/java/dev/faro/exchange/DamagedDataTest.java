@@ -149,7 +149,7 @@ class DamagedDataTest extends FaultSuite {
             Map<?, ?> services =
                 (Map<?, ?>) Fields.read(Coordinator.current().orElseThrow(), "services");
             Object driver = ((Service) services.get(HookedBackend.CELEBORN)).driver();
-            ((CelebornApi.Lifecycle) Fields.read(driver, "lifecycle"))
+            ((CelebornApi.Lifecycle) Fields.read(driver, "real", "lifecycle"))
                 .unregister(lost.get(), false);
           }
         });
