@@ -55,10 +55,9 @@ final class Leftovers {
 
   private static List<String> runningTasks(SparkContext spark) {
     var scheduler = (TaskSchedulerImpl) spark.taskScheduler();
-    return Stream.concat(
-            scheduler.taskIdToTaskSetManager().keySet().stream().map(id -> "task " + id),
-            Scala.list(spark.dagScheduler().runningStages().clone()).stream().map(String::valueOf))
-        .toList();
+    return spark.dagScheduler().runningStages().nonEmpty()
+        ? List.of("a running stage")
+        : scheduler.taskIdToTaskSetManager().keySet().stream().map(id -> "task " + id).toList();
   }
 
   private static List<String> here() {
