@@ -49,7 +49,8 @@ record RiskChecks(SparkConf conf, ShuffleBackend backend, Findings findings) {
     boolean tracked = ShuffleTracking.isInForce(conf);
     if (!Utils.isDynamicAllocationEnabled(conf)) {
       findings.pass(subject, "Off");
-    } else if (!ShuffleTracking.keepsOutput(conf) && !conf.contains(ShuffleIoPlugin.KEY)) {
+    } else if (!ShuffleTracking.keepsOutput(conf)
+        && ShuffleIoPlugin.objectionToExecutorsDisks(conf).isEmpty()) {
       findings.fail(
           subject,
           "Any application may have shuffle files on its executors, and nothing keeps them. Set %s=true."

@@ -61,6 +61,8 @@ public final class MessageStream {
 
   public synchronized void close() {
     closed = true;
+    pending = ByteBuffer.allocate(0);
+    letGo();
   }
 
   private void advance() throws IOException {
@@ -70,8 +72,7 @@ public final class MessageStream {
         ended = batch == null;
         pending = batch == null ? ArrowOutput.endOfStream() : batch;
         if (ended) {
-          // The task's listeners keep this stream, which would keep its largest batch.
-          output = new ArrowOutput();
+          letGo();
         }
         return;
       } catch (Throwable e) {
@@ -83,6 +84,12 @@ public final class MessageStream {
       }
     }
     throw new IOException(failure.getMessage(), failure);
+  }
+
+  /** The task's listeners keep this stream, which would keep its read and its largest batch. */
+  private void letGo() {
+    reader.close();
+    output = new ArrowOutput();
   }
 
   private @Nullable ByteBuffer nextBatch() {

@@ -32,7 +32,7 @@ final class ReduceReader {
   private final TaskContext task;
   private final Triage triage;
   private final AtomicReference<@Nullable FrameReader> frames;
-  private final Cleaner.Cleanable release;
+  private final Cleaner.Cleanable cleanable;
   private @Nullable Table table;
   private @Nullable IOException failure;
   private @Nullable ByteBuffer message;
@@ -42,13 +42,13 @@ final class ReduceReader {
     FrameReader reader = new FrameReader(shuffleId, spec, range, task);
     // Neither the cleaner nor the task may refer to this object.
     AtomicReference<@Nullable FrameReader> held = new AtomicReference<>(reader);
-    Cleaner.Cleanable cleanable = ABANDONED.register(this, () -> close(held.getAndSet(null)));
-    task.addTaskCompletionListener((TaskCompletionListener) completed -> cleanable.clean());
+    Cleaner.Cleanable releasing = ABANDONED.register(this, () -> release(held.getAndSet(null)));
+    task.addTaskCompletionListener((TaskCompletionListener) completed -> releasing.clean());
     this.spec = spec;
     this.task = task;
     this.triage = new Triage(shuffleId, spec.backend(), task);
     this.frames = held;
-    this.release = cleanable;
+    this.cleanable = releasing;
     this.table = new Table(spec.types());
     try {
       reader.connect();
@@ -78,6 +78,12 @@ final class ReduceReader {
     return message;
   }
 
+  /** Ends the read early. It must not be read again. */
+  void close() {
+    table = null;
+    cleanable.clean();
+  }
+
   ExchangeSpec spec() {
     return spec;
   }
@@ -96,8 +102,7 @@ final class ReduceReader {
         advance(reader, use);
       }
       if (ended) {
-        table = null;
-        release.clean();
+        close();
       } else if (table != null) {
         reader.claimMemory(table.allocatedBytes());
       }
@@ -128,7 +133,7 @@ final class ReduceReader {
     throw triage.failRead(cause);
   }
 
-  private static void close(@Nullable FrameReader reader) {
+  private static void release(@Nullable FrameReader reader) {
     try {
       if (reader != null) {
         reader.close();

@@ -55,8 +55,7 @@ class FlightBackendTest extends FaultSuite {
     Query query = Query.shuffle(session("flight"), ROWS, 1, 2);
     query.assertExact("flight", ROWS);
     MapStatus output = query.statuses().get(0);
-    Reference issued =
-        Reference.of(new Block(output.location(), new MapAttempt(0, output.mapId()), 0, 1));
+    Reference issued = referenceOf(output);
     assertThat(fetch(issued.port(), issued.ticket(), output.mapId())).isNotEmpty();
 
     String ofAnotherServer = newFiles().issueTicket(query.shuffleId());
@@ -180,13 +179,16 @@ class FlightBackendTest extends FaultSuite {
     Query query = Query.shuffle(session("flight"), ROWS, 1, 2);
     query.assertExact("flight", ROWS);
     MapStatus output = query.statuses().get(0);
-    Reference issued =
-        Reference.of(new Block(output.location(), new MapAttempt(0, output.mapId()), 0, 1));
+    Reference issued = referenceOf(output);
 
     assertThat(fetch(issued.port(), issued.ticket(), output.mapId())).isNotEmpty();
     assertThatThrownBy(
             () -> fetch(Secret.ofApplication(), issued.port(), issued.ticket(), output.mapId()))
         .hasMessageContaining("UNAUTHENTICATED");
+  }
+
+  private static Reference referenceOf(MapStatus output) {
+    return Reference.of(new Block(output.location(), new MapAttempt(0, output.mapId()), 0, 1));
   }
 
   private OutputFiles newFiles() {
