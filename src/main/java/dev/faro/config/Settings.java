@@ -91,7 +91,8 @@ public final class Settings {
           Parsers.size("16k", "512m"),
           QUERY,
           "How much a map task buffers before it writes frames. The memory is Spark's execution"
-              + " memory, and the task writes sooner when that is short.");
+              + " memory, and the task writes sooner when that is short. Unless this is set, an executor's buffers"
+              + " together also keep to a twelfth of its heap beyond 300 MiB.");
 
   public static final Setting<Long> MAX_BYTES_IN_FLIGHT =
       declare(

@@ -8,7 +8,12 @@ import java.io.Serializable;
 
 /** The settings that tasks use, as they were when the query was planned. */
 public record ExchangeOptions(
-    FrameFormat format, long maxFrameBytes, long bufferBytes, long maxBytesInFlight, int batchRows)
+    FrameFormat format,
+    long maxFrameBytes,
+    long bufferBytes,
+    boolean bufferSizeIsGiven,
+    long maxBytesInFlight,
+    int batchRows)
     implements Serializable {
 
   public static ExchangeOptions from(Setting.Source settings) {
@@ -16,12 +21,14 @@ public record ExchangeOptions(
         FrameFormat.from(settings),
         Settings.MAX_FRAME_SIZE.from(settings),
         Settings.BUFFER_SIZE.from(settings),
+        settings.get(Settings.BUFFER_SIZE.key()) != null,
         Settings.MAX_BYTES_IN_FLIGHT.from(settings),
         Settings.BATCH_ROWS.from(settings));
   }
 
   public ExchangeOptions withArrowEncoding() {
     FrameFormat arrow = new FrameFormat(Encoding.ARROW, format.codec(), format.zstdLevel());
-    return new ExchangeOptions(arrow, maxFrameBytes, bufferBytes, maxBytesInFlight, batchRows);
+    return new ExchangeOptions(
+        arrow, maxFrameBytes, bufferBytes, bufferSizeIsGiven, maxBytesInFlight, batchRows);
   }
 }

@@ -128,12 +128,19 @@ final class WriteBuffer implements AutoCloseable {
     rowSizes = Arrays.copyOf(rowSizes, rows);
   }
 
+  private long budget() {
+    ExchangeOptions options = spec.options();
+    return options.bufferSizeIsGiven()
+        ? options.bufferBytes()
+        : Math.min(options.bufferBytes(), Math.max(MIN_BYTES, BufferMemory.shareOfHeap()));
+  }
+
   private void endAppend(int first) throws IOException {
     if (columnRouter != null) {
       columnRouter.assign(table, first, partitions);
     }
     cutter.noteArrival(table, first, partitions);
-    long budget = spec.options().bufferBytes();
+    long budget = budget();
     long used = table.usedBytes() + 2L * Integer.BYTES * table.rows();
     long footprint = table.footprint() + 2L * Integer.BYTES * partitions.length;
     boolean covered = memory.cover(footprint + cutter.allocatedBytes());

@@ -13,8 +13,10 @@ import dev.faro.testing.faults.HandMadeTask;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.StructType;
@@ -48,6 +50,21 @@ class WriteBufferTest extends FaultSuite {
   @Test
   void aShortTaskClaimsLittle() throws IOException {
     assertThat(write(BUDGET / 32).claimedBytes()).isBetween(BUDGET / 32, BUDGET / 8);
+  }
+
+  @Test
+  void manyTasksTogetherKeepToASmallPartOfTheHeap() throws IOException {
+    int tasks = 32;
+    List<BufferMemory> others =
+        Stream.generate(() -> new BufferMemory(HandMadeTask.context(), () -> {}))
+            .limit(tasks - 1)
+            .toList();
+    try {
+      assertThat(tasks * write(BUDGET).claimedBytes())
+          .isLessThan(Runtime.getRuntime().maxMemory() / 6);
+    } finally {
+      others.forEach(BufferMemory::close);
+    }
   }
 
   private Usage write(long bytes) throws IOException {
