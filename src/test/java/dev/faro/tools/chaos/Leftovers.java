@@ -29,6 +29,13 @@ final class Leftovers {
     if (!tasks.isEmpty()) {
       return tasks;
     }
+    // A fetch failure makes Spark forget the executor's block manager, whoever wrote the shuffle,
+    // and
+    // it hears of no removal until it has registered again.
+    List<String> forgotten = lasting(() -> executorsWithoutBlockManager(spark));
+    if (!forgotten.isEmpty()) {
+      return forgotten;
+    }
     var tracker = (MapOutputTrackerMaster) spark.env().mapOutputTracker();
     for (Object shuffleId : Scala.list(tracker.shuffleStatuses().keySet())) {
       spark.cleaner().get().doCleanupShuffle((Integer) shuffleId, /* blocking= */ true);
@@ -58,6 +65,13 @@ final class Leftovers {
     return spark.dagScheduler().runningStages().nonEmpty()
         ? List.of("a running stage")
         : scheduler.taskIdToTaskSetManager().keySet().stream().map(id -> "task " + id).toList();
+  }
+
+  private static List<String> executorsWithoutBlockManager(SparkContext spark) {
+    List<String> executors = Scala.list(spark.getExecutorIds());
+    Scala.list(spark.env().blockManager().master().getMemoryStatus().keys())
+        .forEach(registered -> executors.remove(registered.executorId()));
+    return executors.stream().map(id -> "no block manager on executor " + id).toList();
   }
 
   private static List<String> here() {

@@ -1,6 +1,7 @@
 package dev.faro.tools.chaos;
 
 import java.util.List;
+import java.util.TreeSet;
 
 /** What came of a round. */
 record Outcome(
@@ -10,7 +11,10 @@ record Outcome(
     return leftovers.isEmpty() || !verdict.acceptable
         ? this
         : new Outcome(
-            Verdict.LEFT_BEHIND, String.join(", ", leftovers), effectiveFaults, speculativeTasks);
+            Verdict.LEFT_BEHIND,
+            String.join(", ", new TreeSet<>(leftovers)),
+            effectiveFaults,
+            speculativeTasks);
   }
 
   @Override
