@@ -47,13 +47,7 @@ final class Node implements AutoCloseable {
     if (isHere(from)) {
       return outboxes.attach(shuffle.shuffleId(), partition, wake);
     }
-    byte[] executor = from.executorId().getBytes(UTF_8);
-    byte[] request =
-        ByteBuffer.allocate(2 * Integer.BYTES + executor.length)
-            .putInt(shuffle.shuffleId())
-            .putInt(partition)
-            .put(executor)
-            .array();
+    byte[] request = request(shuffle.shuffleId(), partition, from.executorId());
     return RemoteLane.start(transport(shuffle), from, request, wake);
   }
 
@@ -77,8 +71,17 @@ final class Node implements AutoCloseable {
     }
   }
 
-  /** A request names its executor, or one that was overheard could be repeated to the others. */
-  private LaneFeed open(ByteBuffer request, String executorId, Runnable wake) {
+  /** It names its executor, or one that was overheard could be repeated to the others. */
+  static byte[] request(int shuffleId, int partition, String executorId) {
+    byte[] executor = executorId.getBytes(UTF_8);
+    return ByteBuffer.allocate(2 * Integer.BYTES + executor.length)
+        .putInt(shuffleId)
+        .putInt(partition)
+        .put(executor)
+        .array();
+  }
+
+  LaneFeed open(ByteBuffer request, String executorId, Runnable wake) {
     int shuffleId = request.getInt();
     int partition = request.getInt();
     if (!request.equals(UTF_8.encode(executorId))) {
