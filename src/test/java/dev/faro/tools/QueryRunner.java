@@ -1,13 +1,12 @@
 package dev.faro.tools;
 
 import com.sun.management.OperatingSystemMXBean;
+import dev.faro.testing.Shuffles;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
-import org.apache.spark.MapOutputTrackerMaster;
-import org.apache.spark.SparkContext;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
@@ -81,12 +80,7 @@ final class QueryRunner {
   // Left to the garbage collector, this work would fall into another contender's run.
   private void cleanUp() throws TimeoutException {
     awaitListeners();
-    SparkContext context = spark.sparkContext();
-    var tracker = (MapOutputTrackerMaster) context.env().mapOutputTracker();
-    var shuffleIds = tracker.shuffleStatuses().keySet().toList().iterator();
-    while (shuffleIds.hasNext()) {
-      context.cleaner().get().doCleanupShuffle((Integer) shuffleIds.next(), true);
-    }
+    Shuffles.cleanAll(spark.sparkContext());
     lastExecution = null;
     System.gc();
   }

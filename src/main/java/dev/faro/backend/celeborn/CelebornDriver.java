@@ -11,6 +11,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.apache.spark.SparkConf;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,11 +51,12 @@ final class CelebornDriver implements BackendDriver {
           "Celeborn's client did not start. Check the spark.celeborn.* settings: " + e.getMessage(),
           e);
     }
+    Supplier<CelebornApi.Client> connection = () -> api.connect(lifecycle.address(), settings);
     selfTest =
         build.needsSelfTest()
-            ? Optional.of(new SelfTest(api, lifecycle, settings, build.name()))
+            ? Optional.of(new SelfTest(connection, lifecycle, build.name()))
             : Optional.empty();
-    quota = new QuotaInterrupt(() -> api.connect(lifecycle.address(), settings));
+    quota = new QuotaInterrupt(connection);
     LOG.info("Celeborn at {} knows this application as {}", masters, appId);
   }
 

@@ -6,7 +6,7 @@ import dev.faro.backend.celeborn.CelebornApi.Attempt;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
-import java.util.Map;
+import java.util.function.Supplier;
 
 /**
  * Tries on the real cluster what Faro relies on, for a client whose methods match and whose version
@@ -15,9 +15,8 @@ import java.util.Map;
 final class SelfTest {
   private static final int MAPS = 2;
 
-  private final CelebornApi api;
+  private final Supplier<CelebornApi.Client> connection;
   private final CelebornApi.Lifecycle lifecycle;
-  private final Map<String, String> settings;
   private final String clientName;
 
   /** Counts down, since generations count up and no id may be used twice. */
@@ -26,13 +25,9 @@ final class SelfTest {
   private boolean passed;
 
   SelfTest(
-      CelebornApi api,
-      CelebornApi.Lifecycle lifecycle,
-      Map<String, String> settings,
-      String clientName) {
-    this.api = api;
+      Supplier<CelebornApi.Client> connection, CelebornApi.Lifecycle lifecycle, String clientName) {
+    this.connection = connection;
     this.lifecycle = lifecycle;
-    this.settings = settings;
     this.clientName = clientName;
   }
 
@@ -42,7 +37,7 @@ final class SelfTest {
       return;
     }
     shuffleId--;
-    CelebornApi.Client client = api.connect(lifecycle.address(), settings);
+    CelebornApi.Client client = connection.get();
     try {
       Attempt winner = write(client, 0, 1);
       Attempt loser = write(client, 0, 2);

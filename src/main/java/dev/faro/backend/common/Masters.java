@@ -1,10 +1,10 @@
 package dev.faro.backend.common;
 
+import dev.faro.shim.Scala;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.spark.util.Utils;
 
 /** The addresses of a service's masters, any of which may lead. */
@@ -14,9 +14,7 @@ public record Masters(List<InetSocketAddress> addresses) {
   /** From {@code HOST[:PORT]}s, separated by commas. */
   public static Masters parse(String list, int defaultPort) {
     return new Masters(
-        Stream.of(list.split(","))
-            .map(String::trim)
-            .filter(entry -> !entry.isEmpty())
+        Scala.list(Utils.stringToSeq(list)).stream()
             .map(Utils::parseHostPort)
             .map(
                 entry ->

@@ -10,19 +10,14 @@ final class ClientVersion {
   private static final String DESCRIPTOR =
       "/META-INF/maven/org.apache.uniffle/rss-client/pom.properties";
 
+  /** Read once, since the set-up is checked for each exchange that is planned. */
+  private static final String FOUND = read();
+
   private ClientVersion() {}
 
   /** Faro links against the client, so another release would fail in the middle of a task. */
   static void requireSupported() {
-    Properties descriptor = new Properties();
-    try (InputStream in = ClientVersion.class.getResourceAsStream(DESCRIPTOR)) {
-      if (in != null) {
-        descriptor.load(in);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    requireSupported(descriptor.getProperty("version", "of unknown version"));
+    requireSupported(FOUND);
   }
 
   static void requireSupported(String version) {
@@ -31,5 +26,17 @@ final class ClientVersion {
           "Faro does not support Uniffle's client %s. Add the jar of rss-client-spark3-shaded 0.9 or 0.10, as it was released."
               .formatted(version));
     }
+  }
+
+  private static String read() {
+    Properties descriptor = new Properties();
+    try (InputStream in = ClientVersion.class.getResourceAsStream(DESCRIPTOR)) {
+      if (in != null) {
+        descriptor.load(in);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return descriptor.getProperty("version", "of unknown version");
   }
 }

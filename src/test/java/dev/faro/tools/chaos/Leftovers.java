@@ -3,6 +3,7 @@ package dev.faro.tools.chaos;
 import dev.faro.metrics.ExecutorCounters;
 import dev.faro.shim.Scala;
 import dev.faro.testing.Directories;
+import dev.faro.testing.Shuffles;
 import java.io.File;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -10,7 +11,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.spark.MapOutputTrackerMaster;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -29,17 +29,13 @@ final class Leftovers {
     if (!tasks.isEmpty()) {
       return tasks;
     }
-    // A fetch failure makes Spark forget the executor's block manager, whoever wrote the shuffle,
-    // and
-    // it hears of no removal until it has registered again.
+    // A fetch failure makes Spark forget the executor's block manager, whoever wrote the shuffle.
+    // It then hears of no removal until it has registered again.
     List<String> forgotten = lasting(() -> executorsWithoutBlockManager(spark));
     if (!forgotten.isEmpty()) {
       return forgotten;
     }
-    var tracker = (MapOutputTrackerMaster) spark.env().mapOutputTracker();
-    for (Object shuffleId : Scala.list(tracker.shuffleStatuses().keySet())) {
-      spark.cleaner().get().doCleanupShuffle((Integer) shuffleId, /* blocking= */ true);
-    }
+    Shuffles.cleanAll(spark);
     return lasting(
         () ->
             JavaSparkContext.fromSparkContext(spark)
