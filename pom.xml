@@ -183,6 +183,14 @@
   <build>
     <outputDirectory>${project.build.directory}/classes${classes.suffix}</outputDirectory>
     <testOutputDirectory>${project.build.directory}/test-classes${classes.suffix}</testOutputDirectory>
+    <testResources>
+      <testResource>
+        <directory>src/test/resources</directory>
+      </testResource>
+      <testResource>
+        <directory>dev/src/main/resources</directory>
+      </testResource>
+    </testResources>
     <plugins>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
@@ -211,6 +219,10 @@
               <sources>
                 <source>src/test/stubs-${scala.binary.version}</source>
                 <source>src/test/spark-${spark.line}</source>
+                <source>dev/src/main/java</source>
+                <source>dev/src/main/spark-${spark.line}</source>
+                <source>dev/src/test/java</source>
+                <source>dev/src/test/spark-${spark.line}</source>
               </sources>
             </configuration>
           </execution>
@@ -617,7 +629,7 @@
           <java>
             <includes>
               <include>src/**/*.java</include>
-              <include>dev/*.java</include>
+              <include>dev/**/*.java</include>
               <include>examples/**/*.java</include>
             </includes>
             <googleJavaFormat>
@@ -688,7 +700,7 @@
       </properties>
     </profile>
     <profile>
-      <!-- -Dsuites=dev.faro.plan.X runs those ScalaTest suites, and no JUnit class unless named. -->
+      <!-- -Dsuites=dev.faro.sql.rule.X runs those ScalaTest suites, and no JUnit class unless named. -->
       <id>named-suites</id>
       <activation>
         <property>

@@ -5,7 +5,7 @@ import dev.faro.config.Misspellings;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
 import dev.faro.config.ShuffleIoPlugin;
-import dev.faro.exchange.Backends;
+import dev.faro.delivery.Backends;
 import dev.faro.shim.FaroJar;
 import dev.faro.shim.SparkLine;
 import dev.faro.spi.ShuffleBackend;

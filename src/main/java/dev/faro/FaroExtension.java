@@ -1,11 +1,11 @@
 package dev.faro;
 
-import dev.faro.exchange.Coordinator;
-import dev.faro.plan.ClaimExchanges;
-import dev.faro.plan.FitConsumers;
-import dev.faro.plan.RemoveConversions;
-import dev.faro.plan.ReportDeclines;
+import dev.faro.runtime.DriverRuntime;
 import dev.faro.shim.Scala;
+import dev.faro.sql.rule.ClaimExchanges;
+import dev.faro.sql.rule.FitConsumers;
+import dev.faro.sql.rule.RemoveConversions;
+import dev.faro.sql.rule.ReportDeclines;
 import dev.faro.ui.Monitoring;
 import java.util.Collections;
 import java.util.Set;
@@ -32,7 +32,7 @@ public final class FaroExtension extends AbstractFunction1<SparkSessionExtension
 
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
-    if (Coordinator.current().isPresent()) {
+    if (DriverRuntime.current().isPresent()) {
       // The shuffle manager is built before the context, so this is the first chance.
       Scala.list(SparkContext$.MODULE$.getActive().toList()).forEach(Monitoring::start);
       if (EXTENDED.add(extensions)) {

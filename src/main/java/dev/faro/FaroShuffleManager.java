@@ -3,8 +3,8 @@ package dev.faro;
 import dev.faro.backend.celeborn.FallbackManager;
 import dev.faro.config.Fallback;
 import dev.faro.config.Settings;
-import dev.faro.exchange.Coordinator;
-import dev.faro.exchange.Stores;
+import dev.faro.runtime.DriverRuntime;
+import dev.faro.runtime.ExecutorRuntime;
 import dev.faro.shim.DriverResolver;
 import dev.faro.shim.FaroJar;
 import dev.faro.shim.WriteProcessor;
@@ -33,8 +33,8 @@ import org.jspecify.annotations.Nullable;
  * <p>With {@code spark.faro.fallback=celeborn}, those other shuffles go to Celeborn's manager. It
  * needs no copies either, because its writers serialize each row as it arrives.
  */
-public final class FaroShuffleManager extends SortShuffleManager implements Coordinator.Owner {
-  private final Coordinator coordinator;
+public final class FaroShuffleManager extends SortShuffleManager implements DriverRuntime.Owner {
+  private final DriverRuntime coordinator;
   private final IndexShuffleBlockResolver resolver;
   private final @Nullable ShuffleManager fallback;
 
@@ -45,7 +45,7 @@ public final class FaroShuffleManager extends SortShuffleManager implements Coor
   public FaroShuffleManager(SparkConf conf, boolean isDriver) {
     super(conf);
     FaroJar.requireMatch();
-    coordinator = new Coordinator(conf);
+    coordinator = new DriverRuntime(conf);
     IndexShuffleBlockResolver sparks = super.shuffleBlockResolver();
     resolver = isDriver ? DriverResolver.of(sparks, conf, coordinator::isRemote) : sparks;
     if (isDriver) {
@@ -59,7 +59,7 @@ public final class FaroShuffleManager extends SortShuffleManager implements Coor
 
   /** Internal to Faro. */
   @Override
-  public Coordinator coordinator() {
+  public DriverRuntime coordinator() {
     return coordinator;
   }
 
@@ -119,7 +119,7 @@ public final class FaroShuffleManager extends SortShuffleManager implements Coor
   @Override
   public void stop() {
     try (coordinator) {
-      Stores.closeAll();
+      ExecutorRuntime.closeAll();
     } finally {
       super.stop();
       if (fallback != null) {

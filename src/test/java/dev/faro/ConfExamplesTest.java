@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.faro.config.Misspellings;
+import dev.faro.testing.FinalPlan;
 import dev.faro.testing.TestSpark;
 import dev.faro.testing.UniffleCluster;
 import dev.faro.testing.celeborn.CelebornCluster;
-import dev.faro.tools.FinalPlan;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.file.Files;

@@ -2,6 +2,7 @@ package dev.faro;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.faro.testing.FinalPlan;
 import dev.faro.testing.RandomData;
 import dev.faro.testing.RandomTypes;
 import dev.faro.testing.Reflect;
@@ -9,7 +10,6 @@ import dev.faro.testing.Tables;
 import dev.faro.testing.TestSpark;
 import dev.faro.testing.ValueText;
 import dev.faro.testing.celeborn.CelebornCluster;
-import dev.faro.tools.FinalPlan;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collections;

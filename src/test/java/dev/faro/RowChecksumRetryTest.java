@@ -2,10 +2,10 @@ package dev.faro;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.faro.testing.FinalPlan;
 import dev.faro.testing.Lines;
 import dev.faro.testing.TestSpark;
 import dev.faro.testing.celeborn.CelebornCluster;
-import dev.faro.tools.FinalPlan;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.spark.MapOutputTrackerMaster;

@@ -3,11 +3,11 @@ package dev.faro;
 import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.faro.testing.FinalPlan;
 import dev.faro.testing.KeyedSource;
 import dev.faro.testing.Lines;
 import dev.faro.testing.Rows;
 import dev.faro.testing.TestSpark;
-import dev.faro.tools.FinalPlan;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.Column;

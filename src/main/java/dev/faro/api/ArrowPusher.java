@@ -1,6 +1,6 @@
 package dev.faro.api;
 
-import dev.faro.exchange.MessagePusher;
+import dev.faro.exchange.write.MessagePusher;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 

@@ -2,16 +2,16 @@ package dev.faro.api;
 
 import dev.faro.column.ColumnTypes;
 import dev.faro.config.Setting;
-import dev.faro.exchange.Backends;
-import dev.faro.exchange.Coordinator;
+import dev.faro.delivery.Backends;
+import dev.faro.exchange.ExchangeMetrics;
 import dev.faro.exchange.ExchangeOptions;
 import dev.faro.exchange.ExchangeSpec;
-import dev.faro.exchange.MapInput;
-import dev.faro.exchange.Shuffle;
-import dev.faro.metrics.ExchangeMetrics;
+import dev.faro.exchange.write.MapInput;
+import dev.faro.runtime.DriverRuntime;
 import dev.faro.shim.Scala;
 import dev.faro.shim.SparkLine;
 import dev.faro.spi.ShuffleBackend;
+import dev.faro.sql.exec.ColumnarShuffle;
 import java.util.Optional;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.rdd.RDD;
@@ -29,9 +29,9 @@ import org.apache.spark.sql.types.StructType;
  * it and its RDDs are garbage.
  */
 public final class ArrowShuffle {
-  private final Shuffle shuffle;
+  private final ColumnarShuffle shuffle;
 
-  private ArrowShuffle(Shuffle shuffle) {
+  private ArrowShuffle(ColumnarShuffle shuffle) {
     this.shuffle = shuffle;
   }
 
@@ -42,17 +42,17 @@ public final class ArrowShuffle {
     } else if (node instanceof ReusedExchangeExec reused) {
       return of(reused.child());
     } else if (node instanceof FaroExchangeExec exchange) {
-      return Coordinator.current()
+      return DriverRuntime.current()
           .map(
               coordinator ->
-                  new ArrowShuffle(Shuffle.of(coordinator, exchange.shuffleDependency())));
+                  new ArrowShuffle(ColumnarShuffle.of(coordinator, exchange.shuffleDependency())));
     }
     return Optional.empty();
   }
 
   /** Why {@link #write} would refuse this schema now. This may ask the backend whether it is up. */
   public static Optional<String> objection(StructType schema) {
-    Coordinator coordinator = Coordinator.current().orElse(null);
+    DriverRuntime coordinator = DriverRuntime.current().orElse(null);
     if (coordinator == null) {
       return Optional.of("spark.shuffle.manager is not dev.faro.FaroShuffleManager");
     }
@@ -77,7 +77,7 @@ public final class ArrowShuffle {
     if (objection.isPresent()) {
       throw new IllegalStateException("Faro cannot carry this shuffle: " + objection.get());
     }
-    Coordinator coordinator = Coordinator.current().orElseThrow();
+    DriverRuntime coordinator = DriverRuntime.current().orElseThrow();
     ShuffleBackend backend = backend(coordinator);
     SQLConf session = SQLConf.get().clone();
     ExchangeSpec spec =
@@ -93,7 +93,7 @@ public final class ArrowShuffle {
     MapInput.Producer<T> body =
         (items, pusher) -> producer.produce(Scala.javaIterator(items), new ArrowPusher(pusher));
     return new ArrowShuffle(
-        Shuffle.register(
+        ColumnarShuffle.register(
             coordinator,
             MapInput.ofMessages(input, body),
             spec,
@@ -131,7 +131,7 @@ public final class ArrowShuffle {
     return shuffle.rows(reads);
   }
 
-  private static ShuffleBackend backend(Coordinator coordinator) {
+  private static ShuffleBackend backend(DriverRuntime coordinator) {
     return coordinator.backends().select(settings(), coordinator.conf());
   }
 

@@ -1,6 +1,6 @@
 package dev.faro.api;
 
-import dev.faro.exchange.MessageStream;
+import dev.faro.exchange.read.MessageStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ReadableByteChannel;

@@ -1,7 +1,7 @@
 package dev.faro.cli;
 
 import dev.faro.config.Settings;
-import dev.faro.exchange.Coordinator;
+import dev.faro.runtime.DriverRuntime;
 import dev.faro.shim.FaroJar;
 import dev.faro.spi.ShuffleBackend;
 import dev.faro.util.Waits;
@@ -80,7 +80,7 @@ record ClusterChecks(ShuffleBackend backend, Duration patience, Findings finding
   }
 
   private String service() {
-    Optional<String> outage = Coordinator.current().orElseThrow().outage(backend);
+    Optional<String> outage = DriverRuntime.current().orElseThrow().outage(backend);
     if (outage.isPresent()) {
       throw new IllegalStateException(
           "%s at %s. Check that it runs, and that the driver can reach that address. If it is only slow, raise %s."

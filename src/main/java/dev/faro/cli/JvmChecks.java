@@ -1,6 +1,6 @@
 package dev.faro.cli;
 
-import dev.faro.exchange.Backends;
+import dev.faro.delivery.Backends;
 import dev.faro.shim.FaroJar;
 import java.util.List;
 import java.util.stream.Collectors;

@@ -1,12 +1,12 @@
 package dev.faro.cli;
 
+import dev.faro.config.Objection;
 import dev.faro.config.Settings;
 import dev.faro.config.ShuffleIoPlugin;
 import dev.faro.config.ShuffleTracking;
-import dev.faro.exchange.Backends;
-import dev.faro.plan.Decline;
-import dev.faro.plan.Eligibility;
+import dev.faro.delivery.Backends;
 import dev.faro.spi.ShuffleBackend;
+import dev.faro.sql.rule.Eligibility;
 import java.util.Optional;
 import org.apache.spark.SparkConf;
 import org.apache.spark.network.util.JavaUtils;
@@ -35,7 +35,7 @@ record RiskChecks(SparkConf conf, ShuffleBackend backend, Findings findings) {
   }
 
   private String security() {
-    Optional<Decline> objection = Eligibility.objection(backend, conf);
+    Optional<Objection> objection = Eligibility.objection(backend, conf);
     if (objection.isPresent()) {
       throw new IllegalStateException(
           "Every exchange would stay with Spark because %s. %s"

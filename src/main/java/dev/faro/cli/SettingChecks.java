@@ -3,7 +3,7 @@ package dev.faro.cli;
 import dev.faro.config.Misspellings;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
-import dev.faro.exchange.Backends;
+import dev.faro.delivery.Backends;
 import dev.faro.spi.ShuffleBackend;
 import java.util.ArrayList;
 import java.util.List;

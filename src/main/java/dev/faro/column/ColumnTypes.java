@@ -1,7 +1,7 @@
 package dev.faro.column;
 
 import dev.faro.column.IntColumn.Kind;
-import dev.faro.shim.NewerTypes;
+import dev.faro.shim.sql.NewerTypes;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;

@@ -1,6 +1,5 @@
 package dev.faro.exchange;
 
-import dev.faro.metrics.ExchangeMetrics;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
@@ -31,7 +30,7 @@ public record ExchangeSpec(
     return "%d maps by %d partitions on %s".formatted(maps, partitions, backend);
   }
 
-  List<DataType> types() {
+  public List<DataType> types() {
     return Arrays.stream(schema.fields()).map(StructField::dataType).toList();
   }
 }

@@ -1,4 +1,4 @@
-/** One map task's write, one reduce task's read, commits and recovery. Internal. */
+/** What the tasks on both sides of a SQL exchange share. Internal. */
 @NullMarked
 package dev.faro.exchange;
 

@@ -3,7 +3,7 @@ package dev.faro.frame;
 import java.util.Arrays;
 
 /** A growing byte array. It always has a word to spare, so that bit packing may overshoot. */
-final class ByteSink {
+public final class ByteSink {
   private static final int INITIAL_BYTES = 1 << 10;
   private static final int MAX_KEPT_BYTES = 16 << 20;
   private static final int MAX_BYTES = Integer.MAX_VALUE - 64;
@@ -12,16 +12,16 @@ final class ByteSink {
   private int length;
 
   /** Valid until the sink next grows. */
-  byte[] bytes() {
+  public byte[] bytes() {
     return bytes;
   }
 
-  int length() {
+  public int length() {
     return length;
   }
 
   /** Empties the sink, and lets go of an array that one huge row needed. */
-  void clear() {
+  public void clear() {
     length = 0;
     if (bytes.length > MAX_KEPT_BYTES) {
       bytes = new byte[INITIAL_BYTES];
@@ -29,7 +29,7 @@ final class ByteSink {
   }
 
   /** Adds bytes of any content for the caller to fill, and returns where they start. */
-  int extend(long count) {
+  public int extend(long count) {
     int start = length;
     long needed = start + count + Long.BYTES;
     if (needed > bytes.length) {
@@ -43,7 +43,7 @@ final class ByteSink {
     return start;
   }
 
-  int extendWithZeros(long count) {
+  public int extendWithZeros(long count) {
     int start = extend(count);
     Arrays.fill(bytes, start, length, (byte) 0);
     return start;
@@ -53,23 +53,23 @@ final class ByteSink {
     length = newLength;
   }
 
-  void put(byte[] source, int offset, int count) {
+  public void put(byte[] source, int offset, int count) {
     int at = extend(count);
     System.arraycopy(source, offset, bytes, at, count);
   }
 
-  void putByte(int value) {
+  public void putByte(int value) {
     int at = extend(1);
     bytes[at] = (byte) value;
   }
 
-  void putInt(int value) {
+  public void putInt(int value) {
     int at = extend(Integer.BYTES);
     LittleEndian.putInt(bytes, at, value);
   }
 
   /** Seven bits a byte, lowest first. */
-  void putVarLong(long value) {
+  public void putVarLong(long value) {
     int at = extend(10);
     long rest = value;
     for (; (rest & ~0x7FL) != 0; rest >>>= 7) {
@@ -80,7 +80,7 @@ final class ByteSink {
   }
 
   /** As {@link #putVarLong}, but short for small negative values too. */
-  void putSignedVarLong(long value) {
+  public void putSignedVarLong(long value) {
     putVarLong((value << 1) ^ (value >> 63));
   }
 }

@@ -3,18 +3,18 @@ package dev.faro.frame;
 import static dev.faro.frame.CorruptFrameException.require;
 
 /** A cursor over untrusted bytes. The array has a word to spare after them, for unpacking. */
-final class ByteSource {
+public final class ByteSource {
   private final byte[] bytes;
   private final int end;
   private int position;
 
-  ByteSource(byte[] bytes, int offset, int length) {
+  public ByteSource(byte[] bytes, int offset, int length) {
     this.bytes = bytes;
     this.position = offset;
     this.end = offset + length;
   }
 
-  byte[] bytes() {
+  public byte[] bytes() {
     return bytes;
   }
 
@@ -22,27 +22,27 @@ final class ByteSource {
     return position;
   }
 
-  int remaining() {
+  public int remaining() {
     return end - position;
   }
 
   /** Steps over bytes, and returns where they start. */
-  int take(long count) throws CorruptFrameException {
+  public int take(long count) throws CorruptFrameException {
     require(count >= 0 && count <= remaining(), "a length points past the end of the frame");
     int start = position;
     position += (int) count;
     return start;
   }
 
-  int getByte() throws CorruptFrameException {
+  public int getByte() throws CorruptFrameException {
     return bytes[take(1)] & 0xFF;
   }
 
-  int getInt() throws CorruptFrameException {
+  public int getInt() throws CorruptFrameException {
     return LittleEndian.getInt(bytes, take(Integer.BYTES));
   }
 
-  long getVarLong() throws CorruptFrameException {
+  public long getVarLong() throws CorruptFrameException {
     long value = 0;
     for (int shift = 0; shift < Long.SIZE; shift += 7) {
       int next = getByte();
@@ -54,13 +54,13 @@ final class ByteSource {
     throw new CorruptFrameException("a number does not end");
   }
 
-  long getSignedVarLong() throws CorruptFrameException {
+  public long getSignedVarLong() throws CorruptFrameException {
     long value = getVarLong();
     return (value >>> 1) ^ -(value & 1);
   }
 
   /** Reads a number from zero to {@code max}. */
-  int getCount(int max) throws CorruptFrameException {
+  public int getCount(int max) throws CorruptFrameException {
     long value = getVarLong();
     require(value >= 0 && value <= max, "a count is out of range");
     return (int) value;

@@ -6,15 +6,15 @@ import java.io.IOException;
 public final class CorruptFrameException extends IOException {
   private static final long serialVersionUID = 1L;
 
-  CorruptFrameException(String message) {
+  public CorruptFrameException(String message) {
     super(message);
   }
 
-  CorruptFrameException(String message, Throwable cause) {
+  public CorruptFrameException(String message, Throwable cause) {
     super(message, cause);
   }
 
-  static void require(boolean condition, String otherwise) throws CorruptFrameException {
+  public static void require(boolean condition, String otherwise) throws CorruptFrameException {
     if (!condition) {
       throw new CorruptFrameException(otherwise);
     }

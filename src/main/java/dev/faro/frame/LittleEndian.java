@@ -5,7 +5,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /** Words in byte arrays. Unlike Spark's {@code Platform}, every access is bounds-checked. */
-final class LittleEndian {
+public final class LittleEndian {
   private static final VarHandle LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final VarHandle INT =
@@ -15,27 +15,27 @@ final class LittleEndian {
 
   private LittleEndian() {}
 
-  static long getLong(byte[] bytes, int at) {
+  public static long getLong(byte[] bytes, int at) {
     return (long) LONG.get(bytes, at);
   }
 
-  static int getInt(byte[] bytes, int at) {
+  public static int getInt(byte[] bytes, int at) {
     return (int) INT.get(bytes, at);
   }
 
-  static short getShort(byte[] bytes, int at) {
+  public static short getShort(byte[] bytes, int at) {
     return (short) SHORT.get(bytes, at);
   }
 
-  static void putLong(byte[] bytes, int at, long value) {
+  public static void putLong(byte[] bytes, int at, long value) {
     LONG.set(bytes, at, value);
   }
 
-  static void putInt(byte[] bytes, int at, int value) {
+  public static void putInt(byte[] bytes, int at, int value) {
     INT.set(bytes, at, value);
   }
 
-  static void putShort(byte[] bytes, int at, short value) {
+  public static void putShort(byte[] bytes, int at, short value) {
     SHORT.set(bytes, at, value);
   }
 }

@@ -1,4 +1,6 @@
-/** The bytes of a frame: header, encodings, compression and checksums. Internal. */
+/**
+ * The envelope of a frame: its header, checksums and compression. It knows no payload. Internal.
+ */
 @NullMarked
 package dev.faro.frame;
 

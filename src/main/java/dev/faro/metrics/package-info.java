@@ -1,4 +1,4 @@
-/** What Faro reports: SQL metrics, listener events and an executor's counters. Internal. */
+/** The events that Faro adds to Spark's log, which later releases must read. Internal. */
 @NullMarked
 package dev.faro.metrics;
 

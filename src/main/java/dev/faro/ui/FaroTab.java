@@ -2,6 +2,7 @@ package dev.faro.ui;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.faro.report.Report;
 import dev.faro.shim.UiPage;
 import java.util.function.Supplier;
 import org.apache.spark.ui.SparkUI;

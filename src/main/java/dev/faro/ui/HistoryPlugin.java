@@ -1,5 +1,7 @@
 package dev.faro.ui;
 
+import dev.faro.report.Report;
+import dev.faro.report.ReportListener;
 import dev.faro.shim.Scala;
 import java.util.List;
 import org.apache.spark.SparkConf;

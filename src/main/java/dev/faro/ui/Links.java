@@ -1,5 +1,6 @@
 package dev.faro.ui;
 
+import dev.faro.report.Report;
 import org.jspecify.annotations.Nullable;
 
 /** Links within the UI, which a proxy or a History Server puts below some base path. */

@@ -2,7 +2,10 @@ package dev.faro.ui;
 
 import com.codahale.metrics.Gauge;
 import com.codahale.metrics.MetricRegistry;
-import dev.faro.metrics.NamedSource;
+import dev.faro.report.PartitionSurvey;
+import dev.faro.report.Report;
+import dev.faro.report.ReportListener;
+import dev.faro.shim.NamedSource;
 import java.util.Map;
 import java.util.function.ToLongFunction;
 import org.apache.spark.SparkContext;

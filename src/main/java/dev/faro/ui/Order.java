@@ -1,5 +1,6 @@
 package dev.faro.ui;
 
+import dev.faro.report.Report;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;

@@ -2,6 +2,7 @@ package dev.faro.ui;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.faro.report.Report;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

@@ -1,4 +1,4 @@
-/** The Faro tab, live and in the History Server, and the application's metrics. Internal. */
+/** The tab in the Spark UI and the History Server, and the driver's metrics. Internal. */
 @NullMarked
 package dev.faro.ui;
 

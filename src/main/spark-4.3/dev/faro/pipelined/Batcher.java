@@ -2,8 +2,8 @@ package dev.faro.pipelined;
 
 import dev.faro.column.RowStage;
 import dev.faro.column.Table;
-import dev.faro.frame.FrameEncoder;
 import dev.faro.frame.FrameHeader;
+import dev.faro.frame.FrameWriter;
 import java.nio.ByteBuffer;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -35,7 +35,7 @@ final class Batcher implements AutoCloseable {
   private final long attemptId;
   private final ScheduledExecutorService timer;
   private final Output output;
-  private final FrameEncoder encoder;
+  private final FrameWriter encoder;
   private final Table table;
   private final RowStage stage = new RowStage();
   private final int[] partitions = new int[FrameHeader.MAX_ROWS];
@@ -59,7 +59,7 @@ final class Batcher implements AutoCloseable {
     this.output = output;
     this.table = new Table(shuffle.layout.types());
     this.framesOfPartition = new int[shuffle.partitioner.numPartitions()];
-    this.encoder = new FrameEncoder(shuffle.format);
+    this.encoder = new FrameWriter(shuffle.format);
   }
 
   synchronized void add(int partition, UnsafeRow row) {

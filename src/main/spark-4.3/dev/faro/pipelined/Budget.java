@@ -1,6 +1,6 @@
 package dev.faro.pipelined;
 
-import dev.faro.metrics.ExecutorCounters;
+import dev.faro.delivery.ExecutorCounters;
 
 /** The bytes of one producer's frames that no consumer has taken yet. */
 final class Budget {

@@ -2,7 +2,7 @@ package dev.faro.pipelined;
 
 import dev.faro.column.RowView;
 import dev.faro.column.Table;
-import dev.faro.frame.FrameDecoder;
+import dev.faro.frame.FrameReader;
 import dev.faro.shim.Scala;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -24,7 +24,7 @@ final class Consumer<K, C> extends AbstractIterator<Product2<K, C>>
   private final TaskContext task;
   private final ShuffleReadMetricsReporter metrics;
   private final Inbox inbox;
-  private final FrameDecoder decoder = new FrameDecoder();
+  private final FrameReader decoder = new FrameReader();
   private final Table table;
   private final RowView view;
   private final Function<UnsafeRow, Product2<?, ?>> unpacker;
@@ -37,7 +37,7 @@ final class Consumer<K, C> extends AbstractIterator<Product2<K, C>>
   private Consumer(
       PipelinedHandle shuffle,
       int partition,
-      Node node,
+      LaneHub node,
       TaskContext task,
       ShuffleReadMetricsReporter metrics) {
     this.shuffleId = shuffle.shuffleId();
@@ -53,7 +53,7 @@ final class Consumer<K, C> extends AbstractIterator<Product2<K, C>>
   static <K, C> Consumer<K, C> open(
       PipelinedHandle shuffle,
       int partition,
-      Node node,
+      LaneHub node,
       TaskContext task,
       ShuffleReadMetricsReporter metrics) {
     Consumer<K, C> consumer = new Consumer<>(shuffle, partition, node, task, metrics);
@@ -122,7 +122,7 @@ final class Consumer<K, C> extends AbstractIterator<Product2<K, C>>
     if (progress.isComplete()) {
       return false;
     }
-    FrameDecoder.Frame frame = decoder.next(new ByteArrayInputStream(inbox.take()));
+    FrameReader.Frame frame = decoder.next(new ByteArrayInputStream(inbox.take()));
     if (frame == null) {
       throw new IOException("a frame is empty");
     }

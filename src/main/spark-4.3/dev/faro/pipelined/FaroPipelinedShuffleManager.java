@@ -28,7 +28,7 @@ public final class FaroPipelinedShuffleManager extends StreamingShuffleManager {
   private static final Logger LOG = LoggerFactory.getLogger(FaroPipelinedShuffleManager.class);
 
   private final SparkConf conf;
-  private final Node node = new Node();
+  private final LaneHub node = new LaneHub();
   private final AtomicBoolean warned = new AtomicBoolean();
 
   /** Spark calls this, on the driver and on executors. */
@@ -89,7 +89,7 @@ public final class FaroPipelinedShuffleManager extends StreamingShuffleManager {
     super.stop();
   }
 
-  Node node() {
+  LaneHub node() {
     return node;
   }
 

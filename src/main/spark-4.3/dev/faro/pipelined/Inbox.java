@@ -27,7 +27,7 @@ final class Inbox implements AutoCloseable {
 
   private final PipelinedHandle shuffle;
   private final int partition;
-  private final Node node;
+  private final LaneHub node;
   private final TaskContext task;
   private final ShuffleReadMetricsReporter metrics;
   private final Semaphore arrivals = new Semaphore(0);
@@ -42,7 +42,7 @@ final class Inbox implements AutoCloseable {
   Inbox(
       PipelinedHandle shuffle,
       int partition,
-      Node node,
+      LaneHub node,
       TaskContext task,
       ShuffleReadMetricsReporter metrics) {
     this.shuffle = shuffle;
@@ -123,7 +123,7 @@ final class Inbox implements AutoCloseable {
     for (StreamingShuffleTaskLocation location : started) {
       if (executors.add(location)) {
         FrameQueue frames = node.subscribe(shuffle, partition, location, arrivals::release);
-        sources.add(new Source(frames, !Node.isHere(location)));
+        sources.add(new Source(frames, !LaneHub.isHere(location)));
       }
     }
     producers = known.get().numShuffleWriterTasks();

@@ -1,6 +1,6 @@
 package dev.faro.pipelined;
 
-import dev.faro.metrics.ExecutorCounters;
+import dev.faro.delivery.ExecutorCounters;
 import dev.faro.shim.SparkLine;
 import dev.faro.util.Waits;
 import java.io.IOException;
@@ -26,7 +26,7 @@ import scala.collection.Iterator;
 final class Producer<K, V> extends ShuffleWriter<K, V> implements Batcher.Output {
   private final PipelinedHandle shuffle;
   private final long mapId;
-  private final Node node;
+  private final LaneHub node;
   private final TaskContext task;
   private final ShuffleWriteMetricsReporter metrics;
   private final Budget budget = new Budget();
@@ -37,7 +37,7 @@ final class Producer<K, V> extends ShuffleWriter<K, V> implements Batcher.Output
   Producer(
       PipelinedHandle shuffle,
       long mapId,
-      Node node,
+      LaneHub node,
       TaskContext task,
       ShuffleWriteMetricsReporter metrics) {
     this.shuffle = shuffle;

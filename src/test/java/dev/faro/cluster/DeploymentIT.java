@@ -4,9 +4,9 @@ import static dev.faro.cluster.Driver.STOCK;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.faro.FaroShuffleManager;
+import dev.faro.testing.FinalPlan;
 import dev.faro.testing.Polling;
 import dev.faro.testing.celeborn.CelebornCluster;
-import dev.faro.tools.FinalPlan;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.SparkContext;

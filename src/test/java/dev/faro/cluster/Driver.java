@@ -1,10 +1,10 @@
 package dev.faro.cluster;
 
 import dev.faro.shim.Scala;
+import dev.faro.testing.Answer;
+import dev.faro.testing.FinalPlan;
 import dev.faro.testing.Polling;
 import dev.faro.testing.cluster.ExecutorProcess;
-import dev.faro.tools.Answer;
-import dev.faro.tools.FinalPlan;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

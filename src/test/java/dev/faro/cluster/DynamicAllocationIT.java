@@ -3,9 +3,9 @@ package dev.faro.cluster;
 import static dev.faro.cluster.Driver.STOCK;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.faro.testing.Answer;
 import dev.faro.testing.Directories;
 import dev.faro.testing.Polling;
-import dev.faro.tools.Answer;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

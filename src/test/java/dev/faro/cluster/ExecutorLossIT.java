@@ -3,9 +3,9 @@ package dev.faro.cluster;
 import static dev.faro.cluster.Driver.STOCK;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.faro.testing.Answer;
 import dev.faro.testing.UniffleCluster;
 import dev.faro.testing.cluster.ExecutorProcess;
-import dev.faro.tools.Answer;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;

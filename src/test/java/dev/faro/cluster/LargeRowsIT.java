@@ -3,7 +3,7 @@ package dev.faro.cluster;
 import static dev.faro.cluster.Driver.STOCK;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.faro.tools.Answer;
+import dev.faro.testing.Answer;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.faro.cluster;
 
-import dev.faro.tools.Answer;
+import dev.faro.testing.Answer;
 import java.io.Serializable;
 import java.util.List;
 

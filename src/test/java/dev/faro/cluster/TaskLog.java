@@ -1,6 +1,6 @@
 package dev.faro.cluster;
 
-import dev.faro.tools.Answer;
+import dev.faro.testing.Answer;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.scheduler.SparkListener;

@@ -1,9 +1,9 @@
 package dev.faro.differential;
 
+import dev.faro.testing.FinalPlan;
 import dev.faro.testing.Point;
 import dev.faro.testing.SqlCases.SqlCase;
 import dev.faro.testing.TestSpark;
-import dev.faro.tools.FinalPlan;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.faro.differential;
 
 import dev.faro.shim.Scala;
-import dev.faro.tools.FinalPlan;
+import dev.faro.testing.FinalPlan;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.optimizer.BuildSide;

@@ -1,6 +1,6 @@
 package dev.faro.differential;
 
-import dev.faro.tools.FinalPlan;
+import dev.faro.testing.FinalPlan;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;

@@ -3,7 +3,8 @@ package dev.faro.exchange;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.faro.metrics.ExchangeMetrics;
+import dev.faro.exchange.write.FrameCutter;
+import dev.faro.exchange.write.WriteBuffer;
 import dev.faro.partition.Router;
 import dev.faro.testing.TestSpark;
 import dev.faro.testing.celeborn.CelebornCluster;

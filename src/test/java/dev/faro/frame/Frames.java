@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Frames as byte arrays. */
-final class Frames {
-  static final List<FrameFormat> FORMATS =
+public final class Frames {
+  public static final List<FrameFormat> FORMATS =
       Stream.of(Encoding.values())
           .flatMap(
               encoding ->
@@ -22,33 +22,33 @@ final class Frames {
 
   private Frames() {}
 
-  static byte[] encode(FrameFormat format, Table table) {
+  public static byte[] encode(FrameFormat format, Table table) {
     return encode(format, new FrameHeader(1, 2, 3, 0, true, table.rows()), table, 0);
   }
 
-  static byte[] encode(FrameFormat format, FrameHeader header, Table table, int from) {
-    try (FrameEncoder encoder = new FrameEncoder(format)) {
+  public static byte[] encode(FrameFormat format, FrameHeader header, Table table, int from) {
+    try (FrameWriter encoder = new FrameWriter(format)) {
       return bytes(encoder.encode(header, table, from));
     }
   }
 
-  static byte[] bytes(ByteBuffer frame) {
+  public static byte[] bytes(ByteBuffer frame) {
     byte[] bytes = new byte[frame.remaining()];
     frame.get(bytes);
     return bytes;
   }
 
   /** Appends every frame of the stream to the table, and returns their headers. */
-  static List<FrameHeader> decode(InputStream in, Table table) throws IOException {
-    try (FrameDecoder decoder = new FrameDecoder()) {
+  public static List<FrameHeader> decode(InputStream in, Table table) throws IOException {
+    try (FrameReader decoder = new FrameReader()) {
       return decode(decoder, in, table);
     }
   }
 
-  static List<FrameHeader> decode(FrameDecoder decoder, InputStream in, Table table)
+  static List<FrameHeader> decode(FrameReader decoder, InputStream in, Table table)
       throws IOException {
     List<FrameHeader> headers = new ArrayList<>();
-    for (FrameDecoder.Frame frame = decoder.next(in); frame != null; frame = decoder.next(in)) {
+    for (FrameReader.Frame frame = decoder.next(in); frame != null; frame = decoder.next(in)) {
       headers.add(frame.header());
       decoder.decode(frame, table);
     }
@@ -60,7 +60,7 @@ final class Frames {
   }
 
   /** Both sections, as they are stored. */
-  static byte[] payload(byte[] frame) throws CorruptFrameException {
+  public static byte[] payload(byte[] frame) throws CorruptFrameException {
     int end = frame.length - Envelope.CHECKSUM_BYTES;
     return Arrays.copyOfRange(frame, end - (int) envelope(frame).payloadBytes(), end);
   }

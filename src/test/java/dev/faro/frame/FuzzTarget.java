@@ -2,6 +2,7 @@ package dev.faro.frame;
 
 import dev.faro.column.RowView;
 import dev.faro.column.Table;
+import dev.faro.encoding.packed.IntegerPacker;
 import dev.faro.testing.RandomData;
 import dev.faro.testing.Tables;
 import java.io.ByteArrayInputStream;
@@ -73,7 +74,7 @@ public final class FuzzTarget {
 
   private static boolean decodes(StructType schema, byte[] frame) throws IOException {
     Table table = Tables.empty(schema);
-    try (FrameDecoder decoder = new FrameDecoder(LIMIT)) {
+    try (FrameReader decoder = new FrameReader(LIMIT)) {
       // Twice, since a frame that lands behind other rows has its offsets shifted.
       Frames.decode(decoder, new ByteArrayInputStream(frame), table);
       Frames.decode(decoder, new ByteArrayInputStream(frame), table);

@@ -3,7 +3,6 @@ package dev.faro.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.faro.testing.SqlCases.SqlCase;
-import dev.faro.tools.FinalPlan;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

@@ -38,7 +38,7 @@ class SqlCasesTest {
 
   @Test
   void everyShippedCaseEndsInAQuery() {
-    for (String file : List.of("acceptance/cases.sql", "acceptance/workloads.sql")) {
+    for (String file : List.of("acceptance/cases.sql", "bench/workloads.sql")) {
       assertThat(SqlCases.load(file))
           .isNotEmpty()
           .allSatisfy(each -> assertThat(each.query()).containsPattern("^(SELECT|WITH|\\()"));

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.faro.metrics.FaroEvent;
 import dev.faro.metrics.PartitionSizes;
+import dev.faro.report.Report;
+import dev.faro.report.ReportListener;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

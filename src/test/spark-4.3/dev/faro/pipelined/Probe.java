@@ -1,7 +1,7 @@
 package dev.faro.pipelined;
 
+import dev.faro.testing.FinalPlan;
 import dev.faro.testing.faults.Wait;
-import dev.faro.tools.FinalPlan;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.ShuffleDependency;
@@ -48,7 +48,7 @@ public final class Probe {
   }
 
   private static Holdings holdings() {
-    Node node = ((FaroPipelinedShuffleManager) SparkEnv.get().pipelinedShuffleManager()).node();
+    LaneHub node = ((FaroPipelinedShuffleManager) SparkEnv.get().pipelinedShuffleManager()).node();
     return new Holdings(
         node.outboxes.size(),
         node.openConnections(),

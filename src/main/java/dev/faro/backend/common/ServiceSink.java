@@ -1,6 +1,6 @@
 package dev.faro.backend.common;
 
-import dev.faro.metrics.ExecutorCounters;
+import dev.faro.delivery.ExecutorCounters;
 import dev.faro.spi.FrameSink;
 import dev.faro.spi.MapAttempt;
 import java.io.IOException;

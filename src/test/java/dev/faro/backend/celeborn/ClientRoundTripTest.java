@@ -2,11 +2,11 @@ package dev.faro.backend.celeborn;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.faro.testing.FinalPlan;
 import dev.faro.testing.Rows;
 import dev.faro.testing.TestSpark;
 import dev.faro.testing.celeborn.CelebornClient;
 import dev.faro.testing.celeborn.CelebornCluster;
-import dev.faro.tools.FinalPlan;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

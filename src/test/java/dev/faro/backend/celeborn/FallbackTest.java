@@ -4,8 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.faro.FaroShuffleManager;
-import dev.faro.exchange.Coordinator;
+import dev.faro.runtime.DriverRuntime;
 import dev.faro.shim.SparkLine;
+import dev.faro.testing.FinalPlan;
 import dev.faro.testing.LoggedWarnings;
 import dev.faro.testing.Rows;
 import dev.faro.testing.TestSpark;
@@ -17,7 +18,6 @@ import dev.faro.testing.faults.LocalFiles;
 import dev.faro.testing.faults.Query;
 import dev.faro.testing.faults.SchedulerLog;
 import dev.faro.testing.faults.Wait;
-import dev.faro.tools.FinalPlan;
 import java.lang.reflect.Field;
 import java.util.Map;
 import java.util.stream.LongStream;
@@ -104,7 +104,7 @@ class FallbackTest {
       JavaPairRDD<Long, Long> counts = countByParity(query.data().javaRDD());
       assertThat(counts.collectAsMap()).isEqualTo(COUNTS);
 
-      Coordinator.current().orElseThrow().close();
+      DriverRuntime.current().orElseThrow().close();
 
       Wait.until(
           "Faro's data to go", () -> cluster.storedShuffles(spark.serviceAppPrefix()).isEmpty());

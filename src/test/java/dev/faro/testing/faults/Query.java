@@ -2,9 +2,9 @@ package dev.faro.testing.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.faro.testing.FinalPlan;
 import dev.faro.testing.Rows;
 import dev.faro.testing.TestSpark;
-import dev.faro.tools.FinalPlan;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package dev.faro.testing.realtime;
 
 import dev.faro.pipelined.Probe;
+import dev.faro.testing.FinalPlan;
 import dev.faro.testing.faults.Wait;
-import dev.faro.tools.FinalPlan;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;

@@ -16,35 +16,37 @@ import org.apache.spark.sql.vectorized.ColumnarBatch
  * does nothing but delegate.
  *
  * It extends Spark's own node, since several of Spark's rules know no other kind of exchange. The
- * carrier is outside `equals`: exchanges that give the same rows are reused, whatever carries them.
+ * decision is outside `equals`: exchanges that give the same rows are reused, whatever carries
+ * them.
  */
 final class FaroExchangeExec(
     partitioning: Partitioning,
     input: SparkPlan,
     origin: ShuffleOrigin,
     advisorySize: Option[Long],
-    val carrier: ExchangeCarrier
+    val decision: ExchangeDecision
 ) extends ShuffleExchangeExec(partitioning, input, origin, advisorySize) {
 
-  @transient private lazy val run = carrier.newRun(this)
-  @transient private lazy val rows = run.rows(run.everyPartition)
-  @transient private lazy val batches = run.batches(run.everyPartition)
+  @transient private lazy val shuffle = decision.newShuffle(this)
+  @transient private lazy val rows = shuffle.rows(shuffle.everyPartition)
+  @transient private lazy val batches = shuffle.batches(shuffle.everyPartition)
 
-  override lazy val metrics: Map[String, SQLMetric] = carrier.newMetrics(sparkContext)
+  override lazy val metrics: Map[String, SQLMetric] = decision.newMetrics(sparkContext)
 
   // In this node's own scope, by which last-attempt metrics find the map stage.
   @transient override lazy val mapOutputStatisticsFuture: Future[MapOutputStatistics] =
-    executeQuery(run.submit())
+    executeQuery(shuffle.submit())
 
   @transient override lazy val shuffleDependency: ShuffleDependency[Int, InternalRow, InternalRow] =
-    run.dependency.asInstanceOf[ShuffleDependency[Int, InternalRow, InternalRow]]
+    shuffle.dependency.asInstanceOf[ShuffleDependency[Int, InternalRow, InternalRow]]
 
   override def nodeName: String = "FaroExchange"
-  override def supportsColumnar: Boolean = carrier.emitsBatches
+  override def supportsColumnar: Boolean = decision.emitsBatches
 
   // Its callers cast the result by what `supportsColumnar` says.
   override def getShuffleRDD(specs: Array[ShufflePartitionSpec]): RDD[InternalRow] =
-    if (supportsColumnar) run.batches(specs).asInstanceOf[RDD[InternalRow]] else run.rows(specs)
+    if (supportsColumnar) shuffle.batches(specs).asInstanceOf[RDD[InternalRow]]
+    else shuffle.rows(specs)
 
   /** The shuffle that Spark's node would make of the child's rows. */
   def sparksDependency: ShuffleDependency[Int, InternalRow, InternalRow] =
@@ -59,7 +61,7 @@ final class FaroExchangeExec(
   override def stringArgs: Iterator[Any] =
     Iterator(
       outputPartitioning,
-      s"backend=${run.backendLabel}",
+      s"backend=${shuffle.backendLabel}",
       shuffleOrigin,
       advisoryPartitionSize,
       s"[plan_id=$id]"
@@ -70,7 +72,7 @@ final class FaroExchangeExec(
 
   // Spark copies a node by calling its constructor with these. Its own has a fifth from 4.3 on.
   override def productArity: Int = 4
-  override protected def otherCopyArgs: Seq[AnyRef] = carrier :: Nil
+  override protected def otherCopyArgs: Seq[AnyRef] = decision :: Nil
 
   override protected def doExecute(): RDD[InternalRow] = rows
   override protected def doExecuteColumnar(): RDD[ColumnarBatch] = batches
@@ -81,20 +83,20 @@ final class FaroExchangeExec(
       newChild,
       shuffleOrigin,
       advisoryPartitionSize,
-      carrier
+      decision
     )
 }
 
 /** What planning decided for one exchange. It is shared by every copy of the node. */
-trait ExchangeCarrier extends java.io.Serializable {
+trait ExchangeDecision extends java.io.Serializable {
   def emitsBatches: Boolean
   def acceptsBatches: Boolean
   def newMetrics(context: SparkContext): Map[String, SQLMetric]
-  def newRun(node: FaroExchangeExec): ExchangeRun
+  def newShuffle(node: FaroExchangeExec): ExchangeShuffle
 }
 
 /** The shuffle of one node. Nothing is registered with Spark until a method needs it. */
-trait ExchangeRun {
+trait ExchangeShuffle {
   def backendLabel: String
   def dependency: ShuffleDependency[_, _, _]
   def submit(): Future[MapOutputStatistics]

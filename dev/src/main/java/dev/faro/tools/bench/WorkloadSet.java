@@ -1,0 +1,66 @@
+package dev.faro.tools.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.faro.testing.SqlCases;
+import dev.faro.testing.SqlCases.SqlCase;
+import dev.faro.tools.data.AdverseTables;
+import dev.faro.tools.data.TpchStore;
+import dev.faro.tools.data.TpchTables;
+import io.trino.tpch.TpchTable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The groups of workloads that the benchmark knows. */
+enum WorkloadSet {
+  STANDARD,
+  ADVERSE,
+  TPCH,
+  SCALING;
+
+  String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  List<SqlCase> workloads() {
+    return switch (this) {
+      case STANDARD -> SqlCases.load("bench/workloads.sql");
+      case ADVERSE, SCALING -> SqlCases.load("bench/" + label() + ".sql");
+      case TPCH -> IntStream.rangeClosed(1, 22).mapToObj(WorkloadSet::tpchQuery).toList();
+    };
+  }
+
+  List<String> tables() {
+    Stream<String> more =
+        switch (this) {
+          case STANDARD -> Stream.of(TpchStore.SMALL_FILES_TABLE);
+          case ADVERSE -> AdverseTables.NAMES.stream();
+          case TPCH, SCALING -> Stream.empty();
+        };
+    return Stream.concat(TpchTables.NAMES.stream(), more).toList();
+  }
+
+  /** Elsewhere Faro may leave an exchange to Spark for its cost, and the result says so. */
+  boolean mustBeCarried(SqlCase workload) {
+    return this != ADVERSE && !workload.name().equals("scan");
+  }
+
+  private static SqlCase tpchQuery(int number) {
+    try (InputStream in = TpchTable.class.getResourceAsStream("queries/q" + number + ".sql")) {
+      // The texts are in Trino's dialect.
+      String script =
+          new String(in.readAllBytes(), UTF_8)
+              .replace("REPLACE VIEW", "REPLACE TEMP VIEW")
+              .replaceAll("(?i)decimal '([\\d.]+)'", "$1");
+      return SqlCase.of("q" + number, Set.of(), script);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,110 @@
+package dev.faro.tools.race;
+
+import com.sun.management.OperatingSystemMXBean;
+import dev.faro.testing.Answer;
+import dev.faro.testing.FinalPlan;
+import dev.faro.testing.Shuffles;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerEvent;
+import org.apache.spark.scheduler.SparkListenerTaskEnd;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.parser.ParseException;
+import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.execution.datasources.v2.V2TableWriteExec;
+import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
+
+/** Runs and measures one query at a time, inside a contender's JVM. */
+final class QueryRunner {
+  private static final long LISTENER_TIMEOUT_MILLIS = 120_000;
+  private static final OperatingSystemMXBean SYSTEM =
+      ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+
+  private final SparkSession spark;
+  private final AtomicLong shuffleBytes = new AtomicLong();
+  private final AtomicLong peakTaskBytes = new AtomicLong();
+  private volatile QueryExecution lastExecution;
+  private String query;
+
+  QueryRunner(SparkSession spark) {
+    this.spark = spark;
+    spark.sparkContext().addSparkListener(new Observer());
+  }
+
+  void prepare(List<String> setup, String query) throws ParseException {
+    spark.sql("RESET");
+    setup.forEach(spark::sql);
+    // Refuses a command, which every run would otherwise carry out again.
+    spark.sessionState().sqlParser().parseQuery(query);
+    spark.sql(query);
+    this.query = query;
+  }
+
+  Protocol.Reply run(Protocol.Sink sink) throws TimeoutException {
+    Protocol.Reply reply =
+        switch (sink) {
+          case NOOP -> time();
+          case CHECKSUM -> new Protocol.Answered(Answer.of(spark.sql(query)));
+          case ROWS -> new Protocol.Collected(Answer.collectRows(spark.sql(query)));
+        };
+    cleanUp();
+    return reply;
+  }
+
+  private Protocol.Timed time() throws TimeoutException {
+    awaitListeners();
+    shuffleBytes.set(0);
+    peakTaskBytes.set(0);
+    long cpuStart = cpuNanos();
+    long wallStart = System.nanoTime();
+    spark.sql(query).write().format("noop").mode("overwrite").save();
+    double wallSeconds = (System.nanoTime() - wallStart) / 1e9;
+    double cpuSeconds = (cpuNanos() - cpuStart) / 1e9;
+    awaitListeners();
+    return new Protocol.Timed(
+        new Measurement(wallSeconds, cpuSeconds, shuffleBytes.get(), peakTaskBytes.get()),
+        FinalPlan.of(((V2TableWriteExec) lastExecution.executedPlan()).query()));
+  }
+
+  /** Of this JVM and of any executors that it started. */
+  private static long cpuNanos() {
+    return SYSTEM.getProcessCpuTime()
+        + ProcessHandle.current()
+            .children()
+            .mapToLong(child -> child.info().totalCpuDuration().orElse(Duration.ZERO).toNanos())
+            .sum();
+  }
+
+  // Left to the garbage collector, this work would fall into another contender's run.
+  private void cleanUp() throws TimeoutException {
+    awaitListeners();
+    Shuffles.cleanAll(spark.sparkContext());
+    lastExecution = null;
+    System.gc();
+  }
+
+  private void awaitListeners() throws TimeoutException {
+    spark.sparkContext().listenerBus().waitUntilEmpty(LISTENER_TIMEOUT_MILLIS);
+  }
+
+  private final class Observer extends SparkListener {
+    @Override
+    public void onTaskEnd(SparkListenerTaskEnd end) {
+      if (end.taskMetrics() != null) {
+        shuffleBytes.addAndGet(end.taskMetrics().shuffleWriteMetrics().bytesWritten());
+        peakTaskBytes.accumulateAndGet(end.taskMetrics().peakExecutionMemory(), Math::max);
+      }
+    }
+
+    @Override
+    public void onOtherEvent(SparkListenerEvent event) {
+      if (event instanceof SparkListenerSQLExecutionEnd end) {
+        lastExecution = end.qe();
+      }
+    }
+  }
+}

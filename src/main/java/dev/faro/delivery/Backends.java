@@ -1,0 +1,86 @@
+package dev.faro.delivery;
+
+import dev.faro.config.Setting;
+import dev.faro.config.Settings;
+import dev.faro.config.ShuffleIoPlugin;
+import dev.faro.spi.ShuffleBackend;
+import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.TreeMap;
+import org.apache.spark.SparkConf;
+import org.apache.spark.internal.config.package$;
+import org.apache.spark.util.Utils;
+
+/** The backends on the class path, by name. */
+public final class Backends {
+  public static final String LOCAL = "local";
+  private static final String CELEBORN = "celeborn";
+  private static final String CELEBORN_MASTERS = "spark.celeborn.master.endpoints";
+
+  private final Map<String, ShuffleBackend> byName = new TreeMap<>();
+
+  public Backends() {
+    add(ShuffleBackend.class.getClassLoader());
+    add(Utils.getContextOrSparkClassLoader());
+  }
+
+  private void add(ClassLoader loader) {
+    for (ShuffleBackend backend : ServiceLoader.load(ShuffleBackend.class, loader)) {
+      byName.putIfAbsent(backend.name(), backend);
+    }
+  }
+
+  /**
+   * The backend that the settings ask for.
+   *
+   * @throws IllegalArgumentException if there is none, or it lacks something that it needs
+   */
+  public ShuffleBackend select(Setting.Source settings, SparkConf application) {
+    String name = Settings.BACKEND.from(settings);
+    if (name.equals(Settings.AUTO)) {
+      name = namesCeleborn(application) ? CELEBORN : LOCAL;
+    }
+    ShuffleBackend backend = named(name);
+    backend.checkSetup(application);
+    return backend;
+  }
+
+  /** Why {@link #select} gives the backend that it does. */
+  public static String explain(Setting.Source settings, SparkConf application) {
+    return Settings.BACKEND.from(settings).equals(Settings.AUTO)
+        ? CELEBORN_MASTERS + (namesCeleborn(application) ? " is set" : " is not set")
+        : Settings.BACKEND.key() + " names it";
+  }
+
+  /** Why this application must not put frames in a backend. */
+  public static Optional<String> objection(ShuffleBackend backend, SparkConf application) {
+    return objectionToAll(application)
+        .or(() -> backend.objection(application))
+        .or(
+            () ->
+                backend.storage() == ShuffleBackend.Storage.EXECUTOR
+                    ? ShuffleIoPlugin.objectionToExecutorsDisks(application)
+                    : Optional.empty());
+  }
+
+  /** Why this application must not write frames anywhere. */
+  public static Optional<String> objectionToAll(SparkConf application) {
+    return (Boolean) application.get(package$.MODULE$.IO_ENCRYPTION_ENABLED())
+        ? Optional.of("spark.io.encryption.enabled is on, and frames are not encrypted")
+        : Optional.empty();
+  }
+
+  public ShuffleBackend named(String name) {
+    ShuffleBackend backend = byName.get(name);
+    if (backend == null) {
+      String names = String.join(", ", byName.keySet());
+      throw Settings.BACKEND.refusal(name, "auto or a backend on the class path (" + names + ")");
+    }
+    return backend;
+  }
+
+  private static boolean namesCeleborn(SparkConf application) {
+    return !application.get(CELEBORN_MASTERS, "").isBlank();
+  }
+}

@@ -1,0 +1,25 @@
+package dev.faro.delivery;
+
+import java.util.List;
+import org.apache.spark.scheduler.MapStatus;
+
+/**
+ * What one map attempt wrote. The status names the attempt.
+ *
+ * @param rowBytes the rows' size as {@code UnsafeRow}s
+ */
+public record MapOutput(MapStatus status, long rows, long rowBytes, long frames, long storedBytes) {
+  /** Spark's RPC cannot load Faro's classes on an executor that got them with {@code --jars}. */
+  public List<Object> toMessage() {
+    return List.of(status, rows, rowBytes, frames, storedBytes);
+  }
+
+  public static MapOutput fromMessage(List<?> fields) {
+    return new MapOutput(
+        (MapStatus) fields.get(0),
+        (Long) fields.get(1),
+        (Long) fields.get(2),
+        (Long) fields.get(3),
+        (Long) fields.get(4));
+  }
+}

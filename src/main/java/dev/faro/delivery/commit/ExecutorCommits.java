@@ -1,0 +1,39 @@
+package dev.faro.delivery.commit;
+
+import dev.faro.delivery.MapOutput;
+import dev.faro.exchange.ExchangeSpec;
+import dev.faro.spi.BackendExecutor;
+import dev.faro.spi.Block;
+import dev.faro.spi.Generation;
+import java.util.List;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
+import org.apache.spark.storage.BlockManagerId;
+
+/** Output on executors. Attempts lie side by side, so Spark's choice among them is all it takes. */
+public record ExecutorCommits(BackendExecutor backend, SparkEnv env) implements CommitProtocol {
+  @Override
+  public Generation beginWrite(int shuffleId, ExchangeSpec spec, TaskContext task) {
+    return only(shuffleId, spec);
+  }
+
+  @Override
+  public BlockManagerId location(Generation generation) {
+    return env.blockManager().shuffleServerId();
+  }
+
+  @Override
+  public MapOutput chooseWinner(Generation generation, int mapIndex, MapOutput drained) {
+    return drained;
+  }
+
+  @Override
+  public Generation beginRead(int shuffleId, ExchangeSpec spec, List<Block> blocks) {
+    return only(shuffleId, spec);
+  }
+
+  private static Generation only(int shuffleId, ExchangeSpec spec) {
+    return new Generation(
+        shuffleId, shuffleId, spec.maps(), spec.partitions(), spec.backendProperties());
+  }
+}

@@ -1,0 +1,87 @@
+package dev.faro.delivery.driver;
+
+import dev.faro.delivery.GenerationAddress;
+import dev.faro.delivery.MapOutput;
+import dev.faro.delivery.SupersededException;
+import dev.faro.shim.Scala;
+import dev.faro.spi.Block;
+import dev.faro.spi.Generation;
+import dev.faro.spi.LostOutputException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
+import org.apache.spark.rpc.RpcEndpointRef;
+import org.apache.spark.util.RpcUtils;
+
+/** An executor's line to the driver's {@link RemoteShuffle}s. */
+public final class CoordinatorClient {
+  private final RpcEndpointRef endpoint;
+
+  public CoordinatorClient(SparkEnv env) {
+    endpoint = RpcUtils.makeDriverRef(CoordinatorEndpoint.NAME, env.conf(), env.rpcEnv());
+  }
+
+  /** Waits for as long as the service takes, unless the task is killed. */
+  public Generation begin(int shuffleId, TaskContext task) {
+    while (true) {
+      task.killTaskIfInterrupted();
+      Object reply =
+          ask(CoordinatorEndpoint.BEGIN, shuffleId, task.stageId(), task.stageAttemptNumber());
+      if (!reply.equals(CoordinatorEndpoint.NOT_YET)) {
+        return generation(shuffleId, (List<?>) reply);
+      }
+    }
+  }
+
+  public MapOutput claim(Generation generation, int mapIndex, MapOutput output) {
+    Object reply =
+        ask(
+            CoordinatorEndpoint.CLAIM,
+            generation.shuffleId(),
+            generation.id(),
+            mapIndex,
+            output.toMessage());
+    return MapOutput.fromMessage((List<?>) reply);
+  }
+
+  /** The generation that holds a block, if the whole shuffle is in it. */
+  public Generation read(int shuffleId, Block block) throws LostOutputException {
+    Object reply =
+        ask(CoordinatorEndpoint.READ, shuffleId, GenerationAddress.idOf(block.location()));
+    if (reply instanceof Integer stale) {
+      throw new LostOutputException(
+          new Block(GenerationAddress.of(stale), block.attempt(), block.partition(), 0),
+          "generation " + stale + " is no longer the whole of the shuffle",
+          null);
+    }
+    return generation(shuffleId, (List<?>) reply);
+  }
+
+  public List<Integer> findRemoved(Map<Integer, Integer> shuffleOfGeneration) {
+    List<?> reply =
+        (List<?>) ask(CoordinatorEndpoint.FIND_REMOVED, new HashMap<>(shuffleOfGeneration));
+    return reply.stream().map(Integer.class::cast).toList();
+  }
+
+  private Object ask(Object... request) {
+    Object reply = endpoint.askSync(List.of(request), Scala.tag(Object.class));
+    if (reply instanceof String refusal) {
+      throw new SupersededException(refusal);
+    }
+    return reply;
+  }
+
+  private static Generation generation(int shuffleId, List<?> fields) {
+    Map<String, String> properties = new HashMap<>();
+    ((Map<?, ?>) fields.get(3))
+        .forEach((key, value) -> properties.put((String) key, (String) value));
+    return new Generation(
+        (Integer) fields.get(0),
+        shuffleId,
+        (Integer) fields.get(1),
+        (Integer) fields.get(2),
+        Map.copyOf(properties));
+  }
+}

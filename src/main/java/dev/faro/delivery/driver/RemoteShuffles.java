@@ -1,0 +1,106 @@
+package dev.faro.delivery.driver;
+
+import dev.faro.delivery.GenerationAddress;
+import dev.faro.exchange.ExchangeSpec;
+import dev.faro.spi.BackendDriver;
+import java.lang.ref.WeakReference;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.spark.MapOutputTrackerMaster;
+import org.apache.spark.ShuffleDependency;
+import org.apache.spark.ShuffleStatus;
+import org.apache.spark.SparkContext;
+import org.apache.spark.util.ThreadUtils;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+
+/**
+ * An application's shuffles in services. Each is known for as long as its dependency lives, because
+ * Spark may clean a shuffle and then compute it again, without registering it a second time.
+ */
+public final class RemoteShuffles implements AutoCloseable {
+  private record Entry(RemoteShuffle shuffle, WeakReference<Object> dependency) {}
+
+  private final SparkContext spark;
+  private final MapOutputTrackerMaster tracker;
+  private final Map<Integer, Entry> byId = new ConcurrentHashMap<>();
+  private final AtomicInteger generationIds = new AtomicInteger();
+  private final ExecutorService openers = ThreadUtils.newDaemonCachedThreadPool("faro-opener");
+
+  public RemoteShuffles(SparkContext spark) {
+    this.spark = spark;
+    this.tracker = (MapOutputTrackerMaster) spark.env().mapOutputTracker();
+  }
+
+  public void add(ShuffleDependency<?, ?, ?> dependency, ExchangeSpec spec, BackendDriver backend) {
+    int id = dependency.shuffleId();
+    RemoteShuffle shuffle =
+        new RemoteShuffle(
+            id,
+            spec.maps(),
+            spec.partitions(),
+            backend,
+            openers,
+            generationIds::getAndIncrement,
+            () -> registeredGenerations(id));
+    byId.put(id, new Entry(shuffle, new WeakReference<>(dependency)));
+  }
+
+  public @Nullable RemoteShuffle find(int shuffleId) {
+    Entry entry = byId.get(shuffleId);
+    return entry == null ? null : entry.shuffle;
+  }
+
+  /** Deletes a shuffle's data, and forgets every shuffle that Spark will not speak of again. */
+  public void clean(int shuffleId) {
+    byId.forEach(
+        (id, entry) -> {
+          boolean over =
+              entry.dependency.refersTo(null) && (id == shuffleId || !tracker.containsShuffle(id));
+          if (over) {
+            byId.remove(id);
+          }
+          if (over || id == shuffleId) {
+            entry.shuffle.remove();
+          }
+        });
+  }
+
+  public void cancelStageWriting(int generationId, String reason) {
+    for (Entry entry : byId.values()) {
+      if (entry.shuffle.isCurrent(generationId)) {
+        spark.cancelStage(entry.shuffle.latestStageId(), reason);
+      }
+    }
+  }
+
+  public int size() {
+    return byId.size();
+  }
+
+  @Override
+  public void close() {
+    byId.clear();
+    openers.shutdownNow();
+  }
+
+  private List<Integer> registeredGenerations(int shuffleId) {
+    Option<ShuffleStatus> status = tracker.shuffleStatuses().get(shuffleId);
+    if (status.isEmpty()) {
+      return List.of();
+    }
+    return status
+        .get()
+        .withMapStatuses(
+            outputs ->
+                Arrays.stream(outputs)
+                    .filter(Objects::nonNull)
+                    .map(output -> GenerationAddress.idOf(output.location()))
+                    .toList());
+  }
+}

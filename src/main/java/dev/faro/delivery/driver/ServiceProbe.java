@@ -1,0 +1,71 @@
+package dev.faro.delivery.driver;
+
+import dev.faro.config.Setting;
+import dev.faro.config.Settings;
+import dev.faro.spi.BackendDriver;
+import dev.faro.util.Waits;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.LongSupplier;
+
+/** A remote backend's driver half, and whether its service is up. */
+public final class ServiceProbe {
+  private final BackendDriver driver;
+  private final Duration probeTimeout;
+  private final Duration failoverTimeout;
+  private final Duration recheckInterval;
+  private final LongSupplier nanoClock;
+
+  private Optional<String> outage = Optional.empty();
+  private long outageNanos;
+
+  public ServiceProbe(BackendDriver driver, Setting.Source settings, LongSupplier nanoClock) {
+    this.driver = driver;
+    this.probeTimeout = Settings.PROBE_TIMEOUT.from(settings);
+    this.failoverTimeout = Settings.FAILOVER_TIMEOUT.from(settings);
+    this.recheckInterval = Settings.RECHECK_INTERVAL.from(settings);
+    this.nanoClock = nanoClock;
+  }
+
+  public BackendDriver driver() {
+    return driver;
+  }
+
+  /** Why a shuffle cannot start now. Only bad news is remembered, since only it is slow to get. */
+  public synchronized Optional<String> outage() throws InterruptedException {
+    if (outage.isEmpty() || nanoClock.getAsLong() - outageNanos >= recheckInterval.toNanos()) {
+      outage = probe().map(reason -> driver.endpoint() + " " + reason);
+      outageNanos = nanoClock.getAsLong();
+    }
+    return outage;
+  }
+
+  private Optional<String> probe() throws InterruptedException {
+    Future<Optional<String>> answer = Waits.start("faro-probe", driver::outage);
+    try {
+      try {
+        return answer.get(probeTimeout.toMillis(), TimeUnit.MILLISECONDS);
+      } catch (TimeoutException e) {
+        if (!driver.hasStandby()) {
+          return silence(probeTimeout, Settings.PROBE_TIMEOUT);
+        }
+        return answer.get(failoverTimeout.toMillis(), TimeUnit.MILLISECONDS);
+      }
+    } catch (TimeoutException e) {
+      return silence(failoverTimeout, Settings.FAILOVER_TIMEOUT);
+    } catch (ExecutionException e) {
+      return Optional.of("could not be asked: " + e.getCause());
+    } finally {
+      answer.cancel(true);
+    }
+  }
+
+  private static Optional<String> silence(Duration limit, Setting<Duration> setting) {
+    return Optional.of(
+        "did not answer within %d ms (%s)".formatted(limit.toMillis(), setting.key()));
+  }
+}

@@ -1,0 +1,62 @@
+package dev.faro.encoding.arrow;
+
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Some rows of a column, in ascending order, perhaps with gaps between them. Arrow gives a null
+ * struct a row in each field and a column does not, so the fields' rows differ between the two.
+ */
+final class Picks {
+  /** Stands where Arrow has a row and the column has none. */
+  static final int GAP = -1;
+
+  private final int from;
+  private final int count;
+  private final int @Nullable [] rows;
+
+  private Picks(int from, int count, int @Nullable [] rows) {
+    this.from = from;
+    this.count = count;
+    this.rows = rows;
+  }
+
+  static Picks range(int from, int count) {
+    return new Picks(from, count, null);
+  }
+
+  static Picks of(IntStream rows) {
+    int[] all = rows.toArray();
+    return new Picks(0, all.length, all);
+  }
+
+  int count() {
+    return count;
+  }
+
+  boolean isRange() {
+    return rows == null;
+  }
+
+  int row(int i) {
+    return rows == null ? from + i : rows[i];
+  }
+
+  /** The first row, and below the one after the last, of picks that have no {@link #GAP}. */
+  int start() {
+    return count == 0 ? from : row(0);
+  }
+
+  long end() {
+    return count == 0 ? from : row(count - 1) + 1L;
+  }
+
+  IntStream rows() {
+    return IntStream.range(0, count).map(this::row);
+  }
+
+  Picks where(IntPredicate rowIsWanted) {
+    return of(rows().filter(rowIsWanted));
+  }
+}

@@ -1,0 +1,5 @@
+/** Columns as Arrow IPC messages. Internal. */
+@NullMarked
+package dev.faro.encoding.arrow;
+
+import org.jspecify.annotations.NullMarked;

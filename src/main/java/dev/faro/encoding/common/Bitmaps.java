@@ -1,0 +1,48 @@
+package dev.faro.encoding.common;
+
+import dev.faro.column.Column;
+import dev.faro.frame.ByteSink;
+import org.jspecify.annotations.Nullable;
+
+/** Validity bitmaps as Arrow has them: lowest bit first, and set where a row is not null. */
+public final class Bitmaps {
+  private Bitmaps() {}
+
+  public static int bytesFor(long bits) {
+    return (int) ((bits + 7) >>> 3);
+  }
+
+  public static boolean get(byte[] bytes, int start, int bit) {
+    return (bytes[start + (bit >>> 3)] & (1 << (bit & 7))) != 0;
+  }
+
+  public static int countNulls(byte @Nullable [] nulls, int from, int to) {
+    int count = 0;
+    if (nulls != null) {
+      for (int row = from; row < to; row++) {
+        count += nulls[row];
+      }
+    }
+    return count;
+  }
+
+  public static void writeValidity(byte[] nulls, int from, int count, ByteSink out) {
+    int start = out.extendWithZeros(bytesFor(count));
+    byte[] bytes = out.bytes();
+    for (int i = 0; i < count; i++) {
+      bytes[start + (i >>> 3)] |= (byte) ((1 - nulls[from + i]) << (i & 7));
+    }
+  }
+
+  /** Marks the nulls among {@code count} rows from {@code first}, and returns how many are not. */
+  public static int readValidity(byte[] bytes, int start, int count, Column column, int first) {
+    int present = count;
+    for (int i = 0; i < count; i++) {
+      if (!get(bytes, start, i)) {
+        column.setNull(first + i);
+        present--;
+      }
+    }
+    return present;
+  }
+}

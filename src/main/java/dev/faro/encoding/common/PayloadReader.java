@@ -1,0 +1,11 @@
+package dev.faro.encoding.common;
+
+import dev.faro.column.Table;
+import dev.faro.frame.ByteSource;
+import dev.faro.frame.CorruptFrameException;
+
+/** Appends a payload's rows to the columns of a table. After an error the table is unusable. */
+public interface PayloadReader {
+  void read(ByteSource numbers, ByteSource text, int rows, Table table)
+      throws CorruptFrameException;
+}

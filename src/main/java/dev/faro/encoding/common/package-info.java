@@ -1,0 +1,5 @@
+/** What both encodings need. Internal. */
+@NullMarked
+package dev.faro.encoding.common;
+
+import org.jspecify.annotations.NullMarked;

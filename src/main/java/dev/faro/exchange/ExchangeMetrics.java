@@ -1,0 +1,92 @@
+package dev.faro.exchange;
+
+import dev.faro.metrics.Measure;
+import dev.faro.shim.Scala;
+import java.io.Serializable;
+import java.util.LinkedHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.SparkContext;
+import org.apache.spark.TaskContext;
+import org.apache.spark.shuffle.ShuffleReadMetricsReporter;
+import org.apache.spark.shuffle.ShuffleWriteMetricsReporter;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.execution.metric.SQLMetrics;
+import org.apache.spark.sql.execution.metric.SQLShuffleReadMetricsReporter;
+import org.apache.spark.sql.execution.metric.SQLShuffleWriteMetricsReporter;
+import scala.Tuple2;
+import scala.collection.immutable.Map;
+
+/** The SQL metrics of one exchange: those of Spark's node, under the same keys, and Faro's own. */
+public record ExchangeMetrics(Map<String, SQLMetric> all) implements Serializable {
+  private static final String PARTITIONS = "numPartitions";
+
+  public static ExchangeMetrics create(SparkContext spark) {
+    LinkedHashMap<String, SQLMetric> all = new LinkedHashMap<>();
+    all.put(Measure.ROW_BYTES.key(), SQLMetrics.createSizeMetric(spark, "data size", -1));
+    all.put(PARTITIONS, SQLMetrics.createMetric(spark, "number of partitions"));
+    all.put(Measure.FRAMES.key(), SQLMetrics.createMetric(spark, "frames written"));
+    all.put(
+        Measure.ENCODE_NANOS.key(), SQLMetrics.createNanoTimingMetric(spark, "encode time", -1));
+    all.put(
+        Measure.DECODE_NANOS.key(), SQLMetrics.createNanoTimingMetric(spark, "decode time", -1));
+    all.put(
+        Measure.BACKPRESSURE_NANOS.key(),
+        SQLMetrics.createNanoTimingMetric(spark, "backpressure time", -1));
+    addAll(all, SQLShuffleWriteMetricsReporter.createShuffleWriteMetrics(spark));
+    addAll(all, SQLShuffleReadMetricsReporter.createShuffleReadMetrics(spark));
+    return new ExchangeMetrics(Scala.map(all));
+  }
+
+  /** Reports to the stage page and to the SQL node at once. */
+  public ShuffleWriteMetricsReporter writeReporter(TaskContext task) {
+    return new SQLShuffleWriteMetricsReporter(task.taskMetrics().shuffleWriteMetrics(), all);
+  }
+
+  /** Reports to the stage page and to the SQL node at once. */
+  public ShuffleReadMetricsReporter readReporter(TaskContext task) {
+    return new SQLShuffleReadMetricsReporter(
+        task.taskMetrics().createTempShuffleReadMetrics(), all);
+  }
+
+  /** The rows' size as {@code UnsafeRow}s, which is what AQE expects to plan by. */
+  public SQLMetric dataSize() {
+    return all.apply(Measure.ROW_BYTES.key());
+  }
+
+  public SQLMetric rowsWritten() {
+    return all.apply(Measure.ROWS.key());
+  }
+
+  public SQLMetric partitions() {
+    return all.apply(PARTITIONS);
+  }
+
+  public SQLMetric frames() {
+    return all.apply(Measure.FRAMES.key());
+  }
+
+  public SQLMetric encodeTime() {
+    return all.apply(Measure.ENCODE_NANOS.key());
+  }
+
+  public SQLMetric decodeTime() {
+    return all.apply(Measure.DECODE_NANOS.key());
+  }
+
+  public SQLMetric backpressureTime() {
+    return all.apply(Measure.BACKPRESSURE_NANOS.key());
+  }
+
+  /** The accumulator of each {@link Measure}, by its key. */
+  public java.util.Map<String, Long> accumulatorIds() {
+    return Stream.of(Measure.values())
+        .collect(Collectors.toMap(Measure::key, measure -> all.apply(measure.key()).id()));
+  }
+
+  private static void addAll(java.util.Map<String, SQLMetric> all, Map<String, SQLMetric> more) {
+    for (Tuple2<String, SQLMetric> metric : Scala.list(more)) {
+      all.put(metric._1(), metric._2());
+    }
+  }
+}

@@ -1,0 +1,126 @@
+package dev.faro.exchange.write;
+
+import dev.faro.exchange.ExchangeSpec;
+import dev.faro.partition.Router;
+import dev.faro.partition.Routing;
+import dev.faro.shim.Scala;
+import java.io.IOException;
+import java.io.Serializable;
+import org.apache.spark.TaskContext;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import scala.Product2;
+import scala.collection.Iterator;
+
+/**
+ * The whole input of one map task, which is the only record of its partition. The routing so
+ * travels with the map side's RDD, and reduce tasks never load it.
+ *
+ * <p>An input is {@code orderSensitive} if the same rows in another order would be routed
+ * differently.
+ */
+public final class MapInput {
+  /** Gives one map task's input to a pusher. */
+  public interface Producer<T> extends Serializable {
+    void produce(Iterator<T> input, MessagePusher pusher) throws IOException;
+  }
+
+  private interface Writing {
+    void run(FrameCutter cutter, ExchangeSpec spec, TaskContext task) throws IOException;
+  }
+
+  private interface Source {
+    void copyTo(WriteBuffer buffer) throws IOException;
+  }
+
+  private final Writing writing;
+
+  private MapInput(Writing writing) {
+    this.writing = writing;
+  }
+
+  public static RDD<Product2<Integer, MapInput>> ofBatches(
+      RDD<ColumnarBatch> batches, Routing routing, boolean orderSensitive) {
+    return new MapInputRdd<>(
+        batches,
+        orderSensitive,
+        (input, index) -> buffered(routing.newRouter(index), to -> copyBatches(input, to)));
+  }
+
+  public static RDD<Product2<Integer, MapInput>> ofRows(
+      RDD<InternalRow> rows, Routing routing, boolean orderSensitive) {
+    return new MapInputRdd<>(
+        rows,
+        orderSensitive,
+        (input, index) -> buffered(routing.newRouter(index), to -> copyRows(input, to)));
+  }
+
+  /** Rows that Spark has already given their partitions. */
+  public static RDD<Product2<Integer, MapInput>> ofRoutedRows(
+      RDD<Product2<Object, InternalRow>> routed, boolean orderSensitive) {
+    return new MapInputRdd<>(routed, orderSensitive, (input, index) -> ofRoutedRows(input));
+  }
+
+  /** Arrow messages that an engine has partitioned, by a rule that may depend on their order. */
+  public static <T> RDD<Product2<Integer, MapInput>> ofMessages(RDD<T> rdd, Producer<T> producer) {
+    return new MapInputRdd<>(rdd, true, (input, index) -> pushed(input, producer));
+  }
+
+  /** Writes every frame, the last ones included. */
+  void writeTo(FrameCutter cutter, ExchangeSpec spec, TaskContext task) throws IOException {
+    writing.run(cutter, spec, task);
+  }
+
+  private static MapInput buffered(Router router, Source source) {
+    return new MapInput(
+        (cutter, spec, task) -> {
+          try (WriteBuffer buffer = new WriteBuffer(spec, router, cutter, task)) {
+            source.copyTo(buffer);
+            buffer.finish();
+          }
+        });
+  }
+
+  private static <T> MapInput pushed(Iterator<T> input, Producer<T> producer) {
+    return new MapInput(
+        (cutter, spec, task) -> {
+          try (MessagePusher pusher = new MessagePusher(spec, cutter, task)) {
+            try {
+              producer.produce(input, pusher);
+            } catch (IOException | RuntimeException e) {
+              throw Scala.raise(pusher.causeOf(e));
+            }
+            pusher.finish();
+          }
+        });
+  }
+
+  private static MapInput ofRoutedRows(Iterator<Product2<Object, InternalRow>> routed) {
+    int[] partition = new int[1];
+    return buffered(
+        (Router.ByRow) row -> partition[0],
+        buffer -> {
+          while (routed.hasNext()) {
+            Product2<Object, InternalRow> next = routed.next();
+            partition[0] = (Integer) next._1();
+            buffer.add((UnsafeRow) next._2());
+          }
+        });
+  }
+
+  private static void copyBatches(Iterator<ColumnarBatch> batches, WriteBuffer buffer)
+      throws IOException {
+    while (batches.hasNext()) {
+      buffer.add(batches.next());
+    }
+  }
+
+  private static void copyRows(Iterator<InternalRow> rows, WriteBuffer buffer) throws IOException {
+    while (rows.hasNext()) {
+      // Spark's own exchange makes the same demand of its child.
+      buffer.add((UnsafeRow) rows.next());
+    }
+  }
+}

@@ -1,0 +1,74 @@
+package dev.faro.exchange.write;
+
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Estimates what Spark's own shuffle would have stored for each partition. AQE sizes tasks by these
+ * figures, and Faro's real ones would give each task several times the rows that users tuned for.
+ *
+ * <p>Frames are taken to hold the same kind of data if their rows are about as long and Faro
+ * shrinks them about as much. Each kind has a ratio of its own, from samples of its frames.
+ */
+final class SparkSizes {
+  /** A kind is sampled at once, again at this many bytes, and then each time that they double. */
+  private static final long SECOND_SAMPLE_BYTES = 256 << 10;
+
+  private static final class Kind {
+    long bytes;
+    long sampledBytes;
+    long compressedBytes;
+
+    int samplesDue() {
+      return bytes == 0
+          ? 0
+          : 1 + Long.SIZE - Long.numberOfLeadingZeros(bytes / SECOND_SAMPLE_BYTES);
+    }
+  }
+
+  private final long[] sizes;
+  private final Map<Integer, Kind> kinds = new HashMap<>();
+  private final SparkStream stream = new SparkStream();
+
+  SparkSizes(int partitions) {
+    sizes = new long[partitions];
+  }
+
+  /**
+   * Counts a frame that holds these rows. It counts as no less than it stores, since Spark's
+   * fetcher limits its memory by the same figures, and readers expect frames exactly where one is
+   * not 0.
+   */
+  void add(int partition, RowRun rows, int frameBytes) throws IOException {
+    long overhead = sizes[partition] == 0 ? stream.overhead() : 0;
+    long estimate = rows.count() == 0 ? 0 : overhead + compressedSize(rows, frameBytes);
+    sizes[partition] += Math.max(frameBytes, estimate);
+  }
+
+  long[] byPartition() {
+    return sizes;
+  }
+
+  private long compressedSize(RowRun rows, int frameBytes) throws IOException {
+    long bytes = SparkStream.length(rows);
+    double shrinking = (double) bytes / frameBytes;
+    // Steps of a factor of two in a row's length, and of its square root in shrinking.
+    int key =
+        Math.getExponent(shrinking * shrinking) * Long.SIZE
+            + Math.getExponent((double) bytes / rows.count());
+    Kind kind = kinds.computeIfAbsent(key, unseen -> new Kind());
+    int taken = kind.samplesDue();
+    kind.bytes += bytes;
+    int wanted = Math.min(kind.samplesDue() - taken, (int) (bytes / SparkStream.SAMPLE_BYTES) + 1);
+    for (int i = 0; i < wanted; i++) {
+      byte[] sample = stream.sample(rows, (i + 0.5) / wanted);
+      kind.sampledBytes += sample.length;
+      kind.compressedBytes += stream.compressedSize(sample);
+    }
+    // Rows too large to sample are mostly text, which both shuffles shrink alike.
+    return kind.sampledBytes == 0
+        ? frameBytes
+        : Math.round((double) bytes * kind.compressedBytes / kind.sampledBytes);
+  }
+}

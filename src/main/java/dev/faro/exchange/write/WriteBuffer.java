@@ -1,0 +1,211 @@
+package dev.faro.exchange.write;
+
+import dev.faro.column.BatchAppender;
+import dev.faro.column.RowStage;
+import dev.faro.column.Table;
+import dev.faro.exchange.ExchangeOptions;
+import dev.faro.exchange.ExchangeSpec;
+import dev.faro.partition.Router;
+import dev.faro.shim.Scala;
+import java.io.IOException;
+import java.util.Arrays;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one buffer of a map task. Rows wait here in arrival order, each with its partition, so memory
+ * depends on the budget and not on the number of reducers.
+ */
+public final class WriteBuffer implements AutoCloseable {
+  /** Kept even if Spark grants nothing, or a starved task would write a frame per few rows. */
+  private static final long MIN_BYTES = 4 << 20;
+
+  /** How many times the budget the arrays may take, with their slack and their room for sorting. */
+  private static final int MAX_OVERHEAD = 3;
+
+  private static final long SLICE_BYTES = 1 << 20;
+  private static final int MAX_SLICE_ROWS = 4096;
+
+  private static final long FIRST_RESERVATION_BYTES = 1 << 20;
+  private static final int RESERVATION_STEP = 4;
+
+  private final ExchangeSpec spec;
+  private final Router.@Nullable ByRow rowRouter;
+  private final Router.@Nullable ByColumns columnRouter;
+  private final FrameCutter cutter;
+  private final TaskContext task;
+  private final BufferMemory memory;
+  private final RowStage stage = new RowStage();
+  private final int[] stagedPartitions = new int[RowStage.MAX_ROWS];
+
+  private @Nullable BatchAppender appender;
+  private int sliceRows = 16;
+  private Table table;
+  private int[] partitions = new int[0];
+  private int[] rowSizes = new int[0];
+  private long reservedBytes = FIRST_RESERVATION_BYTES;
+  private boolean busy;
+  private @Nullable Throwable failedReclaim;
+
+  public WriteBuffer(ExchangeSpec spec, Router router, FrameCutter cutter, TaskContext task) {
+    this.spec = spec;
+    this.rowRouter = router instanceof Router.ByRow byRow ? byRow : null;
+    this.columnRouter = router instanceof Router.ByColumns byColumns ? byColumns : null;
+    this.cutter = cutter;
+    this.task = task;
+    this.table = new Table(spec.types());
+    this.memory = new BufferMemory(task, this::reclaim);
+  }
+
+  public void add(UnsafeRow row) throws IOException {
+    FrameCutter.requireWithinLimit(row.getSizeInBytes());
+    if (!stage.hasRoomFor(row)) {
+      drainStage();
+    }
+    if (rowRouter != null) {
+      stagedPartitions[stage.rows()] = rowRouter.partitionOf(row);
+    }
+    stage.add(row);
+    if (stage.isFull()) {
+      drainStage();
+    }
+  }
+
+  /** Copies a batch in slices, so that one batch of large rows cannot overshoot the budget. */
+  void add(ColumnarBatch batch) throws IOException {
+    if (appender == null) {
+      appender = new BatchAppender(spec.schema());
+    }
+    for (int from = 0; from < batch.numRows(); ) {
+      int count = Math.min(sliceRows, batch.numRows() - from);
+      int first = beginAppend(count);
+      if (rowRouter != null) {
+        for (int i = 0; i < count; i++) {
+          partitions[first + i] = rowRouter.partitionOf(batch.getRow(from + i));
+        }
+      }
+      appender.append(batch, from, count, table, rowSizes);
+      sliceRows = nextSliceRows(first, count);
+      endAppend(first);
+      from += count;
+    }
+  }
+
+  /** Writes what is left, and ends every partition that has had frames. */
+  void finish() throws IOException {
+    drainStage();
+    busy = true;
+    cutter.write(table, partitions, rowSizes, true);
+  }
+
+  @Override
+  public void close() {
+    memory.close();
+  }
+
+  private void drainStage() throws IOException {
+    int first = beginAppend(stage.rows());
+    System.arraycopy(stagedPartitions, 0, partitions, first, stage.rows());
+    stage.drainTo(table, rowSizes);
+    endAppend(first);
+  }
+
+  private int beginAppend(int count) {
+    task.killTaskIfInterrupted();
+    if (failedReclaim != null) {
+      throw Scala.raise(failedReclaim);
+    }
+    busy = true;
+    int needed = table.rows() + count;
+    if (needed > partitions.length) {
+      resizeRowArrays(needed + needed / 2);
+    }
+    return table.rows();
+  }
+
+  private void resizeRowArrays(int rows) {
+    partitions = Arrays.copyOf(partitions, rows);
+    rowSizes = Arrays.copyOf(rowSizes, rows);
+  }
+
+  private long budget() {
+    ExchangeOptions options = spec.options();
+    return options.bufferSizeIsGiven()
+        ? options.bufferBytes()
+        : Math.min(options.bufferBytes(), Math.max(MIN_BYTES, BufferMemory.shareOfHeap()));
+  }
+
+  private void endAppend(int first) throws IOException {
+    if (columnRouter != null) {
+      columnRouter.assign(table, first, partitions);
+    }
+    cutter.noteArrival(table, first, partitions);
+    long budget = budget();
+    long used = table.usedBytes() + 2L * Integer.BYTES * table.rows();
+    long footprint = table.footprint() + 2L * Integer.BYTES * partitions.length;
+    boolean covered = memory.cover(footprint + cutter.allocatedBytes());
+    boolean stretched = footprint > MAX_OVERHEAD * Math.max(budget, MIN_BYTES);
+    if (used >= budget || stretched || (!covered && used >= MIN_BYTES)) {
+      flush(covered && !stretched);
+    } else if (used >= reservedBytes) {
+      reserve(used, budget);
+    }
+    busy = false;
+  }
+
+  /**
+   * Sizes every array for the next step towards the budget, if Spark grants that. Left to grow by
+   * half, they would allocate several times the budget, in arrays that G1 counts as humongous.
+   */
+  private void reserve(long used, long budget) {
+    reservedBytes = Math.min(budget, RESERVATION_STEP * used);
+    // Rows differ, and the last append runs over.
+    long withSlack = reservedBytes + reservedBytes / 16 + SLICE_BYTES;
+    if (memory.cover(withSlack)) {
+      double factor = (double) withSlack / used;
+      table.reserve(factor);
+      int rows = (int) (table.rows() * factor);
+      if (rows > partitions.length) {
+        resizeRowArrays(rows);
+      }
+    }
+  }
+
+  private void reclaim() throws IOException {
+    if (!busy) {
+      busy = true;
+      try {
+        flush(false);
+      } catch (IOException | RuntimeException | Error e) {
+        // The consumer that asked may carry on, but a half-written buffer cannot.
+        failedReclaim = e;
+        throw e;
+      }
+      busy = false;
+    }
+  }
+
+  private void flush(boolean keepMemory) throws IOException {
+    cutter.write(table, partitions, rowSizes, false);
+    if (keepMemory) {
+      table.clear();
+    } else {
+      table = new Table(spec.types());
+      partitions = new int[0];
+      rowSizes = new int[0];
+      reservedBytes = FIRST_RESERVATION_BYTES;
+      memory.release();
+    }
+  }
+
+  private int nextSliceRows(int first, int count) {
+    long bytes = 1;
+    for (int row = first; row < first + count; row++) {
+      bytes += rowSizes[row];
+    }
+    long target = Math.min(SLICE_BYTES, spec.options().bufferBytes());
+    return (int) Math.max(1, Math.min(MAX_SLICE_ROWS, target * count / bytes));
+  }
+}

@@ -1,0 +1,120 @@
+package dev.faro.sql.exec;
+
+import dev.faro.delivery.Backends;
+import dev.faro.exchange.ExchangeMetrics;
+import dev.faro.exchange.ExchangeSpec;
+import dev.faro.runtime.DriverRuntime;
+import dev.faro.shim.Scala;
+import dev.faro.shim.SparkLine;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.MapOutputStatistics;
+import org.apache.spark.ShuffleDependency;
+import org.apache.spark.SparkContext;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.SQLExecution;
+import org.apache.spark.sql.execution.ShufflePartitionSpec;
+import org.apache.spark.sql.execution.metric.SQLMetrics;
+import org.apache.spark.sql.faro.ExchangeShuffle;
+import org.apache.spark.sql.faro.FaroExchangeExec;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
+import scala.concurrent.Future;
+import scala.concurrent.Future$;
+
+/** Turns a plan node into a registered shuffle, the first time that Spark needs one. */
+final class LazyShuffle implements ExchangeShuffle {
+  private final FaroExchangeExec node;
+  private final PlannedExchange decision;
+  private volatile String backendLabel;
+  private volatile @Nullable ColumnarShuffle shuffle;
+
+  LazyShuffle(FaroExchangeExec node, PlannedExchange decision) {
+    this.node = node;
+    this.decision = decision;
+    this.backendLabel = decision.backend();
+  }
+
+  @Override
+  public String backendLabel() {
+    return backendLabel;
+  }
+
+  @Override
+  public ShuffleDependency<?, ?, ?> dependency() {
+    return shuffle().dependency();
+  }
+
+  @Override
+  @SuppressWarnings("NullAway") // Null statistics are how AQE is told that there is no input.
+  public Future<MapOutputStatistics> submit() {
+    RDD<?> input = dependency().rdd();
+    return input.getNumPartitions() == 0
+        ? Future$.MODULE$.successful(null)
+        : input.context().submitMapStage(dependency());
+  }
+
+  @Override
+  public ShufflePartitionSpec[] everyPartition() {
+    return shuffle().everyPartition();
+  }
+
+  @Override
+  public RDD<InternalRow> rows(ShufflePartitionSpec[] reads) {
+    return shuffle().rows(reads);
+  }
+
+  @Override
+  public RDD<ColumnarBatch> batches(ShufflePartitionSpec[] reads) {
+    return shuffle().batches(reads);
+  }
+
+  /** Locks the node, as its lazy values do; a second lock could be taken in either order. */
+  private ColumnarShuffle shuffle() {
+    synchronized (node) {
+      ColumnarShuffle registered = shuffle;
+      if (registered == null) {
+        registered = register();
+        shuffle = registered;
+      }
+      return registered;
+    }
+  }
+
+  private ColumnarShuffle register() {
+    DriverRuntime coordinator = DriverRuntime.current().orElseThrow();
+    MapSide mapSide = MapSide.of(node, decision.routedBySpark());
+    ExchangeMetrics metrics = new ExchangeMetrics(node.metrics());
+    postPartitionCount(mapSide.input().context(), metrics, mapSide.partitions());
+    // One copy, or the dependency could come to rely on checksums that tasks do not compute.
+    SQLConf session = node.conf().clone();
+    Optional<Diversion> diversion = Diversion.find(coordinator, decision, mapSide.partitions());
+    if (diversion.isPresent()) {
+      diversion.get().decline().post(mapSide.input().context(), session, /* leftToSpark= */ false);
+      backendLabel = diversion.get().label();
+    }
+    String backend = diversion.isPresent() ? Backends.LOCAL : decision.backend();
+    ExchangeSpec spec =
+        new ExchangeSpec(
+            backend,
+            coordinator.backends().named(backend).properties(coordinator.conf()),
+            node.schema(),
+            mapSide.input().getNumPartitions(),
+            mapSide.partitions(),
+            decision.options(),
+            SparkLine.wantsRowChecksums(session),
+            metrics);
+    return ColumnarShuffle.register(
+        coordinator, mapSide.input(), spec, node.outputPartitioning().toString(), session);
+  }
+
+  private static void postPartitionCount(SparkContext spark, ExchangeMetrics metrics, int count) {
+    metrics.partitions().set(count);
+    SQLMetrics.postDriverMetricUpdates(
+        spark,
+        spark.getLocalProperty(SQLExecution.EXECUTION_ID_KEY()),
+        Scala.seq(List.of(metrics.partitions())));
+  }
+}

@@ -1,0 +1,47 @@
+package dev.faro.sql.exec;
+
+import dev.faro.exchange.write.MapInput;
+import dev.faro.partition.Routing;
+import dev.faro.partition.Routings;
+import dev.faro.shim.Scala;
+import java.util.List;
+import org.apache.spark.ShuffleDependency;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.faro.FaroExchangeExec;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import scala.Product2;
+
+/** An exchange's child as the input of map tasks. Sampling may give fewer partitions than asked. */
+record MapSide(RDD<Product2<Integer, MapInput>> input, int partitions) {
+  static MapSide of(FaroExchangeExec node, boolean routedBySpark) {
+    boolean randomKeys = RandomKeys.partition(node);
+    if (routedBySpark) {
+      // Only this dependency's RDD is used, which is already marked if its order matters.
+      ShuffleDependency<Object, InternalRow, InternalRow> stock = node.sparksDependency();
+      return new MapSide(
+          MapInput.ofRoutedRows(stock.rdd(), randomKeys), stock.partitioner().numPartitions());
+    }
+    SparkPlan child = node.child();
+    Partitioning partitioning = node.outputPartitioning();
+    List<Attribute> columns = Scala.list(child.output());
+    boolean orderSensitive = randomKeys || Routings.isPositional(partitioning);
+    if (runsAsBatches(child)) {
+      RDD<ColumnarBatch> batches = child.executeColumnar();
+      Routing routing = Routings.ofBatches(partitioning, columns, batches);
+      return new MapSide(
+          MapInput.ofBatches(batches, routing, orderSensitive), routing.partitions());
+    }
+    RDD<InternalRow> rows = child.execute();
+    Routing routing = Routings.ofRows(partitioning, columns, rows);
+    return new MapSide(MapInput.ofRows(rows, routing, orderSensitive), routing.partitions());
+  }
+
+  /** An operator that can do both runs as under Spark's exchange. A scan's batches are its rows. */
+  private static boolean runsAsBatches(SparkPlan child) {
+    return child.supportsColumnar() && (!child.supportsRowBased() || child.children().isEmpty());
+  }
+}

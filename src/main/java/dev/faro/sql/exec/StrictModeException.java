@@ -1,0 +1,13 @@
+package dev.faro.sql.exec;
+
+import dev.faro.config.Settings;
+
+/** An exchange cannot go where the settings ask, and the user has forbidden another way. */
+public final class StrictModeException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  public StrictModeException(String problem, String otherwise) {
+    super(
+        "%s. Set %s=false to use %s instead.".formatted(problem, Settings.STRICT.key(), otherwise));
+  }
+}

@@ -1,0 +1,107 @@
+package dev.faro.sql.rule;
+
+import dev.faro.config.Misspellings;
+import dev.faro.config.Objection;
+import dev.faro.config.Setting;
+import dev.faro.config.Settings;
+import dev.faro.exchange.ExchangeOptions;
+import dev.faro.runtime.DriverRuntime;
+import dev.faro.shim.Scala;
+import dev.faro.shim.SparkLine;
+import dev.faro.spi.ShuffleBackend;
+import dev.faro.sql.exec.PlannedExchange;
+import dev.faro.sql.exec.StrictModeException;
+import java.util.Optional;
+import org.apache.spark.SparkConf;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.faro.FaroExchangeExec;
+import org.apache.spark.sql.internal.SQLConf;
+
+/**
+ * Replaces each of Spark's exchanges that Faro can carry, and marks the others with the reason.
+ *
+ * <p>It runs twice under AQE, which fixes the shape of a stage after the first run. The mark keeps
+ * the second run from deciding otherwise, even if settings changed in between.
+ */
+public final class ClaimExchanges extends Rule<SparkPlan> {
+  /** Why an exchange was left to Spark. */
+  public static final TreeNodeTag<Objection> DECLINED = new TreeNodeTag<>("faro.declined");
+
+  private final Warnings warnings = new Warnings();
+
+  public ClaimExchanges() {}
+
+  /** The rule may outlive its context, and the next one may have other settings or no Faro. */
+  @Override
+  public SparkPlan apply(SparkPlan plan) {
+    return DriverRuntime.current()
+        .map(coordinator -> plan.transformUp(Scala.total(node -> claim(node, coordinator))))
+        .orElse(plan);
+  }
+
+  private SparkPlan claim(SparkPlan node, DriverRuntime coordinator) {
+    boolean decided = node instanceof FaroExchangeExec || node.getTagValue(DECLINED).isDefined();
+    return node instanceof ShuffleExchangeExec exchange && !decided
+        ? decide(exchange, coordinator, SQLConf.get())
+        : node;
+  }
+
+  private SparkPlan decide(
+      ShuffleExchangeExec exchange, DriverRuntime coordinator, SQLConf session) {
+    Setting.Source settings = key -> session.getConfString(key, null);
+    warnOfMisspellings(session, coordinator.conf());
+    if (SparkLine.isPipelined(exchange) || readsInRealTime(exchange)) {
+      // No fallback: Spark allows no other node in such a plan, and Faro carries its shuffle.
+      return exchange;
+    }
+    if (!Settings.ENABLED.from(settings)) {
+      return decline(exchange, Objection.turnedOff());
+    }
+    boolean strict = Settings.STRICT.from(settings);
+    ShuffleBackend backend = coordinator.backends().select(settings, coordinator.conf());
+    Optional<Objection> objection = Eligibility.objection(exchange, backend, coordinator.conf());
+    if (objection.isEmpty() && !strict) {
+      objection =
+          CostRule.objection(exchange.schema(), backend, settings, coordinator.conf())
+              .map(Objection::tooWide);
+    }
+    if (objection.isPresent()) {
+      String destination = Settings.FALLBACK.from(coordinator.conf()).destination();
+      if (strict) {
+        throw new StrictModeException(
+            "Faro cannot carry an exchange because " + objection.get().detail(), destination);
+      }
+      warnings.warn("An exchange uses " + destination + " because " + objection.get().detail());
+      return decline(exchange, objection.get());
+    }
+    return new FaroExchangeExec(
+        exchange.outputPartitioning(),
+        SmallMaps.inputOf(exchange, settings, session),
+        exchange.shuffleOrigin(),
+        exchange.advisoryPartitionSize(),
+        PlannedExchange.of(
+            exchange, backend.name(), strict, ExchangeOptions.from(settings), session));
+  }
+
+  /** Spark marks such exchanges as pipelined only after this rule has run. */
+  private static boolean readsInRealTime(SparkPlan plan) {
+    return plan.getClass().getName().endsWith(".RealTimeStreamScanExec")
+        || Scala.list(plan.children()).stream().anyMatch(ClaimExchanges::readsInRealTime);
+  }
+
+  /** Start-up has warned of the application's keys; these are the ones set since. */
+  private void warnOfMisspellings(SQLConf session, SparkConf application) {
+    Misspellings.warnings(
+            Scala.list(session.getAllConfs().keys()).stream()
+                .filter(key -> !application.contains(key)))
+        .forEach(warnings::warn);
+  }
+
+  private static SparkPlan decline(ShuffleExchangeExec exchange, Objection reason) {
+    exchange.setTagValue(DECLINED, reason);
+    return exchange;
+  }
+}

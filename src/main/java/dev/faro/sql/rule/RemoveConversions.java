@@ -1,0 +1,47 @@
+package dev.faro.sql.rule;
+
+import dev.faro.shim.Scala;
+import java.util.List;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.ColumnarToRowExec;
+import org.apache.spark.sql.execution.RowToColumnarExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.faro.FaroExchangeExec;
+import org.apache.spark.sql.faro.FaroRowsExec;
+
+/**
+ * Removes the conversions that Spark puts beside Faro's nodes. Spark assumes that a node takes what
+ * it gives, but the exchange takes rows or batches as they come, and can give either.
+ */
+public final class RemoveConversions extends Rule<SparkPlan> {
+  public RemoveConversions() {}
+
+  @Override
+  public SparkPlan apply(SparkPlan plan) {
+    SparkPlan below = plan.transformUp(Scala.total(RemoveConversions::belowNode));
+    // The result is a consumer of whole rows, too.
+    return below instanceof ColumnarToRowExec result && FitConsumers.givesBatches(result.child())
+        ? new FaroRowsExec(result.child())
+        : below;
+  }
+
+  private static SparkPlan belowNode(SparkPlan node) {
+    if (node instanceof FaroRowsExec rows) {
+      return withChild(node, unconverted(rows.child()));
+    } else if (node instanceof FaroExchangeExec exchange) {
+      SparkPlan input = unconverted(exchange.child());
+      boolean fits = input.supportsRowBased() || exchange.decision().acceptsBatches();
+      return withChild(node, fits ? input : new ColumnarToRowExec(input));
+    }
+    return node;
+  }
+
+  private static SparkPlan unconverted(SparkPlan node) {
+    boolean converts = node instanceof RowToColumnarExec || node instanceof ColumnarToRowExec;
+    return converts ? node.children().head() : node;
+  }
+
+  private static SparkPlan withChild(SparkPlan node, SparkPlan child) {
+    return node.withNewChildren(Scala.seq(List.of(child)));
+  }
+}

@@ -1,0 +1,30 @@
+package dev.faro.sql.rule;
+
+import dev.faro.config.Objection;
+import dev.faro.shim.Scala;
+import org.apache.spark.SparkContext;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.SparkPlan;
+import scala.Option;
+
+/**
+ * Posts an event for each exchange that was left to Spark. It belongs after the columnar rules,
+ * which AQE runs once for each stage that it starts, however often it plans.
+ */
+public final class ReportDeclines extends Rule<SparkPlan> {
+  private final SparkContext spark;
+
+  public ReportDeclines(SparkContext spark) {
+    this.spark = spark;
+  }
+
+  @Override
+  public SparkPlan apply(SparkPlan plan) {
+    Option<Objection> decline = plan.getTagValue(ClaimExchanges.DECLINED);
+    if (decline.isDefined()) {
+      decline.get().post(spark, conf(), /* leftToSpark= */ true);
+    }
+    Scala.list(plan.children()).forEach(this::apply);
+    return plan;
+  }
+}

@@ -1,0 +1,97 @@
+package dev.faro.sql.rule;
+
+import dev.faro.config.MergeMode;
+import dev.faro.config.Setting;
+import dev.faro.config.Settings;
+import dev.faro.sql.exec.FileMerger;
+import dev.faro.sql.exec.MapGroups;
+import java.util.List;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.spark.SparkContext;
+import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.faro.FaroMergeMapsExec;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.util.Utils;
+
+/** Puts the merging node below an exchange that may have many small inputs. */
+final class SmallMaps {
+  private static final int TASKS_PER_CORE = 2;
+
+  /** What Spark gives one task by default. */
+  private static final long USUAL_INPUT_BYTES = 128 << 20;
+
+  private SmallMaps() {}
+
+  static SparkPlan inputOf(ShuffleExchangeExec exchange, Setting.Source settings, SQLConf session) {
+    MergeMode mode = Settings.MERGE_MAPS.from(settings);
+    SparkPlan input = exchange.child();
+    List<FileSourceScanExec> scans = mode == MergeMode.NEVER ? List.of() : PlainScans.of(input);
+    if (scans.isEmpty()) {
+      return input;
+    }
+    MapGroups grouping = grouping(input.sparkContext(), settings);
+    FileMerger merger =
+        new FileMerger(mode, grouping, exchange.outputPartitioning().numPartitions());
+    Forecast forecast = new Forecast(session, grouping.smallBytes(), merger);
+    return scans.stream().anyMatch(forecast::mayMergeWith)
+        ? new FaroMergeMapsExec(input, merger)
+        : input;
+  }
+
+  private static MapGroups grouping(SparkContext spark, Setting.Source settings) {
+    long maxBytes = Settings.MAX_GROUP_SIZE.from(settings);
+    if (Utils.isDynamicAllocationEnabled(spark.conf())) {
+      // Today's cores say little, and it takes waiting tasks to get more.
+      maxBytes = Math.min(maxBytes, USUAL_INPUT_BYTES);
+    }
+    return new MapGroups(
+        Settings.SMALL_INPUT_SIZE.from(settings),
+        maxBytes,
+        TASKS_PER_CORE * spark.defaultParallelism());
+  }
+
+  /**
+   * A generous guess at how Spark will pack files into inputs, which keeps the node out of plans
+   * where it would do nothing. Asking the scan would run its pruning subqueries.
+   */
+  private static final class Forecast {
+    private final double openBytes;
+    private final double splitBytes;
+    private final long smallBytes;
+    private final FileMerger merger;
+    private double inputs;
+    private boolean anySmall;
+
+    Forecast(SQLConf session, long smallBytes, FileMerger merger) {
+      this.merger = merger;
+      this.openBytes = (double) session.filesOpenCostInBytes();
+      this.splitBytes = (double) session.filesMaxPartitionBytes();
+      this.smallBytes = smallBytes;
+    }
+
+    /** Adds a scan's files, for as long as they could change the answer. */
+    boolean mayMergeWith(FileSourceScanExec scan) {
+      // Other indexes list their files anew for each caller, and buckets are not packed.
+      if (!(scan.relation().location() instanceof PartitioningAwareFileIndex listed)
+          || scan.bucketedScan()) {
+        return true;
+      }
+      inputs += scan.sparkContext().defaultParallelism();
+      for (var files = listed.allFiles().iterator(); files.hasNext() && !mayMerge(); ) {
+        FileStatus file = files.next();
+        double cost = file.getLen() + openBytes;
+        // Packing can leave half of an input empty.
+        inputs += 2 * cost / splitBytes;
+        anySmall |= splitBytes * file.getLen() < 2 * cost * smallBytes;
+      }
+      return mayMerge();
+    }
+
+    private boolean mayMerge() {
+      return anySmall && merger.isWorthwhile((long) inputs);
+    }
+  }
+}

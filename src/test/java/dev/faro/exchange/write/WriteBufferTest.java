@@ -1,0 +1,112 @@
+package dev.faro.exchange.write;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.management.ThreadMXBean;
+import dev.faro.exchange.ExchangeMetrics;
+import dev.faro.exchange.ExchangeOptions;
+import dev.faro.exchange.ExchangeSpec;
+import dev.faro.partition.Router;
+import dev.faro.spi.FrameSink;
+import dev.faro.spi.MapAttempt;
+import dev.faro.testing.TestSpark;
+import dev.faro.testing.faults.FaultSuite;
+import dev.faro.testing.faults.HandMadeTask;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.StructType;
+import org.junit.jupiter.api.Test;
+
+/** What a map task allocates and claims, with the default budget. */
+class WriteBufferTest extends FaultSuite {
+  private static final ExchangeOptions OPTIONS = ExchangeOptions.from(key -> null);
+  private static final long BUDGET = OPTIONS.bufferBytes();
+  private static final StructType SCHEMA =
+      StructType.fromDDL("a LONG, b LONG, c LONG, d LONG, e LONG, f LONG, g LONG");
+  private static final int ROW_BYTES = 64;
+  private static final int PARTITIONS = 200;
+  private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+
+  private record Usage(long allocatedBytes, long claimedBytes) {}
+
+  @Override
+  protected TestSpark start() {
+    return TestSpark.start();
+  }
+
+  @Test
+  void aLongTaskAllocatesLittleMoreThanItKeeps() throws IOException {
+    Usage usage = write(3 * BUDGET);
+
+    assertThat(usage.claimedBytes()).isBetween(BUDGET, BUDGET * 3 / 2);
+    assertThat(usage.allocatedBytes()).isBetween(BUDGET, 2 * BUDGET);
+  }
+
+  @Test
+  void aShortTaskClaimsLittle() throws IOException {
+    assertThat(write(BUDGET / 32).claimedBytes()).isBetween(BUDGET / 32, BUDGET / 8);
+  }
+
+  @Test
+  void manyTasksTogetherKeepToASmallPartOfTheHeap() throws IOException {
+    int tasks = 32;
+    List<BufferMemory> others =
+        Stream.generate(() -> new BufferMemory(HandMadeTask.context(), () -> {}))
+            .limit(tasks - 1)
+            .toList();
+    try {
+      assertThat(tasks * write(BUDGET).claimedBytes())
+          .isLessThan(Runtime.getRuntime().maxMemory() / 6);
+    } finally {
+      others.forEach(BufferMemory::close);
+    }
+  }
+
+  private Usage write(long bytes) throws IOException {
+    ExchangeMetrics metrics = ExchangeMetrics.create(spark.context());
+    ExchangeSpec spec =
+        new ExchangeSpec("local", Map.of(), SCHEMA, 1, PARTITIONS, OPTIONS, false, metrics);
+    TaskContext task = HandMadeTask.context();
+    UnsafeRow row = UnsafeRow.createFromByteArray(ROW_BYTES, SCHEMA.size());
+    Router.ByRow router = each -> (int) (each.getLong(0) % PARTITIONS);
+    long rows = bytes / ROW_BYTES;
+    long allocated;
+    try (FrameCutter cutter =
+            new FrameCutter(
+                spec, new MapAttempt(0, 0), new Discard(), metrics.writeReporter(task), task);
+        WriteBuffer buffer = new WriteBuffer(spec, router, cutter, task)) {
+      long before = THREADS.getCurrentThreadAllocatedBytes();
+      for (long id = 0; id < rows; id++) {
+        row.setLong(0, id);
+        buffer.add(row);
+      }
+      buffer.finish();
+      allocated = THREADS.getCurrentThreadAllocatedBytes() - before;
+    }
+    assertThat(metrics.rowsWritten().value()).isEqualTo(rows);
+    return new Usage(allocated, task.taskMetrics().peakExecutionMemory());
+  }
+
+  private static final class Discard implements FrameSink {
+    @Override
+    public void write(int partition, ByteBuffer frame) {}
+
+    @Override
+    public void drain() {}
+
+    @Override
+    public Optional<String> commit(MapAttempt winner) {
+      return Optional.empty();
+    }
+
+    @Override
+    public void close() {}
+  }
+}
