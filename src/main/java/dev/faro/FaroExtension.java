@@ -6,10 +6,13 @@ import dev.faro.sql.rule.ClaimExchanges;
 import dev.faro.sql.rule.FitConsumers;
 import dev.faro.sql.rule.RemoveConversions;
 import dev.faro.sql.rule.ReportDeclines;
+import dev.faro.sql.rule.Warnings;
 import dev.faro.ui.Monitoring;
 import java.util.Collections;
+import java.util.Optional;
 import java.util.Set;
 import java.util.WeakHashMap;
+import org.apache.spark.SparkContext;
 import org.apache.spark.SparkContext$;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -32,9 +35,10 @@ public final class FaroExtension extends AbstractFunction1<SparkSessionExtension
 
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
-    if (DriverRuntime.current().isPresent()) {
-      // The shuffle manager is built before the context, so this is the first chance.
-      Scala.list(SparkContext$.MODULE$.getActive().toList()).forEach(Monitoring::start);
+    // The shuffle manager is built before the context, so this is the first chance.
+    Optional<SparkContext> spark = Scala.optional(SparkContext$.MODULE$.getActive());
+    if (spark.flatMap(DriverRuntime::of).isPresent()) {
+      Monitoring.start(spark.orElseThrow());
       if (EXTENDED.add(extensions)) {
         inject(extensions);
       }
@@ -43,12 +47,16 @@ public final class FaroExtension extends AbstractFunction1<SparkSessionExtension
   }
 
   private static void inject(SparkSessionExtensions extensions) {
-    ClaimExchanges claim = new ClaimExchanges();
+    Warnings warnings = new Warnings();
     // AQE settles whether a stage is columnar before columnar rules run, and without AQE only
     // columnar rules run. So the rule is needed in both places.
-    extensions.injectQueryStagePrepRule(session -> claim);
+    extensions.injectQueryStagePrepRule(
+        session -> new ClaimExchanges(session.sparkContext(), warnings));
     extensions.injectColumnar(
-        session -> aroundTransitions(claim, new ReportDeclines(session.sparkContext())));
+        session ->
+            aroundTransitions(
+                new ClaimExchanges(session.sparkContext(), warnings),
+                new ReportDeclines(session.sparkContext())));
     extensions.injectColumnar(
         session -> aroundTransitions(new FitConsumers(), new RemoveConversions()));
   }

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * needs no copies either, because its writers serialize each row as it arrives.
  */
 public final class FaroShuffleManager extends SortShuffleManager implements DriverRuntime.Owner {
-  private final DriverRuntime coordinator;
+  private final DriverRuntime runtime;
   private final IndexShuffleBlockResolver resolver;
   private final @Nullable ShuffleManager fallback;
 
@@ -45,11 +45,11 @@ public final class FaroShuffleManager extends SortShuffleManager implements Driv
   public FaroShuffleManager(SparkConf conf, boolean isDriver) {
     super(conf);
     FaroJar.requireMatch();
-    coordinator = new DriverRuntime(conf);
+    runtime = new DriverRuntime(conf);
     IndexShuffleBlockResolver sparks = super.shuffleBlockResolver();
-    resolver = isDriver ? DriverResolver.of(sparks, conf, coordinator::isRemote) : sparks;
+    resolver = isDriver ? DriverResolver.of(sparks, conf, runtime::isRemote) : sparks;
     if (isDriver) {
-      Activation.apply(conf, coordinator.backends());
+      Activation.apply(conf, runtime.backends());
     }
     fallback =
         Settings.FALLBACK.from(conf) == Fallback.CELEBORN
@@ -59,8 +59,8 @@ public final class FaroShuffleManager extends SortShuffleManager implements Driv
 
   /** Internal to Faro. */
   @Override
-  public DriverRuntime coordinator() {
-    return coordinator;
+  public DriverRuntime driverRuntime() {
+    return runtime;
   }
 
   @Override
@@ -112,14 +112,14 @@ public final class FaroShuffleManager extends SortShuffleManager implements Driv
     if (fallback != null && fallbackShuffles.remove(shuffleId)) {
       return fallback.unregisterShuffle(shuffleId);
     }
-    coordinator.unregister(shuffleId);
+    runtime.unregister(shuffleId);
     return super.unregisterShuffle(shuffleId);
   }
 
   @Override
   public void stop() {
-    try (coordinator) {
-      ExecutorRuntime.closeAll();
+    try (runtime) {
+      ExecutorRuntime.stop();
     } finally {
       super.stop();
       if (fallback != null) {

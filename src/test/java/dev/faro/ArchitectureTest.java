@@ -1,66 +1,124 @@
 package dev.faro;
 
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static java.util.Map.entry;
-import static org.assertj.core.api.Assertions.assertThat;
 
-import com.tngtech.archunit.base.DescribedPredicate;
-import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.faro.testing.cluster.Jars;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Keeps the package map of docs/architecture.md true. */
 class ArchitectureTest {
-  private static final List<String> LEAVES = List.of("config", "metrics", "shim", "util");
+  /** Every package may use these. */
+  private static final List<String> LEAVES = List.of("config", "shim", "util");
 
-  private static final Map<String, List<String>> MAY_USE =
-      Map.ofEntries(
-          entry("plan", List.of("exchange", "partition", "column", "spi")),
-          entry("api", List.of("exchange", "column", "spi")),
-          entry("cli", List.of("plan", "exchange", "spi")),
-          entry("ui", List.of()),
-          entry("exchange", List.of("partition", "frame", "column", "spi")),
-          entry("partition", List.of("column")),
-          entry("frame", List.of("column", "shaded")),
-          entry("column", List.of()),
-          entry("spi", List.of()),
-          entry("pipelined", List.of("frame", "column", "transport")),
-          entry("transport", List.of("shaded")),
-          entry("backend.common", List.of("spi")),
-          entry("backend.local", List.of("spi", "backend.common")),
-          entry("backend.celeborn", List.of("spi", "backend.common")),
-          entry("backend.flight", List.of("spi", "backend.common", "transport")),
-          entry("backend.uniffle", List.of("spi", "backend.common")));
+  /** The packages that know only bytes. */
+  private static final String BYTE_LAYER =
+      "spi frame transport backend.* delivery.* runtime config shim util";
+
+  /** A package, then what it may use. {@code x.*} is {@code x} and the packages below it. */
+  private static final String ARROWS =
+      """
+      spi:
+      frame:
+      transport: shaded.*
+      backend.common: spi
+      backend.local: spi backend.common
+      backend.flight: spi backend.common transport
+      backend.celeborn: spi backend.common backend.celeborn.client
+      backend.celeborn.client: spi backend.celeborn
+      backend.uniffle: spi backend.common
+      delivery: spi frame
+      delivery.driver: spi delivery
+      delivery.commit: spi delivery delivery.driver
+      delivery.write: spi frame delivery
+      delivery.read: spi frame delivery
+      runtime: spi delivery.*
+      shim.sql:
+      column: shim.sql
+      encoding.common: frame column
+      encoding.packed: frame column encoding.common
+      encoding.arrow: frame column encoding.common shim.sql shaded.*
+      encoding: frame column encoding.*
+      partition: column
+      metrics:
+      exchange: delivery metrics
+      exchange.write: exchange runtime delivery delivery.write frame encoding.* partition column
+      exchange.read: exchange runtime delivery delivery.read frame encoding.* column
+      sql:
+      sql.exec: spi runtime delivery exchange.* partition column metrics shim.sql
+      sql.rule: spi runtime delivery sql sql.exec exchange partition column metrics shim.sql
+      api: spi runtime delivery sql sql.exec exchange.* column shim.sql
+      pipelined: runtime delivery frame transport encoding column sql metrics
+      report: metrics
+      ui: metrics report
+      cli: spi runtime delivery
+      config:
+      shim:
+      util:
+      """;
 
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()
-          // ArchUnit's own filter misses the directories of other Spark lines.
-          .withImportOption(location -> !location.contains("/target/test-classes"))
           .withImportOption(location -> !location.contains("/dev/faro/shaded/"))
-          .importPackages("dev.faro");
+          .importPath(Jars.holding(FaroShuffleManager.class).resolve("dev"));
 
   @Test
   void packagesUseOnlyThoseBelowThem() {
-    MAY_USE.forEach(
-        (name, below) ->
-            assertUsesOnly(name, Stream.of(List.of(name), below, LEAVES).flatMap(List::stream)));
-    LEAVES.forEach(name -> assertUsesOnly(name, Stream.of(name, "shim")));
+    for (String arrow : ARROWS.lines().toList()) {
+      String[] allowed = packages(arrow.replace(":", "") + " " + String.join(" ", LEAVES));
+      noClasses()
+          .that()
+          .resideInAPackage(allowed[0])
+          .should()
+          .dependOnClassesThat(resideInAPackage("dev.faro..").and(resideOutsideOfPackages(allowed)))
+          .allowEmptyShould(arrow.startsWith("pipelined"))
+          .check(PRODUCT);
+    }
   }
 
   @Test
   void everyPackageIsOnTheMap() {
-    String[] known = patterns(Stream.concat(MAY_USE.keySet().stream(), LEAVES.stream()));
-    assertThat(PRODUCT).isNotEmpty();
     classes()
         .should()
-        .resideInAnyPackage(known)
+        .resideInAnyPackage(packages(ARROWS.replaceAll(":.*", "")))
         .orShould()
         .resideInAPackage("dev.faro")
+        .check(PRODUCT);
+  }
+
+  /** These packages use only one another, so what none of them names is out of their reach. */
+  @Test
+  void theByteLayerReachesNoColumnAndNoSql() {
+    String[] layer = packages(BYTE_LAYER);
+    noClasses()
+        .that()
+        .resideInAnyPackage(layer)
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage("dev.faro..", "org.apache.spark.sql..")
+                .and(resideOutsideOfPackages(layer))
+                .and(resideOutsideOfPackages("dev.faro.shaded..")))
+        .check(PRODUCT);
+  }
+
+  @Test
+  void rulesStartNothing() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.faro.sql.rule")
+        .should()
+        .callMethodWhere(
+            target(
+                nameMatching("register|newSpec|outage|start(Driver|Executor)|execute(Columnar)?")))
         .check(PRODUCT);
   }
 
@@ -86,32 +144,9 @@ class ArchitectureTest {
         .check(PRODUCT);
   }
 
-  @Test
-  void backendsKnowNoSql() {
-    noClasses()
-        .that()
-        .resideInAnyPackage("dev.faro.spi..", "dev.faro.backend..")
-        .should()
-        .dependOnClassesThat()
-        .resideInAPackage("org.apache.spark.sql..")
-        .allowEmptyShould(true)
-        .check(PRODUCT);
-  }
-
-  private static void assertUsesOnly(String name, Stream<String> allowed) {
-    DescribedPredicate<JavaClass> forbidden =
-        JavaClass.Predicates.resideInAPackage("dev.faro..")
-            .and(JavaClass.Predicates.resideOutsideOfPackages(patterns(allowed)));
-    noClasses()
-        .that()
-        .resideInAPackage("dev.faro." + name + "..")
-        .should()
-        .dependOnClassesThat(forbidden)
-        .allowEmptyShould(true)
-        .check(PRODUCT);
-  }
-
-  private static String[] patterns(Stream<String> names) {
-    return names.map(name -> "dev.faro." + name + "..").toArray(String[]::new);
+  private static String[] packages(String names) {
+    return Stream.of(names.trim().split("\\s+"))
+        .map(name -> "dev.faro." + name.replace(".*", ".."))
+        .toArray(String[]::new);
   }
 }

@@ -1,6 +1,7 @@
 package dev.faro.api;
 
 import dev.faro.column.ColumnTypes;
+import dev.faro.config.Objection;
 import dev.faro.config.Setting;
 import dev.faro.delivery.Backends;
 import dev.faro.exchange.ExchangeMetrics;
@@ -9,11 +10,13 @@ import dev.faro.exchange.ExchangeSpec;
 import dev.faro.exchange.write.MapInput;
 import dev.faro.runtime.DriverRuntime;
 import dev.faro.shim.Scala;
-import dev.faro.shim.SparkLine;
+import dev.faro.shim.sql.RowChecksums;
 import dev.faro.spi.ShuffleBackend;
+import dev.faro.sql.SessionSettings;
 import dev.faro.sql.exec.ColumnarShuffle;
 import java.util.Optional;
 import org.apache.spark.ShuffleDependency;
+import org.apache.spark.SparkContext$;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.ShufflePartitionSpec;
@@ -42,24 +45,25 @@ public final class ArrowShuffle {
     } else if (node instanceof ReusedExchangeExec reused) {
       return of(reused.child());
     } else if (node instanceof FaroExchangeExec exchange) {
-      return DriverRuntime.current()
-          .map(
-              coordinator ->
-                  new ArrowShuffle(ColumnarShuffle.of(coordinator, exchange.shuffleDependency())));
+      ShuffleDependency<?, ?, ?> dependency = exchange.shuffleDependency();
+      return DriverRuntime.of(dependency.rdd().context())
+          .map(runtime -> new ArrowShuffle(ColumnarShuffle.of(runtime, dependency)));
     }
     return Optional.empty();
   }
 
   /** Why {@link #write} would refuse this schema now. This may ask the backend whether it is up. */
   public static Optional<String> objection(StructType schema) {
-    DriverRuntime coordinator = DriverRuntime.current().orElse(null);
-    if (coordinator == null) {
+    DriverRuntime runtime =
+        Scala.optional(SparkContext$.MODULE$.getActive()).flatMap(DriverRuntime::of).orElse(null);
+    if (runtime == null) {
       return Optional.of("spark.shuffle.manager is not dev.faro.FaroShuffleManager");
     }
-    ShuffleBackend backend = backend(coordinator);
-    return Backends.objection(backend, coordinator.conf())
-        .or(() -> ColumnTypes.objection(schema))
-        .or(() -> coordinator.outage(backend).map(why -> backend.name() + " at " + why));
+    ShuffleBackend backend = backend(runtime);
+    return Backends.objection(backend, runtime.conf())
+        .map(Objection::detail)
+        .or(() -> ColumnTypes.whyUnknown(schema))
+        .or(() -> runtime.outage(backend).map(why -> backend.name() + " at " + why));
   }
 
   /**
@@ -77,24 +81,23 @@ public final class ArrowShuffle {
     if (objection.isPresent()) {
       throw new IllegalStateException("Faro cannot carry this shuffle: " + objection.get());
     }
-    DriverRuntime coordinator = DriverRuntime.current().orElseThrow();
-    ShuffleBackend backend = backend(coordinator);
+    DriverRuntime runtime = DriverRuntime.of(input.context()).orElseThrow();
+    ShuffleBackend backend = backend(runtime);
     SQLConf session = SQLConf.get().clone();
+    ExchangeOptions options = ExchangeOptions.from(settings(runtime)).withArrowEncoding();
     ExchangeSpec spec =
         new ExchangeSpec(
-            backend.name(),
-            backend.properties(coordinator.conf()),
+            runtime.newSpec(
+                backend.name(), input.getNumPartitions(), partitions, options.delivery()),
             schema,
-            input.getNumPartitions(),
-            partitions,
-            ExchangeOptions.from(settings()).withArrowEncoding(),
-            SparkLine.wantsRowChecksums(session),
+            options,
+            RowChecksums.areWanted(session),
             ExchangeMetrics.create(input.context()));
     MapInput.Producer<T> body =
         (items, pusher) -> producer.produce(Scala.javaIterator(items), new ArrowPusher(pusher));
     return new ArrowShuffle(
         ColumnarShuffle.register(
-            coordinator,
+            runtime,
             MapInput.ofMessages(input, body),
             spec,
             "partitioned by a native engine",
@@ -103,7 +106,7 @@ public final class ArrowShuffle {
 
   /** The name of the backend that holds the frames. */
   public String backend() {
-    return shuffle.spec().backend();
+    return shuffle.spec().delivery().backend();
   }
 
   /** For an engine's own plan node, which submits the map stage under adaptive execution. */
@@ -118,7 +121,7 @@ public final class ArrowShuffle {
 
   /** An RDD with one stream for each of adaptive execution's reads. */
   public RDD<ArrowStream> streams(ShufflePartitionSpec[] reads) {
-    return shuffle.streams(reads, ArrowStream.class, ArrowStream::new);
+    return shuffle.read(reads).streams(ArrowStream.class, ArrowStream::new);
   }
 
   /** The shuffle's partitions as Spark's rows. Each is valid until the next is asked for. */
@@ -128,15 +131,14 @@ public final class ArrowShuffle {
 
   /** As {@link #rows()}, for each of adaptive execution's reads. */
   public RDD<InternalRow> rows(ShufflePartitionSpec[] reads) {
-    return shuffle.rows(reads);
+    return shuffle.read(reads).rows();
   }
 
-  private static ShuffleBackend backend(DriverRuntime coordinator) {
-    return coordinator.backends().select(settings(), coordinator.conf());
+  private static ShuffleBackend backend(DriverRuntime runtime) {
+    return runtime.backends().select(settings(runtime), runtime.conf());
   }
 
-  private static Setting.Source settings() {
-    SQLConf session = SQLConf.get();
-    return key -> session.getConfString(key, null);
+  private static Setting.Source settings(DriverRuntime runtime) {
+    return SessionSettings.of(SQLConf.get(), runtime.conf());
   }
 }

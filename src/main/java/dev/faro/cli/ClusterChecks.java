@@ -4,7 +4,7 @@ import dev.faro.config.Settings;
 import dev.faro.runtime.DriverRuntime;
 import dev.faro.shim.FaroJar;
 import dev.faro.spi.ShuffleBackend;
-import dev.faro.util.Waits;
+import dev.faro.util.TimedCall;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -47,7 +47,7 @@ record ClusterChecks(ShuffleBackend backend, Duration patience, Findings finding
       boolean serviceWorks =
           backendIsUsable
               && (backend.storage() == ShuffleBackend.Storage.EXECUTOR
-                  || findings.passes("service", this::service));
+                  || findings.passes("service", () -> service(spark)));
       if (executorsWork && serviceWorks) {
         findings.passes("round trip", () -> inTime(() -> roundTrip(spark)));
       }
@@ -79,8 +79,8 @@ record ClusterChecks(ShuffleBackend backend, Duration patience, Findings finding
         .formatted(faults.size());
   }
 
-  private String service() {
-    Optional<String> outage = DriverRuntime.current().orElseThrow().outage(backend);
+  private String service(SparkSession spark) {
+    Optional<String> outage = DriverRuntime.of(spark.sparkContext()).orElseThrow().outage(backend);
     if (outage.isPresent()) {
       throw new IllegalStateException(
           "%s at %s. Check that it runs, and that the driver can reach that address. If it is only slow, raise %s."
@@ -123,8 +123,8 @@ record ClusterChecks(ShuffleBackend backend, Duration patience, Findings finding
   }
 
   private String inTime(Callable<String> check) throws InterruptedException {
-    try {
-      return Waits.within(patience, "faro-doctor", check);
+    try (TimedCall<String> checking = new TimedCall<>("faro-doctor", check)) {
+      return checking.await(patience);
     } catch (ExecutionException e) {
       throw new IllegalStateException(
           Findings.firstLine(e.getCause() == null ? e : e.getCause()), e);

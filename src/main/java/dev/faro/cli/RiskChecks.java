@@ -6,7 +6,6 @@ import dev.faro.config.ShuffleIoPlugin;
 import dev.faro.config.ShuffleTracking;
 import dev.faro.delivery.Backends;
 import dev.faro.spi.ShuffleBackend;
-import dev.faro.sql.rule.Eligibility;
 import java.util.Optional;
 import org.apache.spark.SparkConf;
 import org.apache.spark.network.util.JavaUtils;
@@ -35,7 +34,7 @@ record RiskChecks(SparkConf conf, ShuffleBackend backend, Findings findings) {
   }
 
   private String security() {
-    Optional<Objection> objection = Eligibility.objection(backend, conf);
+    Optional<Objection> objection = Backends.objection(backend, conf);
     if (objection.isPresent()) {
       throw new IllegalStateException(
           "Every exchange would stay with Spark because %s. %s"

@@ -41,8 +41,8 @@ public final class ColumnTypes {
   private ColumnTypes() {}
 
   /** Why values of this type cannot be carried, if they cannot. */
-  public static Optional<String> objection(DataType type) {
-    return objection(type, 0);
+  public static Optional<String> whyUnknown(DataType type) {
+    return whyUnknown(type, 0);
   }
 
   /** Whether values of this type travel between Spark's vectors and columns without rows. */
@@ -80,7 +80,7 @@ public final class ColumnTypes {
     throw new IllegalArgumentException("No column holds " + type.catalogString());
   }
 
-  private static Optional<String> objection(DataType type, int depth) {
+  private static Optional<String> whyUnknown(DataType type, int depth) {
     if (depth > MAX_NESTING) {
       return Optional.of("it nests more than " + MAX_NESTING + " levels deep");
     }
@@ -89,9 +89,9 @@ public final class ColumnTypes {
       return Optional.of("Faro does not know the type " + type.catalogString());
     }
     for (DataType child : children) {
-      Optional<String> objection = objection(child, depth + 1);
-      if (objection.isPresent()) {
-        return objection;
+      Optional<String> why = whyUnknown(child, depth + 1);
+      if (why.isPresent()) {
+        return why;
       }
     }
     return Optional.empty();

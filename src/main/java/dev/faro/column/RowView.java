@@ -23,7 +23,7 @@ public final class RowView {
   }
 
   /** Builds at least the first of a range of rows, and returns how many. */
-  public int load(Table table, int from, int to) {
+  int load(Table table, int from, int to) {
     int measured = Math.min(rowsToMeasure, to - from);
     StructColumn.measureRows(table.columns, from, measured, block.sizes, 0, block.nested());
     int count = 0;
@@ -40,7 +40,7 @@ public final class RowView {
   }
 
   /** One of the rows that were last loaded. It is valid until the next call. */
-  public UnsafeRow loaded(int index) {
+  UnsafeRow loaded(int index) {
     int start = block.origins[index];
     row.pointTo(buffer.bytes, (long) BYTE_ARRAY_OFFSET + start, block.ends[index] - start);
     return row;

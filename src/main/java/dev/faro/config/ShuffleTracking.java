@@ -11,14 +11,14 @@ public final class ShuffleTracking {
 
   /** With a shuffle service, Spark tracks no shuffles whatever the setting says. */
   public static boolean isInForce(SparkConf conf) {
-    return conf.getBoolean(KEY, true) && !SparkSecurity.isOn(conf, SERVICE_KEY);
+    return Flags.isOn(conf, KEY, true) && !Flags.isOn(conf, SERVICE_KEY);
   }
 
   /** Whether tracking, the shuffle service or migration keeps what a released executor wrote. */
   public static boolean keepsOutput(SparkConf conf) {
     return isInForce(conf)
-        || SparkSecurity.isOn(conf, SERVICE_KEY)
-        || (SparkSecurity.isOn(conf, "spark.decommission.enabled")
-            && SparkSecurity.isOn(conf, "spark.storage.decommission.shuffleBlocks.enabled"));
+        || Flags.isOn(conf, SERVICE_KEY)
+        || (Flags.isOn(conf, "spark.decommission.enabled")
+            && Flags.isOn(conf, "spark.storage.decommission.shuffleBlocks.enabled"));
   }
 }

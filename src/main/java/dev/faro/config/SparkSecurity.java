@@ -9,7 +9,11 @@ public final class SparkSecurity {
   private SparkSecurity() {}
 
   public static boolean authenticates(SparkConf conf) {
-    return isOn(conf, "spark.authenticate");
+    return Flags.isOn(conf, "spark.authenticate");
+  }
+
+  public static boolean encryptsFiles(SparkConf conf) {
+    return Flags.isOn(conf, "spark.io.encryption.enabled");
   }
 
   /** A setting that makes Spark encrypt its network traffic, if one is on. */
@@ -18,11 +22,7 @@ public final class SparkSecurity {
             "spark.network.crypto.enabled",
             "spark.authenticate.enableSaslEncryption",
             "spark.ssl.rpc.enabled")
-        .filter(key -> isOn(conf, key))
+        .filter(key -> Flags.isOn(conf, key))
         .findFirst();
-  }
-
-  public static boolean isOn(SparkConf conf, String key) {
-    return Boolean.parseBoolean(conf.get(key, "false").trim());
   }
 }

@@ -1,15 +1,16 @@
 package dev.faro.delivery;
 
+import dev.faro.config.Objection;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
 import dev.faro.config.ShuffleIoPlugin;
+import dev.faro.config.SparkSecurity;
 import dev.faro.spi.ShuffleBackend;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.TreeMap;
 import org.apache.spark.SparkConf;
-import org.apache.spark.internal.config.package$;
 import org.apache.spark.util.Utils;
 
 /** The backends on the class path, by name. */
@@ -54,21 +55,28 @@ public final class Backends {
   }
 
   /** Why this application must not put frames in a backend. */
-  public static Optional<String> objection(ShuffleBackend backend, SparkConf application) {
-    return objectionToAll(application)
-        .or(() -> backend.objection(application))
+  public static Optional<Objection> objection(ShuffleBackend backend, SparkConf application) {
+    if (SparkSecurity.encryptsFiles(application)) {
+      return Optional.of(
+          new Objection(
+              "Shuffle files must be encrypted",
+              "spark.io.encryption.enabled is on, and frames are not encrypted",
+              "Leave it so, unless the disks are encrypted by other means and the setting can go."));
+    }
+    return backend
+        .objection(application)
         .or(
             () ->
                 backend.storage() == ShuffleBackend.Storage.EXECUTOR
                     ? ShuffleIoPlugin.objectionToExecutorsDisks(application)
-                    : Optional.empty());
-  }
-
-  /** Why this application must not write frames anywhere. */
-  public static Optional<String> objectionToAll(SparkConf application) {
-    return (Boolean) application.get(package$.MODULE$.IO_ENCRYPTION_ENABLED())
-        ? Optional.of("spark.io.encryption.enabled is on, and frames are not encrypted")
-        : Optional.empty();
+                    : Optional.empty())
+        .map(
+            detail ->
+                new Objection(
+                    "The %s backend cannot honour a setting of Spark's".formatted(backend.name()),
+                    detail,
+                    "Change the setting that is named, or choose another %s."
+                        .formatted(Settings.BACKEND.key())));
   }
 
   public ShuffleBackend named(String name) {

@@ -3,35 +3,63 @@ package dev.faro.delivery;
 import com.codahale.metrics.Counter;
 import com.codahale.metrics.MetricRegistry;
 import dev.faro.shim.NamedSource;
-import java.lang.ref.WeakReference;
-import org.apache.spark.SparkEnv;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.spark.FetchFailed;
+import org.apache.spark.TaskContext;
+import org.apache.spark.metrics.source.Source;
+import org.apache.spark.util.TaskCompletionListener;
 
-/** What the tasks of this JVM have done, for Spark's metrics system. */
+/** What the tasks of an executor have done, for Spark's metrics system. */
 public final class ExecutorCounters {
-  private static final MetricRegistry REGISTRY = new MetricRegistry();
-  private static final Counter BYTES_WRITTEN = REGISTRY.counter("bytesWritten");
-  private static final Counter FRAMES_WRITTEN = REGISTRY.counter("framesWritten");
+  private final MetricRegistry registry = new MetricRegistry();
+  private final Counter bytesWritten = registry.counter("bytesWritten");
+  private final Counter framesWritten = registry.counter("framesWritten");
+  private final Counter fetchFailures = registry.counter("fetchFailures");
+  private final Counter backpressureNanos = registry.counter("backpressureNanos");
+  private final Counter bytesInFlight = registry.counter("bytesInFlight");
+  private final Map<Long, Set<Integer>> shufflesOfTask = new ConcurrentHashMap<>();
 
-  public static final Counter BACKPRESSURE_NANOS = REGISTRY.counter("backpressureNanos");
-  public static final Counter FETCH_FAILURES = REGISTRY.counter("fetchFailures");
+  public Source source() {
+    return new NamedSource("faro.executor", registry);
+  }
+
+  public Counter backpressureNanos() {
+    return backpressureNanos;
+  }
 
   /** Written by tasks, and not yet acknowledged by a service or taken by a pipelined consumer. */
-  public static final Counter BYTES_IN_FLIGHT = REGISTRY.counter("bytesInFlight");
+  public Counter bytesInFlight() {
+    return bytesInFlight;
+  }
 
-  private static WeakReference<SparkEnv> publishedTo = new WeakReference<>(null);
+  public void countFrame(int bytes) {
+    framesWritten.inc();
+    bytesWritten.inc(bytes);
+  }
 
-  private ExecutorCounters() {}
-
-  /** Tasks call this, since on Spark 3.5 no code of Faro's runs on an executor before them. */
-  public static synchronized void publish(SparkEnv env) {
-    if (publishedTo.get() != env) {
-      publishedTo = new WeakReference<>(env);
-      env.metricsSystem().registerSource(new NamedSource("faro.executor", REGISTRY));
+  /**
+   * Counts one fetch failure if the task ends with one for this shuffle. They cannot be counted
+   * where they are made, since Spark's own fetcher makes them too.
+   */
+  public void watch(TaskContext task, int shuffleId) {
+    Set<Integer> shuffles = ConcurrentHashMap.newKeySet();
+    shuffles.add(shuffleId);
+    Set<Integer> watched = shufflesOfTask.putIfAbsent(task.taskAttemptId(), shuffles);
+    if (watched != null) {
+      watched.add(shuffleId);
+    } else {
+      task.addTaskCompletionListener((TaskCompletionListener) ended -> countEnd(ended, shuffles));
     }
   }
 
-  public static void countFrame(int bytes) {
-    FRAMES_WRITTEN.inc();
-    BYTES_WRITTEN.inc(bytes);
+  private void countEnd(TaskContext task, Set<Integer> shuffles) {
+    shufflesOfTask.remove(task.taskAttemptId());
+    if (task.fetchFailed().isDefined()
+        && task.fetchFailed().get().toTaskFailedReason() instanceof FetchFailed failed
+        && shuffles.contains(failed.shuffleId())) {
+      fetchFailures.inc();
+    }
   }
 }

@@ -6,7 +6,7 @@ import org.apache.spark.scheduler.MapStatus;
 /**
  * What one map attempt wrote. The status names the attempt.
  *
- * @param rowBytes the rows' size as {@code UnsafeRow}s
+ * @param rowBytes the size of its rows before they were encoded
  */
 public record MapOutput(MapStatus status, long rows, long rowBytes, long frames, long storedBytes) {
   /** Spark's RPC cannot load Faro's classes on an executor that got them with {@code --jars}. */

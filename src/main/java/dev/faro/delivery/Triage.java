@@ -40,7 +40,7 @@ public final class Triage {
   private final SparkEnv env = SparkEnv.get();
   private final long startNanos = System.nanoTime();
 
-  public Triage(int shuffleId, String backend, TaskContext task) {
+  Triage(int shuffleId, String backend, TaskContext task) {
     this.shuffleId = shuffleId;
     this.backend = backend;
     this.task = task;
@@ -84,7 +84,7 @@ public final class Triage {
     if (meaningOf(failure) != Meaning.LOST) {
       throw Scala.raise(failure);
     }
-    ExecutorCounters.FETCH_FAILURES.inc();
+
     throw Scala.raise(
         new FetchFailedException(
             generation,

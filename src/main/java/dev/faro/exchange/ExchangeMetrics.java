@@ -54,10 +54,6 @@ public record ExchangeMetrics(Map<String, SQLMetric> all) implements Serializabl
     return all.apply(Measure.ROW_BYTES.key());
   }
 
-  public SQLMetric rowsWritten() {
-    return all.apply(Measure.ROWS.key());
-  }
-
   public SQLMetric partitions() {
     return all.apply(PARTITIONS);
   }

@@ -1,9 +1,9 @@
 package dev.faro.exchange;
 
+import dev.faro.delivery.DeliverySpec;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -14,20 +14,15 @@ import org.apache.spark.sql.types.StructType;
  * @param rowChecksums whether each map status carries a checksum of its rows
  */
 public record ExchangeSpec(
-    String backend,
-    Map<String, String> backendProperties,
+    DeliverySpec delivery,
     StructType schema,
-    int maps,
-    int partitions,
     ExchangeOptions options,
     boolean rowChecksums,
     ExchangeMetrics metrics)
     implements Serializable {
 
-  /** Leaves out the backend's properties, which may hold secrets. */
-  @Override
-  public String toString() {
-    return "%d maps by %d partitions on %s".formatted(maps, partitions, backend);
+  public int partitions() {
+    return delivery.partitions();
   }
 
   public List<DataType> types() {

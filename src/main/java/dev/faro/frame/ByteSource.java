@@ -18,12 +18,17 @@ public final class ByteSource {
     return bytes;
   }
 
-  int position() {
+  public int position() {
     return position;
   }
 
   public int remaining() {
     return end - position;
+  }
+
+  /** Steps over bytes, and returns a cursor over them. */
+  ByteSource slice(int count) throws CorruptFrameException {
+    return new ByteSource(bytes, take(count), count);
   }
 
   /** Steps over bytes, and returns where they start. */

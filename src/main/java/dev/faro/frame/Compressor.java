@@ -15,9 +15,12 @@ final class Compressor implements AutoCloseable {
   private final @Nullable LZ4Compressor lz4;
   private final @Nullable ZstdCompressCtx zstd;
 
-  Compressor(FrameFormat format) {
-    lz4 = format.codec() == Codec.LZ4 ? LZ4Factory.fastestInstance().fastCompressor() : null;
-    zstd = format.codec() == Codec.ZSTD ? new ZstdCompressCtx().setLevel(format.zstdLevel()) : null;
+  Compressor(Compression compression) {
+    lz4 = compression.codec() == Codec.LZ4 ? LZ4Factory.fastestInstance().fastCompressor() : null;
+    zstd =
+        compression.codec() == Codec.ZSTD
+            ? new ZstdCompressCtx().setLevel(compression.zstdLevel())
+            : null;
   }
 
   /** Appends a section to {@code out}, compressed if that makes it smaller. */

@@ -16,11 +16,25 @@ final class Decompressor implements AutoCloseable {
   private static final long MAX_LZ4_RATIO = 255;
   private static final long MAX_ZSTD_RATIO = 1 << 15;
 
+  private final ByteSink numbers = new ByteSink();
+  private final ByteSink text = new ByteSink();
   private @Nullable LZ4SafeDecompressor lz4;
   private @Nullable ZstdDecompressCtx zstd;
 
-  /** Takes a section from {@code in}. The result lies in {@code in} or in {@code room}. */
-  ByteSource load(Codec codec, Envelope.Section section, ByteSource in, ByteSink room)
+  ByteSource numbers(Envelope envelope, ByteSource stored) throws CorruptFrameException {
+    return load(envelope.codec(), envelope.numbers(), stored, numbers);
+  }
+
+  ByteSource text(Envelope envelope, ByteSource stored) throws CorruptFrameException {
+    return load(envelope.codec(), envelope.text(), stored, text);
+  }
+
+  long allocatedBytes() {
+    return (long) numbers.bytes().length + text.bytes().length;
+  }
+
+  /** The result lies in {@code in} or in {@code room}. */
+  private ByteSource load(Codec codec, Envelope.Section section, ByteSource in, ByteSink room)
       throws CorruptFrameException {
     int stored = section.storedBytes();
     int raw = section.rawBytes();
@@ -43,7 +57,10 @@ final class Decompressor implements AutoCloseable {
     } catch (LZ4Exception | ZstdException e) {
       throw new CorruptFrameException("a section cannot be decompressed", e);
     }
-    return new ByteSource(room.bytes(), 0, raw);
+    ByteSource result = new ByteSource(room.bytes(), 0, raw);
+    // Only the result then keeps an array that one huge row needed.
+    room.clear();
+    return result;
   }
 
   private LZ4SafeDecompressor lz4() {

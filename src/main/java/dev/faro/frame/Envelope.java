@@ -3,7 +3,6 @@ package dev.faro.frame;
 import static dev.faro.frame.CorruptFrameException.require;
 
 import dev.faro.config.Codec;
-import dev.faro.config.Encoding;
 import java.util.List;
 import java.util.zip.CRC32C;
 
@@ -11,16 +10,20 @@ import java.util.zip.CRC32C;
  * Everything that precedes a frame's payload. It has a short checksum of its own, so that a damaged
  * length is found before anything is allocated for it.
  */
-record Envelope(FrameHeader header, Encoding encoding, Codec codec, Section numbers, Section text) {
+record Envelope(FrameHeader header, PayloadKind kind, Codec codec, Section numbers, Section text) {
   static final int MAX_BYTES = 64;
   static final int CHECKSUM_BYTES = Integer.BYTES;
 
   private static final int MAGIC = 0xFA;
   private static final int VERSION = 1;
   private static final int LAST_FLAG = 1;
-  private static final int ARROW_FLAG = 2;
+
   private static final int CODEC_SHIFT = 2;
   private static final int VERSION_SHIFT = 4;
+
+  /** The version's two bits, and the bit that no frame sets yet. */
+  private static final int VERSION_FLAGS = 0xB0;
+
   private static final List<Codec> CODECS = List.of(Codec.NONE, Codec.LZ4, Codec.ZSTD);
 
   /** One part of a payload. It is compressed exactly when that made it smaller. */
@@ -40,7 +43,7 @@ record Envelope(FrameHeader header, Encoding encoding, Codec codec, Section numb
     out.putByte(
         (VERSION << VERSION_SHIFT)
             | (CODECS.indexOf(codec) << CODEC_SHIFT)
-            | (encoding == Encoding.ARROW ? ARROW_FLAG : 0)
+            | kind.flags
             | (header.last() ? LAST_FLAG : 0));
     out.putVarLong(header.mapIndex());
     out.putVarLong(header.attemptId());
@@ -60,7 +63,8 @@ record Envelope(FrameHeader header, Encoding encoding, Codec codec, Section numb
     int start = in.position();
     require(in.getByte() == MAGIC, "the bytes do not start a frame");
     int flags = in.getByte();
-    require(flags >>> VERSION_SHIFT == VERSION, "the frame has an unknown version");
+    require(
+        (flags & VERSION_FLAGS) == VERSION << VERSION_SHIFT, "the frame has an unknown version");
     int codec = (flags >>> CODEC_SHIFT) & 3;
     require(codec < CODECS.size(), "the frame has an unknown codec");
     FrameHeader header =
@@ -77,8 +81,9 @@ record Envelope(FrameHeader header, Encoding encoding, Codec codec, Section numb
     require(
         (in.getByte() | (in.getByte() << 8)) == (checksum & 0xFFFF),
         "the frame's header does not match its checksum");
-    Encoding encoding = (flags & ARROW_FLAG) != 0 ? Encoding.ARROW : Encoding.PACKED;
-    Envelope envelope = new Envelope(header, encoding, CODECS.get(codec), numbers, text);
+
+    Envelope envelope =
+        new Envelope(header, PayloadKind.inFlags(flags), CODECS.get(codec), numbers, text);
     require(envelope.payloadBytes() <= limit, "the frame is larger than any can be");
     return envelope;
   }

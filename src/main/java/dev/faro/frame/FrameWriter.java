@@ -1,74 +1,47 @@
 package dev.faro.frame;
 
-import dev.faro.column.Table;
-import dev.faro.config.Encoding;
-import dev.faro.encoding.arrow.ArrowWriter;
-import dev.faro.encoding.common.PayloadWriter;
-import dev.faro.encoding.packed.PackedWriter;
+import dev.faro.config.Codec;
 import java.nio.ByteBuffer;
 
-/** Turns runs of a table's rows into frames. Not thread-safe. */
+/** Compresses payloads and puts them in their envelopes. Not thread-safe. */
 public final class FrameWriter implements AutoCloseable {
-  private final FrameFormat format;
+  private final Codec codec;
   private final Compressor compressor;
-  private final PayloadWriter payload;
-  private final ByteSink numbers = new ByteSink();
-  private final ByteSink text = new ByteSink();
   private final ByteSink envelope = new ByteSink();
   private final ByteSink frame = new ByteSink();
 
-  public FrameWriter(FrameFormat format) {
-    this.format = format;
-    this.payload =
-        format.encoding() == Encoding.ARROW
-            ? new ArrowWriter(numbers)
-            : new PackedWriter(numbers, text);
-    this.compressor = new Compressor(format);
+  public FrameWriter(Compression compression) {
+    this.codec = compression.codec();
+    this.compressor = new Compressor(compression);
   }
 
-  /**
-   * Encodes {@code header.rows()} rows, starting at {@code from}. The result is backed by an array,
-   * and is valid until the next call.
-   */
-  public ByteBuffer encode(FrameHeader header, Table table, int from) {
-    if (header.rows() > 0) {
-      payload.write(table, from, from + header.rows());
-    }
-    return seal(header);
-  }
-
-  /** As {@link #encode}, for rows that are already in the {@code arrow} encoding. */
-  public ByteBuffer wrap(FrameHeader header, ByteBuffer message) {
-    numbers.put(message.array(), message.arrayOffset() + message.position(), message.remaining());
-    return seal(header);
-  }
-
-  private ByteBuffer seal(FrameHeader header) {
-    long rawBytes = (long) numbers.length() + text.length();
-    if (rawBytes > FrameFormat.MAX_SECTION_BYTES) {
+  /** Empties the payload into a frame, which is backed by an array and valid until the next. */
+  public ByteBuffer write(FrameHeader header, Payload payload) {
+    long rawBytes = (long) payload.numbers().length() + payload.text().length();
+    if (rawBytes > Payload.MAX_BYTES) {
       throw new IllegalStateException(
           "A row encodes to %d bytes, and a frame holds at most %d. Split the row, or set spark.faro.enabled=false for this query."
-              .formatted(rawBytes, FrameFormat.MAX_SECTION_BYTES));
+              .formatted(rawBytes, Payload.MAX_BYTES));
     }
     // The envelope holds the stored lengths, so it is written last, just before the payload.
     frame.clear();
     frame.extend(Envelope.MAX_BYTES);
-    Envelope.Section storedNumbers = compressor.store(numbers, frame);
-    Envelope.Section storedText = compressor.store(text, frame);
-    numbers.clear();
-    text.clear();
+    Envelope.Section numbers = compressor.store(payload.numbers(), frame);
+    Envelope.Section text = compressor.store(payload.text(), frame);
+    payload.numbers().clear();
+    payload.text().clear();
+
     envelope.clear();
-    new Envelope(header, format.encoding(), format.codec(), storedNumbers, storedText)
-        .write(envelope);
+    new Envelope(header, payload.kind(), codec, numbers, text).write(envelope);
     int start = Envelope.MAX_BYTES - envelope.length();
     System.arraycopy(envelope.bytes(), 0, frame.bytes(), start, envelope.length());
     frame.putInt(Envelope.checksum(frame.bytes(), start, frame.length() - start));
     return ByteBuffer.wrap(frame.bytes(), start, frame.length() - start);
   }
 
-  /** The heap that its buffers hold. */
+  /** The heap that it holds. */
   public long allocatedBytes() {
-    return (long) numbers.bytes().length + text.bytes().length + frame.bytes().length;
+    return frame.bytes().length;
   }
 
   @Override

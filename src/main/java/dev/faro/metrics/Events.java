@@ -1,5 +1,6 @@
 package dev.faro.metrics;
 
+import dev.faro.config.Objection;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.internal.SQLConf;
@@ -15,6 +16,21 @@ public final class Events {
   public static @Nullable Long executionId(SparkContext spark) {
     String id = spark.getLocalProperty(SQLExecution.EXECUTION_ID_KEY());
     return id == null ? null : Long.valueOf(id);
+  }
+
+  /** Says that an exchange went to Spark's shuffle, or else to another backend. */
+  public static void postFallback(
+      SparkContext spark, SQLConf session, Objection objection, boolean leftToSpark) {
+    spark
+        .listenerBus()
+        .post(
+            new FaroEvent.FellBack(
+                FaroEvent.FORMAT_VERSION,
+                executionId(spark),
+                objection.reason(),
+                planText(objection.detail(), session),
+                objection.remedy(),
+                leftToSpark));
   }
 
   /** Text from a plan, hidden as Spark hides it in its own events, and of bounded length. */

@@ -1,5 +1,6 @@
 package dev.faro.partition;
 
+import dev.faro.config.Objection;
 import dev.faro.shim.Scala;
 import java.util.List;
 import java.util.Optional;
@@ -42,21 +43,23 @@ public final class Routings {
   private Routings() {}
 
   /** Why rows cannot be routed this way, if they cannot. */
-  public static Optional<String> objection(Partitioning partitioning) {
+  public static Optional<Objection> objection(Partitioning partitioning) {
     boolean known =
         partitioning instanceof HashPartitioning
             || partitioning instanceof RangePartitioning
             || partitioning instanceof RoundRobinPartitioning
             || partitioning instanceof SinglePartition$
             || ROUTED_BY_SPARK.contains(partitioning.getClass().getName());
-    if (!known) {
-      return Optional.of(
-          "Faro does not know the partitioning " + partitioning.getClass().getSimpleName());
+    if (known && partitioning.numPartitions() <= MAX_PARTITIONS) {
+      return Optional.empty();
     }
-    if (partitioning.numPartitions() > MAX_PARTITIONS) {
-      return Optional.of("it has more than " + MAX_PARTITIONS + " partitions");
-    }
-    return Optional.empty();
+    return Optional.of(
+        new Objection(
+            "Faro does not know the partitioning",
+            known
+                ? "it has more than " + MAX_PARTITIONS + " partitions"
+                : "Faro does not know the partitioning " + partitioning.getClass().getSimpleName(),
+            "Nothing needs doing: the answer is the same, without Faro's savings."));
   }
 
   /** Whether a row's partition depends on its position in the input. */

@@ -2,13 +2,14 @@ package dev.faro.runtime;
 
 import dev.faro.config.Setting;
 import dev.faro.delivery.Backends;
+import dev.faro.delivery.DeliveryOptions;
+import dev.faro.delivery.DeliverySpec;
 import dev.faro.delivery.driver.CoordinatorEndpoint;
 import dev.faro.delivery.driver.ExecutorRelease;
 import dev.faro.delivery.driver.RemoteShuffles;
 import dev.faro.delivery.driver.ServiceProbe;
-import dev.faro.exchange.ExchangeSpec;
+import dev.faro.shim.Managers;
 import dev.faro.shim.Scala;
-import dev.faro.shim.SparkLine;
 import dev.faro.spi.BackendDriver;
 import dev.faro.spi.ShuffleBackend;
 import java.util.HashMap;
@@ -18,19 +19,20 @@ import java.util.function.Consumer;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
-import org.apache.spark.SparkEnv;
 import org.jspecify.annotations.Nullable;
 
-/** Faro on the driver. It starts nothing until a shuffle needs a remote service. */
+/** All that Faro keeps on the driver. It starts nothing until a shuffle needs a remote service. */
 public final class DriverRuntime implements AutoCloseable {
   /** The shuffle manager, as the packages below it see it. */
   public interface Owner {
-    DriverRuntime coordinator();
+    DriverRuntime driverRuntime();
   }
+
+  private record RunningService(BackendDriver driver, ServiceProbe probe) {}
 
   private final SparkConf conf;
   private final Backends backends = new Backends();
-  private final Map<String, ServiceProbe> services = new HashMap<>();
+  private final Map<String, RunningService> services = new HashMap<>();
   private volatile @Nullable RemoteShuffles shuffles;
   private boolean closed;
 
@@ -38,11 +40,10 @@ public final class DriverRuntime implements AutoCloseable {
     this.conf = conf;
   }
 
-  /** The running application's coordinator, if Faro is its shuffle manager. */
-  public static Optional<DriverRuntime> current() {
-    SparkEnv env = SparkEnv.get();
-    return env != null && SparkLine.shuffleManager(env) instanceof Owner owner
-        ? Optional.of(owner.coordinator())
+  /** A context's runtime, if Faro is its shuffle manager. */
+  public static Optional<DriverRuntime> of(SparkContext spark) {
+    return Managers.blocking(spark.env()) instanceof Owner owner
+        ? Optional.of(owner.driverRuntime())
         : Optional.empty();
   }
 
@@ -60,15 +61,25 @@ public final class DriverRuntime implements AutoCloseable {
       return Optional.empty();
     }
     try {
-      return service(backend).outage();
+      return service(backend).probe.outage();
     } catch (InterruptedException e) {
       throw Scala.raise(e);
     }
   }
 
-  public void registerRemote(ShuffleDependency<?, ?, ?> dependency, ExchangeSpec spec) {
-    serve(dependency.rdd().context())
-        .add(dependency, spec, service(backends.named(spec.backend())).driver());
+  public DeliverySpec newSpec(String backend, int maps, int partitions, DeliveryOptions options) {
+    return new DeliverySpec(
+        backend, backends.named(backend).properties(conf), maps, partitions, options);
+  }
+
+  /** Must come before any task of the shuffle. */
+  public void register(ShuffleDependency<?, ?, ?> dependency, DeliverySpec spec) {
+    // Nothing pushes blocks to Spark's mergers, so the scheduler must not wait for them.
+    dependency.setShuffleMergeAllowed(false);
+    ShuffleBackend backend = backends.named(spec.backend());
+    if (backend.storage() == ShuffleBackend.Storage.SERVICE) {
+      serve(dependency.rdd().context()).add(dependency, spec, service(backend).driver);
+    }
   }
 
   /** Whether a shuffle's output is in a service. */
@@ -82,31 +93,27 @@ public final class DriverRuntime implements AutoCloseable {
     ifServing(known -> known.clean(shuffleId));
   }
 
-  int remoteShuffleCount() {
-    RemoteShuffles known = shuffles;
-    return known == null ? 0 : known.size();
-  }
-
   @Override
   public synchronized void close() {
     closed = true;
     ifServing(RemoteShuffles::close);
-    services.values().forEach(service -> service.driver().close());
+    services.values().forEach(service -> service.driver.close());
     services.clear();
   }
 
-  private synchronized ServiceProbe service(ShuffleBackend backend) {
+  private synchronized RunningService service(ShuffleBackend backend) {
     if (closed) {
       throw new IllegalStateException("The SparkContext has stopped");
     }
     return services.computeIfAbsent(backend.name(), name -> start(backend));
   }
 
-  private ServiceProbe start(ShuffleBackend backend) {
+  private RunningService start(ShuffleBackend backend) {
     BackendDriver driver = backend.startDriver(conf);
     driver.onStopDemand(
         (generation, reason) -> ifServing(known -> known.cancelStageWriting(generation, reason)));
-    return new ServiceProbe(driver, Setting.Source.of(conf), System::nanoTime);
+    return new RunningService(
+        driver, new ServiceProbe(driver, Setting.Source.of(conf), System::nanoTime));
   }
 
   private synchronized RemoteShuffles serve(SparkContext spark) {

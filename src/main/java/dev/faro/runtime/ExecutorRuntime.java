@@ -1,51 +1,107 @@
 package dev.faro.runtime;
 
 import dev.faro.delivery.Backends;
+import dev.faro.delivery.CommitProtocol;
+import dev.faro.delivery.DeliveryContext;
+import dev.faro.delivery.DeliverySpec;
 import dev.faro.delivery.ExecutorCounters;
-import dev.faro.delivery.commit.CommitProtocol;
 import dev.faro.delivery.commit.ExecutorCommits;
 import dev.faro.delivery.commit.ServiceCommits;
 import dev.faro.delivery.driver.CoordinatorClient;
-import dev.faro.spi.BackendExecutor;
+import dev.faro.delivery.read.FrameReceiver;
+import dev.faro.delivery.read.ReadRange;
+import dev.faro.delivery.write.HeapShare;
+import dev.faro.delivery.write.MapDelivery;
 import dev.faro.spi.ShuffleBackend;
+import java.lang.ref.Cleaner;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
+import org.apache.spark.shuffle.ShuffleReadMetricsReporter;
+import org.apache.spark.shuffle.ShuffleWriteMetricsReporter;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Faro in an executor's JVM. The first task starts it, since on Spark 3.5 an executor builds its
- * shuffle manager before it has the application's jars.
- */
+/** All that Faro keeps on an executor, and the way in for its tasks. */
 public final class ExecutorRuntime {
-  private static final Map<String, CommitProtocol> BY_BACKEND = new HashMap<>();
-  private static @Nullable SparkEnv owner;
+  /**
+   * Spark 3.5's executors build their manager before they have Faro's jar, so it cannot hold this.
+   */
+  private static @Nullable ExecutorRuntime current;
 
-  private ExecutorRuntime() {}
+  private final SparkEnv env;
+  private final ExecutorCounters counters = new ExecutorCounters();
+  private final HeapShare heapShare = new HeapShare();
+  private final Cleaner abandonedReads = Cleaner.create();
+  private final Map<String, CommitProtocol> byBackend = new HashMap<>();
 
-  public static synchronized CommitProtocol get(String backendName) {
-    SparkEnv env = SparkEnv.get();
-    if (env != owner) {
-      closeAll();
-      owner = env;
-      ExecutorCounters.publish(env);
+  private ExecutorRuntime(SparkEnv env) {
+    this.env = env;
+    env.metricsSystem().registerSource(counters.source());
+  }
+
+  /** The first task starts it. */
+  public static synchronized ExecutorRuntime of(SparkEnv env) {
+    if (current == null || current.env != env) {
+      stop();
+      current = new ExecutorRuntime(env);
     }
-    return BY_BACKEND.computeIfAbsent(backendName, name -> start(new Backends().named(name), env));
+    return current;
   }
 
   /** Ends the backends' threads and connections. */
-  public static synchronized void closeAll() {
-    BY_BACKEND.values().forEach(store -> store.backend().close());
-    BY_BACKEND.clear();
-    owner = null;
+  public static synchronized void stop() {
+    if (current != null) {
+      current.closeBackends();
+      current = null;
+    }
   }
 
-  private static CommitProtocol start(ShuffleBackend backend, SparkEnv env) {
+  public MapDelivery newDelivery(
+      int shuffleId,
+      DeliverySpec spec,
+      int mapIndex,
+      TaskContext task,
+      ShuffleWriteMetricsReporter metrics) {
+    return new MapDelivery(context(shuffleId, spec, task), mapIndex, metrics);
+  }
+
+  public FrameReceiver newReceiver(
+      int shuffleId,
+      DeliverySpec spec,
+      ReadRange range,
+      TaskContext task,
+      ShuffleReadMetricsReporter metrics) {
+    return new FrameReceiver(context(shuffleId, spec, task), range, metrics, abandonedReads);
+  }
+
+  public ExecutorCounters counters() {
+    return counters;
+  }
+
+  public HeapShare heapShare() {
+    return heapShare;
+  }
+
+  private DeliveryContext context(int shuffleId, DeliverySpec spec, TaskContext task) {
+    counters.watch(task, shuffleId);
+    return new DeliveryContext(shuffleId, spec, commits(spec.backend()), counters, task);
+  }
+
+  private synchronized CommitProtocol commits(String backend) {
+    return byBackend.computeIfAbsent(backend, name -> start(new Backends().named(name)));
+  }
+
+  private CommitProtocol start(ShuffleBackend backend) {
     if (backend.storage() == ShuffleBackend.Storage.EXECUTOR) {
       return new ExecutorCommits(backend.startExecutor(env.conf()), env);
     }
     CoordinatorClient coordinator = new CoordinatorClient(env);
-    BackendExecutor executor = backend.startExecutor(env.conf());
-    return new ServiceCommits(executor, coordinator);
+    return new ServiceCommits(backend.startExecutor(env.conf()), coordinator);
+  }
+
+  private synchronized void closeBackends() {
+    byBackend.values().forEach(commits -> commits.backend().close());
+    byBackend.clear();
   }
 }

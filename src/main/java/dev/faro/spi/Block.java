@@ -1,5 +1,6 @@
 package dev.faro.spi;
 
+import dev.faro.shim.Scala;
 import java.util.Optional;
 import org.apache.spark.storage.BlockManagerId;
 import scala.Option;
@@ -14,9 +15,7 @@ public record Block(
     BlockManagerId location, MapAttempt attempt, int partition, long estimatedBytes) {
   /** What {@link FrameSink#commit} returned for this block's map, if the backend returns one. */
   public Optional<String> reference() {
-    return location.topologyInfo().isDefined()
-        ? Optional.of(location.topologyInfo().get())
-        : Optional.empty();
+    return Scala.optional(location.topologyInfo());
   }
 
   /** An executor's address with a reference, in the one free field of Spark's sealed map status. */

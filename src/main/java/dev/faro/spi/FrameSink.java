@@ -39,6 +39,11 @@ public interface FrameSink extends AutoCloseable {
     return 0;
   }
 
+  /** What has been written and not yet acknowledged, for metrics. It is asked between calls. */
+  default long bytesInFlight() {
+    return 0;
+  }
+
   /**
    * Releases everything, and may be repeated. Without a commit it aborts, but a service must keep
    * what was drained.

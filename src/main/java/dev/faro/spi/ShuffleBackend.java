@@ -8,8 +8,8 @@ import org.apache.spark.SparkConf;
  * A place to keep frames, found by {@link java.util.ServiceLoader} and chosen by its name.
  *
  * <p>Faro checks that what comes back is whole, and decides which attempt of a map counts, so a
- * backend need only store bytes and return them. An instance holds no state, and loading it must
- * not need an optional library.
+ * backend need only store bytes and return them. Each driver and each executor loads an instance of
+ * its own, which must need no optional library and start nothing.
  */
 public interface ShuffleBackend {
   /** Where a map's output lives, which decides what Spark recomputes when an executor dies. */

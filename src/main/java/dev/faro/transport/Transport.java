@@ -93,15 +93,6 @@ public final class Transport implements AutoCloseable {
         });
   }
 
-  public int openConnections() {
-    return connections.size();
-  }
-
-  /** The direct memory that holds chunks on their way in or out. */
-  public long allocatedBytes() {
-    return allocator.getAllocatedMemory();
-  }
-
   @Override
   @SuppressWarnings("FutureReturnValueIgnored") // The daemon threads end by themselves.
   public synchronized void close() {

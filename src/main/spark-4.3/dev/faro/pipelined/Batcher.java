@@ -2,7 +2,9 @@ package dev.faro.pipelined;
 
 import dev.faro.column.RowStage;
 import dev.faro.column.Table;
+import dev.faro.encoding.TableEncoder;
 import dev.faro.frame.FrameHeader;
+import dev.faro.frame.FrameNumbers;
 import dev.faro.frame.FrameWriter;
 import java.nio.ByteBuffer;
 import java.util.concurrent.ScheduledExecutorService;
@@ -31,16 +33,16 @@ final class Batcher implements AutoCloseable {
     void fail(Throwable cause);
   }
 
-  private final int mapIndex;
-  private final long attemptId;
   private final ScheduledExecutorService timer;
   private final Output output;
-  private final FrameWriter encoder;
+  private final TableEncoder encoder;
+  private final FrameWriter writer;
+  private final FrameNumbers numbers;
   private final Table table;
   private final RowStage stage = new RowStage();
   private final int[] partitions = new int[FrameHeader.MAX_ROWS];
   private final int[] rowSizes = new int[FrameHeader.MAX_ROWS];
-  private final int[] framesOfPartition;
+  private final int partitionCount;
   private int rows;
   private long bytes;
   private int rowsSincePause;
@@ -53,13 +55,14 @@ final class Batcher implements AutoCloseable {
       long attemptId,
       ScheduledExecutorService timer,
       Output output) {
-    this.mapIndex = mapIndex;
-    this.attemptId = attemptId;
+
     this.timer = timer;
     this.output = output;
     this.table = new Table(shuffle.layout.types());
-    this.framesOfPartition = new int[shuffle.partitioner.numPartitions()];
-    this.encoder = new FrameWriter(shuffle.format);
+    this.partitionCount = shuffle.partitioner.numPartitions();
+    this.encoder = new TableEncoder(shuffle.encoding);
+    this.writer = new FrameWriter(shuffle.compression);
+    this.numbers = new FrameNumbers(mapIndex, attemptId, partitionCount);
   }
 
   synchronized void add(int partition, UnsafeRow row) {
@@ -90,7 +93,7 @@ final class Batcher implements AutoCloseable {
   public synchronized void close() {
     if (!closed) {
       closed = true;
-      encoder.close();
+      writer.close();
     }
   }
 
@@ -117,13 +120,12 @@ final class Batcher implements AutoCloseable {
 
   private void flush(boolean last) {
     stage.drainTo(table, rowSizes);
-    int[] ends = table.sortByPartition(partitions, framesOfPartition.length, rowSizes);
+    int[] ends = table.sortByPartition(partitions, partitionCount, rowSizes);
     for (int partition = 0, from = 0; partition < ends.length; from = ends[partition++]) {
       int count = ends[partition] - from;
       if (count > 0 || last) {
-        int sequence = framesOfPartition[partition]++;
-        FrameHeader header = new FrameHeader(mapIndex, attemptId, partition, sequence, last, count);
-        output.accept(partition, encoder.encode(header, table, from), count);
+        FrameHeader header = numbers.next(partition, count, last);
+        output.accept(partition, writer.write(header, encoder.encode(table, from, count)), count);
       }
     }
     table.clear();

@@ -4,7 +4,12 @@ import dev.faro.delivery.ExecutorCounters;
 
 /** The bytes of one producer's frames that no consumer has taken yet. */
 final class Budget {
+  private final ExecutorCounters counters;
   private volatile long held;
+
+  Budget(ExecutorCounters counters) {
+    this.counters = counters;
+  }
 
   long held() {
     return held;
@@ -12,12 +17,12 @@ final class Budget {
 
   synchronized void hold(int bytes) {
     held += bytes;
-    ExecutorCounters.BYTES_IN_FLIGHT.inc(bytes);
+    counters.bytesInFlight().inc(bytes);
   }
 
   synchronized void release(int bytes) {
     held -= bytes;
-    ExecutorCounters.BYTES_IN_FLIGHT.dec(bytes);
+    counters.bytesInFlight().dec(bytes);
     notifyAll();
   }
 
@@ -27,7 +32,7 @@ final class Budget {
     if (held > limit) {
       long start = System.nanoTime();
       wait(millis);
-      ExecutorCounters.BACKPRESSURE_NANOS.inc(System.nanoTime() - start);
+      counters.backpressureNanos().inc(System.nanoTime() - start);
     }
   }
 }

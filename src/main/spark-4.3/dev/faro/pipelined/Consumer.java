@@ -1,8 +1,11 @@
 package dev.faro.pipelined;
 
-import dev.faro.column.RowView;
+import dev.faro.column.RowCursor;
 import dev.faro.column.Table;
+import dev.faro.encoding.TableDecoder;
+import dev.faro.frame.Frame;
 import dev.faro.frame.FrameReader;
+import dev.faro.frame.Payload;
 import dev.faro.shim.Scala;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -24,39 +27,37 @@ final class Consumer<K, C> extends AbstractIterator<Product2<K, C>>
   private final TaskContext task;
   private final ShuffleReadMetricsReporter metrics;
   private final Inbox inbox;
-  private final FrameReader decoder = new FrameReader();
+  private final FrameReader reader = new FrameReader(Payload.MAX_BYTES);
+  private final TableDecoder decoder = new TableDecoder(Payload.MAX_BYTES);
   private final Table table;
-  private final RowView view;
+  private final RowCursor cursor;
   private final Function<UnsafeRow, Product2<?, ?>> unpacker;
   private @Nullable Progress progress;
   private @Nullable IOException failure;
-  private int next;
-  private int blockStart;
-  private int blockEnd;
 
   private Consumer(
       PipelinedHandle shuffle,
       int partition,
-      LaneHub node,
+      LaneHub hub,
       TaskContext task,
       ShuffleReadMetricsReporter metrics) {
     this.shuffleId = shuffle.shuffleId();
     this.partition = partition;
     this.task = task;
     this.metrics = metrics;
-    this.inbox = new Inbox(shuffle, partition, node, task, metrics);
+    this.inbox = new Inbox(shuffle, partition, hub, task, metrics);
     this.table = new Table(shuffle.layout.types());
-    this.view = new RowView(table.columns().size());
+    this.cursor = new RowCursor(table.columns().size());
     this.unpacker = shuffle.layout.newUnpacker();
   }
 
   static <K, C> Consumer<K, C> open(
       PipelinedHandle shuffle,
       int partition,
-      LaneHub node,
+      LaneHub hub,
       TaskContext task,
       ShuffleReadMetricsReporter metrics) {
-    Consumer<K, C> consumer = new Consumer<>(shuffle, partition, node, task, metrics);
+    Consumer<K, C> consumer = new Consumer<>(shuffle, partition, hub, task, metrics);
     task.addTaskCompletionListener(consumer);
     return consumer;
   }
@@ -64,7 +65,7 @@ final class Consumer<K, C> extends AbstractIterator<Product2<K, C>>
   @Override
   public boolean hasNext() {
     boolean more = true;
-    while (more && next == table.rows()) {
+    while (more && !cursor.hasNext(table)) {
       more = receive();
     }
     return more;
@@ -76,18 +77,14 @@ final class Consumer<K, C> extends AbstractIterator<Product2<K, C>>
     if (!hasNext()) {
       throw new NoSuchElementException();
     }
-    if (next == blockEnd) {
-      blockStart = next;
-      blockEnd = next + view.load(table, next, table.rows());
-    }
-    return (Product2<K, C>) unpacker.apply(view.loaded(next++ - blockStart));
+    return (Product2<K, C>) unpacker.apply(cursor.next(table));
   }
 
   /** A task that needs no more records takes the rest all the same, or its producers would wait. */
   @Override
   public void onTaskCompletion(TaskContext completed) {
     try (inbox;
-        decoder) {
+        reader) {
       for (boolean more = !task.isFailed() && !task.isInterrupted(); more; ) {
         more = receive();
       }
@@ -98,8 +95,7 @@ final class Consumer<K, C> extends AbstractIterator<Product2<K, C>>
   /** Replaces the table's rows with the next frame's, or returns false after the last. */
   private boolean receive() {
     table.clear();
-    next = 0;
-    blockEnd = 0;
+    cursor.rewind();
     // Asking again after a failure must not look like the end.
     if (failure == null) {
       try {
@@ -122,7 +118,7 @@ final class Consumer<K, C> extends AbstractIterator<Product2<K, C>>
     if (progress.isComplete()) {
       return false;
     }
-    FrameReader.Frame frame = decoder.next(new ByteArrayInputStream(inbox.take()));
+    Frame frame = reader.next(new ByteArrayInputStream(inbox.take()));
     if (frame == null) {
       throw new IOException("a frame is empty");
     }

@@ -3,7 +3,8 @@ package dev.faro.pipelined;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
 import dev.faro.config.SparkSecurity;
-import dev.faro.frame.FrameFormat;
+import dev.faro.config.StrictModeException;
+import dev.faro.sql.SessionSettings;
 import dev.faro.transport.Secret;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -28,7 +29,8 @@ public final class FaroPipelinedShuffleManager extends StreamingShuffleManager {
   private static final Logger LOG = LoggerFactory.getLogger(FaroPipelinedShuffleManager.class);
 
   private final SparkConf conf;
-  private final LaneHub node = new LaneHub();
+  private final LaneHub hub = new LaneHub();
+  private final Secret secret = Secret.random();
   private final AtomicBoolean warned = new AtomicBoolean();
 
   /** Spark calls this, on the driver and on executors. */
@@ -39,8 +41,7 @@ public final class FaroPipelinedShuffleManager extends StreamingShuffleManager {
   @Override
   public <K, V, C> ShuffleHandle registerShuffle(
       int shuffleId, ShuffleDependency<K, V, C> dependency) {
-    SQLConf session = SQLConf.get();
-    Setting.Source settings = key -> session.getConfString(key, conf.get(key, null));
+    Setting.Source settings = SessionSettings.of(SQLConf.get(), conf);
     if (!Settings.ENABLED.from(settings) || declines(dependency, Settings.STRICT.from(settings))) {
       return super.registerShuffle(shuffleId, dependency);
     }
@@ -48,9 +49,8 @@ public final class FaroPipelinedShuffleManager extends StreamingShuffleManager {
         shuffleId,
         dependency.partitioner(),
         Layouts.of(dependency.serializer()),
-        FrameFormat.from(settings),
-        Settings.PIPELINED_BYTES_IN_FLIGHT.from(settings),
-        Secret.ofApplication().export());
+        settings,
+        secret.export());
   }
 
   @Override
@@ -60,7 +60,7 @@ public final class FaroPipelinedShuffleManager extends StreamingShuffleManager {
       return super.getWriter(handle, mapId, task, metrics);
     }
     requireFirstAttempt(shuffle, task);
-    return new Producer<>(shuffle, mapId, node, task, metrics);
+    return new Producer<>(shuffle, mapId, hub, task, metrics);
   }
 
   @Override
@@ -80,17 +80,13 @@ public final class FaroPipelinedShuffleManager extends StreamingShuffleManager {
       throw new IllegalArgumentException(
           "A task of a pipelined shuffle reads one partition, from every map");
     }
-    return () -> Consumer.open(shuffle, startPartition, node, task, metrics);
+    return () -> Consumer.open(shuffle, startPartition, hub, task, metrics);
   }
 
   @Override
   public void stop() {
-    node.close();
+    hub.close();
     super.stop();
-  }
-
-  LaneHub node() {
-    return node;
   }
 
   private boolean declines(ShuffleDependency<?, ?, ?> dependency, boolean strict) {
@@ -100,9 +96,9 @@ public final class FaroPipelinedShuffleManager extends StreamingShuffleManager {
             : SparkSecurity.encryptionKey(conf)
                 .map(key -> key + " is on, and Faro's transport does not encrypt");
     if (reason.isPresent() && strict) {
-      throw new IllegalStateException(
-          "Faro cannot carry a pipelined shuffle because %s. Set %s=false to use Spark's streaming shuffle."
-              .formatted(reason.get(), Settings.STRICT.key()));
+      throw new StrictModeException(
+          "Faro cannot carry a pipelined shuffle because " + reason.get(),
+          "Spark's streaming shuffle");
     }
     if (reason.isPresent() && !warned.getAndSet(true)) {
       LOG.warn("A pipelined shuffle uses Spark's streaming shuffle because {}", reason.get());

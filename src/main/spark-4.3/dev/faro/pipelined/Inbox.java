@@ -3,7 +3,6 @@ package dev.faro.pipelined;
 import dev.faro.shim.Scala;
 import dev.faro.util.Waits;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -27,7 +26,7 @@ final class Inbox implements AutoCloseable {
 
   private final PipelinedHandle shuffle;
   private final int partition;
-  private final LaneHub node;
+  private final LaneHub hub;
   private final TaskContext task;
   private final ShuffleReadMetricsReporter metrics;
   private final Semaphore arrivals = new Semaphore(0);
@@ -42,12 +41,12 @@ final class Inbox implements AutoCloseable {
   Inbox(
       PipelinedHandle shuffle,
       int partition,
-      LaneHub node,
+      LaneHub hub,
       TaskContext task,
       ShuffleReadMetricsReporter metrics) {
     this.shuffle = shuffle;
     this.partition = partition;
-    this.node = node;
+    this.hub = hub;
     this.task = task;
     this.metrics = metrics;
   }
@@ -104,8 +103,7 @@ final class Inbox implements AutoCloseable {
           arrivals.tryAcquire(
               foundAll ? Waits.KILL_CHECK_MILLIS : searchMillis, TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("Interrupted waiting for a producer");
+      throw Waits.interrupted("a producer", e);
     }
   }
 
@@ -122,7 +120,7 @@ final class Inbox implements AutoCloseable {
         Scala.list(known.get().shuffleTaskLocations().values());
     for (StreamingShuffleTaskLocation location : started) {
       if (executors.add(location)) {
-        FrameQueue frames = node.subscribe(shuffle, partition, location, arrivals::release);
+        FrameQueue frames = hub.subscribe(shuffle, partition, location, arrivals::release);
         sources.add(new Source(frames, !LaneHub.isHere(location)));
       }
     }

@@ -55,14 +55,6 @@ final class LaneHub implements AutoCloseable {
     return location.executorId().equals(SparkEnv.get().executorId());
   }
 
-  synchronized int openConnections() {
-    return transport == null ? 0 : transport.openConnections();
-  }
-
-  synchronized long transportBytes() {
-    return transport == null ? 0 : transport.allocatedBytes();
-  }
-
   @Override
   public synchronized void close() {
     timer.shutdownNow();
@@ -95,7 +87,7 @@ final class LaneHub implements AutoCloseable {
       throw new IllegalStateException("The executor has stopped");
     }
     if (transport == null) {
-      transport = new Transport(Secret.derive(shuffle.secret));
+      transport = new Transport(Secret.derive(shuffle.secret, SparkEnv.get().securityManager()));
     }
     return transport;
   }

@@ -29,20 +29,17 @@ final class Layouts {
     Optional<StructType> schema =
         runningPlan()
             .flatMap(plan -> schemaOfExchange(plan, dataSize))
-            .filter(found -> ColumnTypes.objection(found).isEmpty());
+            .filter(found -> ColumnTypes.whyUnknown(found).isEmpty());
     return schema.isPresent()
         ? new SchemaLayout(schema.get(), dataSize)
         : new SlotLayout((Integer) Objects.requireNonNull(field(rows, "numFields")), dataSize);
   }
 
   private static Optional<SparkPlan> runningPlan() {
-    return Scala.list(SparkContext$.MODULE$.getActive().toList()).stream()
+    return Scala.optional(SparkContext$.MODULE$.getActive())
         .map(Events::executionId)
-        .filter(Objects::nonNull)
         .map(SQLExecution::getQueryExecution)
-        .filter(Objects::nonNull)
-        .map(QueryExecution::executedPlan)
-        .findAny();
+        .map(QueryExecution::executedPlan);
   }
 
   /**

@@ -47,8 +47,4 @@ final class Outboxes {
   synchronized void leave(int shuffleId) {
     byShuffle.computeIfPresent(shuffleId, (id, outbox) -> --outbox.users == 0 ? null : outbox);
   }
-
-  synchronized int size() {
-    return byShuffle.size();
-  }
 }

@@ -1,6 +1,9 @@
 package dev.faro.pipelined;
 
-import dev.faro.frame.FrameFormat;
+import dev.faro.config.Encoding;
+import dev.faro.config.Setting;
+import dev.faro.config.Settings;
+import dev.faro.frame.Compression;
 import org.apache.spark.Partitioner;
 import org.apache.spark.shuffle.ShuffleHandle;
 
@@ -10,7 +13,8 @@ final class PipelinedHandle extends ShuffleHandle {
 
   final Partitioner partitioner;
   final Layout layout;
-  final FrameFormat format;
+  final Encoding encoding;
+  final Compression compression;
   final long maxBytesInFlight;
   final String secret;
 
@@ -18,14 +22,14 @@ final class PipelinedHandle extends ShuffleHandle {
       int shuffleId,
       Partitioner partitioner,
       Layout layout,
-      FrameFormat format,
-      long maxBytesInFlight,
+      Setting.Source settings,
       String secret) {
     super(shuffleId);
     this.partitioner = partitioner;
     this.layout = layout;
-    this.format = format;
-    this.maxBytesInFlight = maxBytesInFlight;
+    this.encoding = Settings.ENCODING.from(settings);
+    this.compression = Compression.from(settings);
+    this.maxBytesInFlight = Settings.PIPELINED_BYTES_IN_FLIGHT.from(settings);
     this.secret = secret;
   }
 }

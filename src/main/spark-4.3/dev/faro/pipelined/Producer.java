@@ -1,10 +1,10 @@
 package dev.faro.pipelined;
 
 import dev.faro.delivery.ExecutorCounters;
-import dev.faro.shim.SparkLine;
+import dev.faro.runtime.ExecutorRuntime;
+import dev.faro.shim.MapStatuses;
 import dev.faro.util.Waits;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -26,10 +26,11 @@ import scala.collection.Iterator;
 final class Producer<K, V> extends ShuffleWriter<K, V> implements Batcher.Output {
   private final PipelinedHandle shuffle;
   private final long mapId;
-  private final LaneHub node;
+  private final LaneHub hub;
   private final TaskContext task;
   private final ShuffleWriteMetricsReporter metrics;
-  private final Budget budget = new Budget();
+  private final ExecutorCounters counters = ExecutorRuntime.of(SparkEnv.get()).counters();
+  private final Budget budget = new Budget(counters);
   private final long startNanos = System.nanoTime();
   private List<Lane> lanes = List.of();
   private volatile @Nullable Throwable timerFailure;
@@ -37,21 +38,21 @@ final class Producer<K, V> extends ShuffleWriter<K, V> implements Batcher.Output
   Producer(
       PipelinedHandle shuffle,
       long mapId,
-      LaneHub node,
+      LaneHub hub,
       TaskContext task,
       ShuffleWriteMetricsReporter metrics) {
     this.shuffle = shuffle;
     this.mapId = mapId;
-    this.node = node;
+    this.hub = hub;
     this.task = task;
     this.metrics = metrics;
   }
 
   @Override
   public void write(Iterator<Product2<K, V>> records) throws IOException {
-    ExecutorCounters.publish(SparkEnv.get());
-    lanes = node.outboxes.join(shuffle.shuffleId(), shuffle.partitioner.numPartitions());
-    try (Batcher batcher = new Batcher(shuffle, task.partitionId(), mapId, node.timer, this)) {
+
+    lanes = hub.outboxes.join(shuffle.shuffleId(), shuffle.partitioner.numPartitions());
+    try (Batcher batcher = new Batcher(shuffle, task.partitionId(), mapId, hub.timer, this)) {
       announce();
       copy(records, batcher);
       // Input can end early and quietly when a task is killed.
@@ -66,7 +67,7 @@ final class Producer<K, V> extends ShuffleWriter<K, V> implements Batcher.Output
       }
       throw e;
     } finally {
-      node.outboxes.leave(shuffle.shuffleId());
+      hub.outboxes.leave(shuffle.shuffleId());
     }
   }
 
@@ -75,7 +76,7 @@ final class Producer<K, V> extends ShuffleWriter<K, V> implements Batcher.Output
     // Nothing is stored, so there are no sizes.
     return success
         ? Option.apply(
-            SparkLine.mapStatus(
+            MapStatuses.of(
                 SparkEnv.get().blockManager().shuffleServerId(), getPartitionLengths(), mapId, 0))
         : Option.empty();
   }
@@ -91,7 +92,7 @@ final class Producer<K, V> extends ShuffleWriter<K, V> implements Batcher.Output
     frame.get(copy);
     metrics.incRecordsWritten(rows);
     metrics.incBytesWritten(copy.length);
-    ExecutorCounters.countFrame(copy.length);
+    counters.countFrame(copy.length);
     lanes.get(partition).add(copy, budget);
   }
 
@@ -106,7 +107,7 @@ final class Producer<K, V> extends ShuffleWriter<K, V> implements Batcher.Output
     if (!SparkEnv.get()
         .streamingShuffleOutputTracker()
         .get()
-        .registerShuffleWriterTask(shuffle.shuffleId(), mapId, node.serve(shuffle))) {
+        .registerShuffleWriterTask(shuffle.shuffleId(), mapId, hub.serve(shuffle))) {
       throw new IOException("Pipelined shuffle " + shuffle.shuffleId() + " has already ended");
     }
   }
@@ -131,8 +132,7 @@ final class Producer<K, V> extends ShuffleWriter<K, V> implements Batcher.Output
       try {
         budget.awaitRelease(limit, Waits.KILL_CHECK_MILLIS);
       } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-        throw new InterruptedIOException("Interrupted waiting for a consumer");
+        throw Waits.interrupted("a consumer", e);
       }
       task.killTaskIfInterrupted();
     }

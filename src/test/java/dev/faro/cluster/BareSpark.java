@@ -1,12 +1,12 @@
 package dev.faro.cluster;
 
+import dev.faro.testing.Commands;
 import dev.faro.testing.Directories;
 import dev.faro.testing.cluster.SparkHome;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -21,13 +21,13 @@ record BareSpark(Path home) {
 
   /** Starts one of Spark's programs as its scripts would. */
   ProcessBuilder command(Class<?> main, List<String> arguments) {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(SparkHome.LEAN_JVM);
-    command.add("@" + Artifacts.sparkJvmArguments());
-    command.add("-Xmx768m");
-    command.add("-Djava.io.tmpdir=" + home.resolve("tmp"));
-    command.addAll(List.of("-cp", "conf" + File.pathSeparator + "jars/*", main.getName()));
+    List<String> command =
+        Commands.java(
+            "-Xmx768m",
+            "-Djava.io.tmpdir=" + home.resolve("tmp"),
+            "-cp",
+            "conf" + File.pathSeparator + "jars/*",
+            main.getName());
     command.addAll(arguments);
 
     ProcessBuilder builder = new ProcessBuilder(command).directory(home.toFile());

@@ -3,9 +3,6 @@ package dev.faro.delivery;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.faro.backend.celeborn.CelebornApi;
-import dev.faro.delivery.driver.ServiceProbe;
-import dev.faro.runtime.DriverRuntime;
-import dev.faro.runtime.ExecutorRuntime;
 import dev.faro.testing.TestSpark;
 import dev.faro.testing.celeborn.CelebornCluster;
 import dev.faro.testing.celeborn.Damage;
@@ -17,6 +14,7 @@ import dev.faro.testing.faults.LocalFiles;
 import dev.faro.testing.faults.Point;
 import dev.faro.testing.faults.Query;
 import dev.faro.testing.faults.Recovery;
+import dev.faro.testing.faults.Runtimes;
 import dev.faro.testing.faults.Wait;
 import java.io.File;
 import java.io.IOException;
@@ -126,13 +124,12 @@ class DamagedDataTest extends FaultSuite {
     Query query = Query.shuffle(session(CELEBORN), ROWS, 3, 4);
     query.assertExact(CELEBORN, ROWS);
     int lost = query.generation();
-    Map<?, ?> services = (Map<?, ?>) Fields.read(DriverRuntime.current().orElseThrow(), "services");
 
-    ((ServiceProbe) services.get(CELEBORN)).driver().remove(lost);
+    Runtimes.backendDriver(CELEBORN).remove(lost);
     Wait.until(
         "the shuffle to expire",
         () -> !CelebornCluster.shared().storedShuffles(spark.serviceAppPrefix()).contains(lost));
-    ExecutorRuntime.get(CELEBORN).backend().forget(lost);
+    Runtimes.commits(CELEBORN).backend().forget(lost);
 
     query.assertExact(CELEBORN, ROWS);
     Recovery.assertOneRerun(query, log, lost);
@@ -149,9 +146,7 @@ class DamagedDataTest extends FaultSuite {
           if (call.is(1, 0)) {
             lost.set(call.generation().id());
             log.awaitAnySuccessIn(call.task().stageId());
-            Map<?, ?> services =
-                (Map<?, ?>) Fields.read(DriverRuntime.current().orElseThrow(), "services");
-            Object driver = ((ServiceProbe) services.get(HookedBackend.CELEBORN)).driver();
+            Object driver = Runtimes.backendDriver(HookedBackend.CELEBORN);
             ((CelebornApi.Lifecycle) Fields.read(driver, "real", "lifecycle"))
                 .unregister(lost.get(), false);
           }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.faro.backend.celeborn.HookedClient;
-import dev.faro.runtime.ExecutorRuntime;
 import dev.faro.shim.Scala;
 import dev.faro.spi.BackendExecutor;
 import dev.faro.testing.TestSpark;
@@ -18,6 +17,7 @@ import dev.faro.testing.faults.Hooks;
 import dev.faro.testing.faults.LocalFiles;
 import dev.faro.testing.faults.Point;
 import dev.faro.testing.faults.Query;
+import dev.faro.testing.faults.Runtimes;
 import dev.faro.testing.faults.Wait;
 import java.util.List;
 import java.util.Map;
@@ -215,7 +215,7 @@ class KillTest extends FaultSuite {
   }
 
   private static void awaitIdleClient() {
-    BackendExecutor executor = ExecutorRuntime.get(BACKEND).backend();
+    BackendExecutor executor = Runtimes.commits(BACKEND).backend();
     var threads =
         (java.util.concurrent.ThreadPoolExecutor) Fields.read(executor, "real", "threads", "pool");
     var attempts =

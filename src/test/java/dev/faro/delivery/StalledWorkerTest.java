@@ -12,6 +12,7 @@ import dev.faro.testing.faults.HookedBackend;
 import dev.faro.testing.faults.Hooks;
 import dev.faro.testing.faults.Point;
 import dev.faro.testing.faults.Query;
+import dev.faro.testing.faults.Runtimes;
 import dev.faro.testing.faults.Wait;
 import java.util.Arrays;
 import java.util.List;
@@ -51,7 +52,7 @@ class StalledWorkerTest {
           });
       Gate gate = cluster.faults().acknowledgements();
       gate.hold();
-      long waitedBefore = ExecutorCounters.BACKPRESSURE_NANOS.getCount();
+      long waitedBefore = Runtimes.executor().counters().backpressureNanos().getCount();
       Query query = Query.shuffle(Query.session(spark, BACKEND), ROWS, 1, 4);
       Future<List<String>> rows = Wait.inBackground(() -> query.rowsVia(BACKEND));
 
@@ -67,11 +68,13 @@ class StalledWorkerTest {
 
       assertThat(gate.heldBytes()).isLessThanOrEqualTo(BUDGET);
       assertThat(handedOver.get()).isLessThanOrEqualTo(BUDGET);
-      assertThat(ExecutorCounters.BYTES_IN_FLIGHT.getCount()).isBetween(1L, handedOver.get());
+      assertThat(Runtimes.executor().counters().bytesInFlight().getCount())
+          .isBetween(1L, handedOver.get());
       gate.release();
       assertThat(Wait.result(rows)).hasSize(ROWS);
-      assertThat(ExecutorCounters.BYTES_IN_FLIGHT.getCount()).isZero();
-      assertThat(ExecutorCounters.BACKPRESSURE_NANOS.getCount()).isGreaterThan(waitedBefore);
+      assertThat(Runtimes.executor().counters().bytesInFlight().getCount()).isZero();
+      assertThat(Runtimes.executor().counters().backpressureNanos().getCount())
+          .isGreaterThan(waitedBefore);
       assertThat(handedOver.get()).isGreaterThan(4L * BUDGET);
       assertThat(new ExchangeMetrics(query.exchange().metrics()).backpressureTime().value())
           .isPositive();

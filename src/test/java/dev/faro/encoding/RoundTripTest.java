@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.faro.column.BatchAppender;
 import dev.faro.column.Table;
-import dev.faro.frame.FrameFormat;
 import dev.faro.frame.FrameHeader;
 import dev.faro.frame.FrameWriter;
 import dev.faro.frame.Frames;
@@ -118,7 +117,7 @@ class RoundTripTest {
     RandomData data = new RandomData(0);
     StructType schema = data.schema(RandomTypes.FLAT, 4);
     List<UnsafeRow> rows = Tables.project(schema, data.rows(schema, FrameHeader.MAX_ROWS));
-    for (FrameFormat format : Frames.FORMATS) {
+    for (Frames.Format format : Frames.FORMATS) {
       Table read = Tables.empty(schema);
       Frames.decode(new ByteArrayInputStream(Frames.encode(format, Tables.of(schema, rows))), read);
       Tables.assertHolds(read, schema, rows, format.toString());
@@ -185,7 +184,7 @@ class RoundTripTest {
         .isEqualTo(Stream.of(moved).mapToInt(UnsafeRow::getSizeInBytes).toArray());
 
     Table read = Tables.empty(schema);
-    for (FrameFormat format : Frames.FORMATS) {
+    for (Frames.Format format : Frames.FORMATS) {
       List<FrameHeader> headers = new ArrayList<>();
       byte[] frames = cut(data.random(), format, table, headers);
       read.clear();
@@ -213,14 +212,15 @@ class RoundTripTest {
 
   /** Up to four frames with rows, then one that is only a header. */
   private static byte[] cut(
-      Random random, FrameFormat format, Table table, List<FrameHeader> headers) {
+      Random random, Frames.Format format, Table table, List<FrameHeader> headers) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     int[] ends =
         IntStream.concat(
                 random.ints(random.nextInt(4), 0, table.rows()).sorted(),
                 IntStream.of(table.rows(), table.rows()))
             .toArray();
-    try (FrameWriter encoder = new FrameWriter(format)) {
+    TableEncoder encoder = new TableEncoder(format.encoding());
+    try (FrameWriter writer = format.newWriter()) {
       for (int i = 0; i < ends.length; i++) {
         int from = i == 0 ? 0 : ends[i - 1];
         FrameHeader header =
@@ -232,7 +232,8 @@ class RoundTripTest {
                 i == ends.length - 1,
                 ends[i] - from);
         headers.add(header);
-        out.writeBytes(Frames.bytes(encoder.encode(header, table, from)));
+        out.writeBytes(
+            Frames.bytes(writer.write(header, encoder.encode(table, from, header.rows()))));
       }
     }
     return out.toByteArray();

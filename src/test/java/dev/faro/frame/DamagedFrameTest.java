@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class DamagedFrameTest {
   static List<Named<byte[]>> frames() {
     List<Named<byte[]>> frames = new ArrayList<>();
-    for (FrameFormat format : Frames.FORMATS) {
+    for (Frames.Format format : Frames.FORMATS) {
       frames.add(Named.of(format.toString(), Frames.encode(format, SampleRows.table())));
     }
     frames.add(

@@ -3,6 +3,8 @@ package dev.faro.frame;
 import dev.faro.column.Table;
 import dev.faro.config.Codec;
 import dev.faro.config.Encoding;
+import dev.faro.encoding.TableDecoder;
+import dev.faro.encoding.TableEncoder;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -11,24 +13,30 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Frames as byte arrays. */
+/** Tables as frames, in byte arrays. */
 public final class Frames {
-  public static final List<FrameFormat> FORMATS =
+  public record Format(Encoding encoding, Codec codec) {
+    public FrameWriter newWriter() {
+      return new FrameWriter(new Compression(codec, 1));
+    }
+  }
+
+  public static final List<Format> FORMATS =
       Stream.of(Encoding.values())
-          .flatMap(
-              encoding ->
-                  Stream.of(Codec.values()).map(codec -> new FrameFormat(encoding, codec, 1)))
+          .flatMap(encoding -> Stream.of(Codec.values()).map(codec -> new Format(encoding, codec)))
           .toList();
 
   private Frames() {}
 
-  public static byte[] encode(FrameFormat format, Table table) {
+  public static byte[] encode(Format format, Table table) {
     return encode(format, new FrameHeader(1, 2, 3, 0, true, table.rows()), table, 0);
   }
 
-  public static byte[] encode(FrameFormat format, FrameHeader header, Table table, int from) {
-    try (FrameWriter encoder = new FrameWriter(format)) {
-      return bytes(encoder.encode(header, table, from));
+  public static byte[] encode(Format format, FrameHeader header, Table table, int from) {
+    try (FrameWriter writer = format.newWriter()) {
+      return bytes(
+          writer.write(
+              header, new TableEncoder(format.encoding()).encode(table, from, header.rows())));
     }
   }
 
@@ -40,23 +48,23 @@ public final class Frames {
 
   /** Appends every frame of the stream to the table, and returns their headers. */
   public static List<FrameHeader> decode(InputStream in, Table table) throws IOException {
-    try (FrameReader decoder = new FrameReader()) {
-      return decode(decoder, in, table);
-    }
+    return decode(in, table, Payload.MAX_BYTES);
   }
 
-  static List<FrameHeader> decode(FrameReader decoder, InputStream in, Table table)
-      throws IOException {
+  static List<FrameHeader> decode(InputStream in, Table table, int limit) throws IOException {
     List<FrameHeader> headers = new ArrayList<>();
-    for (FrameReader.Frame frame = decoder.next(in); frame != null; frame = decoder.next(in)) {
-      headers.add(frame.header());
-      decoder.decode(frame, table);
+    TableDecoder decoder = new TableDecoder(limit);
+    try (FrameReader reader = new FrameReader(limit)) {
+      for (Frame frame = reader.next(in); frame != null; frame = reader.next(in)) {
+        headers.add(frame.header());
+        decoder.decode(frame, table);
+      }
     }
     return headers;
   }
 
   static Envelope envelope(byte[] frame) throws CorruptFrameException {
-    return Envelope.read(new ByteSource(frame, 0, frame.length), FrameFormat.MAX_SECTION_BYTES);
+    return Envelope.read(new ByteSource(frame, 0, frame.length), Payload.MAX_BYTES);
   }
 
   /** Both sections, as they are stored. */

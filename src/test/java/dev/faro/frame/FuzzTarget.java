@@ -2,7 +2,6 @@ package dev.faro.frame;
 
 import dev.faro.column.RowView;
 import dev.faro.column.Table;
-import dev.faro.encoding.packed.IntegerPacker;
 import dev.faro.testing.RandomData;
 import dev.faro.testing.Tables;
 import java.io.ByteArrayInputStream;
@@ -11,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
@@ -28,7 +28,8 @@ public final class FuzzTarget {
   /** Small, so that a count which lies cannot use up the heap or the run's time. */
   private static final int LIMIT = 1 << 13;
 
-  private static final int ROW_MASK = 2 * IntegerPacker.BLOCK - 1;
+  /** Two blocks of packed integers. */
+  private static final int ROW_MASK = 2047;
 
   private static final List<StructType> SCHEMAS =
       List.of(
@@ -46,14 +47,14 @@ public final class FuzzTarget {
 
   /** Jazzer calls this. */
   public static void fuzzerTestOneInput(byte[] input) throws IOException {
-    // Unsealed, the same bytes try the parser of the envelope.
+    // Bare, the same bytes try the parser of the envelope.
     decodes(SampleRows.SCHEMA, input);
     accepts(input);
   }
 
   static boolean accepts(byte[] input) throws IOException {
     return input.length >= PREFIX_BYTES
-        && decodes(SCHEMAS.get(Byte.toUnsignedInt(input[0]) % SCHEMAS.size()), seal(input));
+        && decodes(SCHEMAS.get(Byte.toUnsignedInt(input[0]) % SCHEMAS.size()), wrap(input));
   }
 
   /** Inputs that stand for valid frames of every schema and format. */
@@ -65,7 +66,7 @@ public final class FuzzTarget {
       for (int format = 0; format < Frames.FORMATS.size(); format++) {
         for (int rows : new int[] {3, 14}) {
           Table table = Tables.of(type, Tables.project(type, data.rows(type, rows)));
-          inputs.add(unseal(schema, format, Frames.encode(Frames.FORMATS.get(format), table)));
+          inputs.add(unwrap(schema, format, Frames.encode(Frames.FORMATS.get(format), table)));
         }
       }
     }
@@ -74,10 +75,9 @@ public final class FuzzTarget {
 
   private static boolean decodes(StructType schema, byte[] frame) throws IOException {
     Table table = Tables.empty(schema);
-    try (FrameReader decoder = new FrameReader(LIMIT)) {
+    try {
       // Twice, since a frame that lands behind other rows has its offsets shifted.
-      Frames.decode(decoder, new ByteArrayInputStream(frame), table);
-      Frames.decode(decoder, new ByteArrayInputStream(frame), table);
+      Frames.decode(new ByteArrayInputStream(ArrayUtils.addAll(frame, frame)), table, LIMIT);
     } catch (CorruptFrameException refused) {
       return false;
     }
@@ -88,9 +88,9 @@ public final class FuzzTarget {
     return true;
   }
 
-  private static byte[] seal(byte[] input) {
+  private static byte[] wrap(byte[] input) {
     ByteBuffer in = ByteBuffer.wrap(input).position(1);
-    FrameFormat format = Frames.FORMATS.get(Byte.toUnsignedInt(in.get()) % Frames.FORMATS.size());
+    Frames.Format format = Frames.FORMATS.get(Byte.toUnsignedInt(in.get()) % Frames.FORMATS.size());
     FrameHeader header = new FrameHeader(0, 0, 0, 0, true, in.getChar() & ROW_MASK);
     int payload = input.length - PREFIX_BYTES;
     int text = Math.min(in.getChar(), payload);
@@ -98,7 +98,7 @@ public final class FuzzTarget {
     ByteSink out = new ByteSink();
     new Envelope(
             header,
-            format.encoding(),
+            PayloadKind.valueOf(format.encoding().name()),
             format.codec(),
             new Envelope.Section(numbers + in.getChar(), numbers),
             new Envelope.Section(text + in.getChar(), text))
@@ -108,7 +108,7 @@ public final class FuzzTarget {
     return Arrays.copyOf(out.bytes(), out.length());
   }
 
-  private static byte[] unseal(int schema, int format, byte[] frame) throws CorruptFrameException {
+  private static byte[] unwrap(int schema, int format, byte[] frame) throws CorruptFrameException {
     Envelope envelope = Frames.envelope(frame);
     byte[] payload = Frames.payload(frame);
     return ByteBuffer.allocate(PREFIX_BYTES + payload.length)

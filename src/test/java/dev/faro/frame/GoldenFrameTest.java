@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class GoldenFrameTest {
   private static final FrameHeader HEADER = new FrameHeader(5, 1L << 40, 300, 2, true, 16);
 
-  static List<FrameFormat> formats() {
+  static List<Frames.Format> formats() {
     return Frames.FORMATS;
   }
 
@@ -29,14 +29,14 @@ class GoldenFrameTest {
   @ParameterizedTest
   @EnumSource(Encoding.class)
   void writesThePinnedBytes(Encoding encoding) throws IOException {
-    FrameFormat format = new FrameFormat(encoding, Codec.NONE, 1);
+    Frames.Format format = new Frames.Format(encoding, Codec.NONE);
     assertThat(HexFormat.of().formatHex(Frames.encode(format, HEADER, SampleRows.table(), 0)))
         .isEqualTo(pinned(format));
   }
 
   @ParameterizedTest
   @MethodSource("formats")
-  void readsThePinnedBytes(FrameFormat format) throws IOException {
+  void readsThePinnedBytes(Frames.Format format) throws IOException {
     byte[] frame = HexFormat.of().parseHex(pinned(format));
     Table table = Tables.empty(SampleRows.SCHEMA);
     assertThat(Frames.decode(new ByteArrayInputStream(frame), table)).containsExactly(HEADER);
@@ -46,7 +46,7 @@ class GoldenFrameTest {
         .isEqualTo(format.codec() != Codec.NONE);
   }
 
-  private static String pinned(FrameFormat format) throws IOException {
+  private static String pinned(Frames.Format format) throws IOException {
     String name =
         "/frames/%s-%s.hex".formatted(format.encoding(), format.codec()).toLowerCase(Locale.ROOT);
     try (InputStream in = GoldenFrameTest.class.getResourceAsStream(name)) {

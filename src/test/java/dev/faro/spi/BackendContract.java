@@ -1,6 +1,7 @@
 package dev.faro.spi;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.faro.testing.TestSpark;
 import dev.faro.testing.faults.HandMadeTask;
@@ -220,7 +221,7 @@ public abstract class BackendContract {
 
   @Test
   void aServiceKeepsADrainedAttemptForAnotherToCommit() throws IOException {
-    org.junit.jupiter.api.Assumptions.assumeTrue(isService());
+    assumeTrue(isService(), "applies to services only");
     Attempt dead = new Attempt(0).writeEveryPartition();
     dead.sink.drain();
     dead.sink.close();

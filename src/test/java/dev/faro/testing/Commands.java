@@ -1,8 +1,11 @@
 package dev.faro.testing;
 
+import dev.faro.testing.cluster.SparkHome;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /** Runs a program to its end. */
@@ -10,6 +13,16 @@ public final class Commands {
   public record Result(int status, String out, String errors) {}
 
   private Commands() {}
+
+  /** The command of a short-lived JVM that can run Spark. More may be added to it. */
+  public static List<String> java(String... arguments) {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(SparkHome.LEAN_JVM);
+    command.add("@" + Path.of("src", "test", "resources", "spark-jvm.args").toAbsolutePath());
+    command.addAll(List.of(arguments));
+    return command;
+  }
 
   public static Result run(ProcessBuilder command) throws IOException, InterruptedException {
     Path directory = Directories.createTemporary("command");

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.faro.column.BatchView;
 import dev.faro.column.ColumnTypes;
+import dev.faro.column.RowCursor;
 import dev.faro.column.RowStage;
-import dev.faro.column.RowView;
 import dev.faro.column.Table;
 import dev.faro.shim.Scala;
 import java.util.ArrayList;
@@ -68,13 +68,9 @@ public final class Tables {
   public static void assertHolds(
       Table table, StructType schema, List<UnsafeRow> expected, String what) {
     assertThat(table.rows()).as(what).isEqualTo(expected.size());
-    RowView view = new RowView(schema.size());
-    for (int i = 0, blockStart = 0, blockEnd = 0; i < expected.size(); i++) {
-      if (i == blockEnd) {
-        blockStart = i;
-        blockEnd = i + view.load(table, i, table.rows());
-      }
-      UnsafeRow actual = view.loaded(i - blockStart);
+    RowCursor cursor = new RowCursor(schema.size());
+    for (int i = 0; i < expected.size(); i++) {
+      UnsafeRow actual = cursor.next(table);
       if (!actual.equals(expected.get(i))) {
         assertThat(actual.getBytes())
             .as("%s, row %d: %s", what, i, ValueText.of(expected.get(i), schema))

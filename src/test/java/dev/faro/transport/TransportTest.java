@@ -11,6 +11,7 @@ import dev.faro.shaded.arrow.flight.FlightStatusCode;
 import dev.faro.shaded.arrow.flight.Location;
 import dev.faro.shaded.arrow.flight.Ticket;
 import dev.faro.shaded.arrow.memory.RootAllocator;
+import dev.faro.testing.faults.Transports;
 import dev.faro.testing.faults.Wait;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -43,7 +44,9 @@ class TransportTest {
 
   @AfterEach
   void leavesNoMemoryOrThreads() {
-    Wait.until("buffers to be freed", () -> client.allocatedBytes() + server.allocatedBytes() == 0);
+    Wait.until(
+        "buffers to be freed",
+        () -> Transports.allocatedBytes(client) + Transports.allocatedBytes(server) == 0);
     client.close();
     server.close();
     Wait.until(
@@ -88,7 +91,7 @@ class TransportTest {
       reader.interrupt();
       assertThatThrownBy(read::get).hasCauseInstanceOf(IOException.class);
     }
-    Wait.until("every chunk to be freed", () -> client.allocatedBytes() == 0);
+    Wait.until("every chunk to be freed", () -> Transports.allocatedBytes(client) == 0);
   }
 
   @Test
@@ -112,7 +115,7 @@ class TransportTest {
         Download busy = client.download(HOST, port, REQUEST, PATIENT)) {
       assertThat(busy.readAllBytes()).hasSize(100 * Feed.CHUNK_BYTES);
       assertThat(idle.read()).isZero();
-      assertThat(client.openConnections()).isOne();
+      assertThat(Transports.openConnections(client)).isOne();
     }
   }
 
@@ -140,7 +143,7 @@ class TransportTest {
       assertThatThrownBy(reply::read).isInstanceOf(IOException.class).hasMessageContaining(HOST);
       assertThatThrownBy(reply::read).isInstanceOf(IOException.class);
     }
-    assertThat(client.openConnections()).isZero();
+    assertThat(Transports.openConnections(client)).isZero();
   }
 
   @Test

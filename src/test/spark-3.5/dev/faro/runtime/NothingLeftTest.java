@@ -3,7 +3,7 @@ package dev.faro.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.faro.delivery.commit.ServiceCommits;
+import dev.faro.delivery.CommitProtocol;
 import dev.faro.shim.Scala;
 import dev.faro.testing.FinalPlan;
 import dev.faro.testing.TestSpark;
@@ -14,6 +14,7 @@ import dev.faro.testing.faults.FaultSuite;
 import dev.faro.testing.faults.Fields;
 import dev.faro.testing.faults.LocalFiles;
 import dev.faro.testing.faults.Query;
+import dev.faro.testing.faults.Runtimes;
 import dev.faro.testing.faults.Wait;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
@@ -168,9 +169,9 @@ class NothingLeftTest extends FaultSuite {
     awaitRemoval();
     Query.shuffle(session("celeborn"), 10, 1, 2).assertExact("celeborn", 10);
     awaitRemoval();
-    ServiceCommits store = (ServiceCommits) ExecutorRuntime.get("celeborn");
-    assertThat(store.knownGenerations()).isEqualTo(1);
-    Object client = Fields.read(store.backend(), "client", "client");
+    CommitProtocol commits = Runtimes.commits("celeborn");
+    assertThat(Fields.sizes(commits)).containsEntry("ServiceCommits.shuffleOfGeneration", 1);
+    Object client = Fields.read(commits.backend(), "client", "client");
     assertThat(Fields.sizes(client))
         .allSatisfy((field, size) -> assertThat(size).as(field).isLessThanOrEqualTo(1));
     Wait.until(
@@ -179,12 +180,13 @@ class NothingLeftTest extends FaultSuite {
   }
 
   private void awaitRemoval() {
-    DriverRuntime coordinator = DriverRuntime.current().orElseThrow();
+    Object shuffles = Fields.read(Runtimes.driver(), "shuffles");
+    Map<?, ?> remote = shuffles == null ? Map.of() : (Map<?, ?>) Fields.read(shuffles, "byId");
     Wait.until(
         "Spark to collect every shuffle",
         () -> {
           System.gc();
-          return coordinator.remoteShuffleCount() == 0 && LocalFiles.all(spark).isEmpty();
+          return remote.isEmpty() && LocalFiles.all(spark).isEmpty();
         });
     Wait.until(
         "Celeborn to delete every shuffle",
@@ -192,8 +194,7 @@ class NothingLeftTest extends FaultSuite {
   }
 
   private static Map<String, Integer> lifecycleState() {
-    Map<?, ?> services = (Map<?, ?>) Fields.read(DriverRuntime.current().orElseThrow(), "services");
-    Object manager = Fields.read(services.get("celeborn"), "driver", "lifecycle", "manager");
+    Object manager = Fields.read(Runtimes.backendDriver("celeborn"), "lifecycle", "manager");
     List<Object> parts =
         new ArrayList<>(
             ((Map<?, ?>) Fields.read(manager, "commitManager", "commitHandlers")).values());

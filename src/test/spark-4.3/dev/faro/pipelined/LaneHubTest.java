@@ -10,12 +10,12 @@ class LaneHubTest {
   @Test
   void aRequestOpensALaneOnlyOnTheExecutorThatItNames() {
     byte[] request = LaneHub.request(7, 1, "12");
-    try (LaneHub node = new LaneHub()) {
-      node.outboxes.join(7, 2);
+    try (LaneHub hub = new LaneHub()) {
+      hub.outboxes.join(7, 2);
 
-      assertThatThrownBy(() -> node.open(ByteBuffer.wrap(request), "1", () -> {}))
+      assertThatThrownBy(() -> hub.open(ByteBuffer.wrap(request), "1", () -> {}))
           .hasMessage("The request was made for another executor");
-      try (LaneFeed feed = node.open(ByteBuffer.wrap(request), "12", () -> {})) {
+      try (LaneFeed feed = hub.open(ByteBuffer.wrap(request), "12", () -> {})) {
         assertThat(feed.hasEnded()).isFalse();
       }
     }

@@ -1,9 +1,13 @@
 package dev.faro.pipelined;
 
 import dev.faro.testing.FinalPlan;
+import dev.faro.testing.faults.Fields;
+import dev.faro.testing.faults.Transports;
 import dev.faro.testing.faults.Wait;
+import dev.faro.transport.Transport;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -48,11 +52,12 @@ public final class Probe {
   }
 
   private static Holdings holdings() {
-    LaneHub node = ((FaroPipelinedShuffleManager) SparkEnv.get().pipelinedShuffleManager()).node();
+    Object hub = Fields.read(SparkEnv.get().pipelinedShuffleManager(), "hub");
+    Transport transport = (Transport) Fields.read(hub, "transport");
     return new Holdings(
-        node.outboxes.size(),
-        node.openConnections(),
-        node.transportBytes(),
+        ((Map<?, ?>) Fields.read(hub, "outboxes", "byShuffle")).size(),
+        transport == null ? 0 : Transports.openConnections(transport),
+        transport == null ? 0 : Transports.allocatedBytes(transport),
         Thread.getAllStackTraces().keySet().stream()
             .filter(thread -> thread.getName().equals("faro-pipelined-receiver"))
             .count());

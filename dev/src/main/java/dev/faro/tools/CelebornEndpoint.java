@@ -3,6 +3,7 @@ package dev.faro.tools;
 import static dev.faro.tools.ToolException.badInput;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.faro.testing.Directories;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -83,7 +84,7 @@ public final class CelebornEndpoint {
         () -> {
           boolean started = up.waitFor() == 0;
           if (launch(script, "down", "--dir", directory.toString()).waitFor() == 0 && started) {
-            Workspace.deleteTree(directory);
+            Directories.deleteTree(directory);
           }
         });
     List<String> output = up.inputReader(UTF_8).lines().toList();

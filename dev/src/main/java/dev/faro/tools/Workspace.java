@@ -3,8 +3,6 @@ package dev.faro.tools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.stream.Stream;
 
 /** Where the tools keep their files: under the checkout's ignored {@code .dev} directory. */
 public final class Workspace {
@@ -17,18 +15,12 @@ public final class Workspace {
     return DEV.resolve("logs").resolve(name + ".log");
   }
 
-  public static Path newScratchDirectory(String name) throws IOException {
-    return Files.createTempDirectory(Files.createDirectories(DEV.resolve("tmp")), name + "-");
+  /** A file that a person wrote, without the mark that some editors start it with. */
+  public static String readText(Path file) throws IOException {
+    return Files.readString(file).replaceFirst("^\\uFEFF", "");
   }
 
-  public static void deleteTree(Path directory) throws IOException {
-    if (!Files.exists(directory)) {
-      return;
-    }
-    try (Stream<Path> paths = Files.walk(directory)) {
-      for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-        Files.deleteIfExists(path);
-      }
-    }
+  public static Path newScratchDirectory(String name) throws IOException {
+    return Files.createTempDirectory(Files.createDirectories(DEV.resolve("tmp")), name + "-");
   }
 }

@@ -27,7 +27,7 @@ public final class CelebornBackend implements ShuffleBackend {
           "spark.faro.backend is celeborn, but %s is not set. Set it to the masters' HOST:PORT when the application starts."
               .formatted(CelebornSettings.MASTERS));
     }
-    var unused = new FallbackPolicy(conf);
+    FallbackPolicy.check(conf);
     ClientLibrary.load(conf);
   }
 

@@ -1,6 +1,6 @@
 package dev.faro.backend.celeborn;
 
-import static dev.faro.config.SparkSecurity.isOn;
+import static dev.faro.config.Flags.isOn;
 
 import dev.faro.config.SparkSecurity;
 import java.util.HashMap;

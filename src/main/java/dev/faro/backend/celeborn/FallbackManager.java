@@ -1,12 +1,12 @@
 package dev.faro.backend.celeborn;
 
 import dev.faro.config.Settings;
+import dev.faro.config.SparkSecurity;
 import dev.faro.shim.SparkLine;
 import java.lang.reflect.InvocationTargetException;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.SparkConf;
-import org.apache.spark.internal.config.package$;
 import org.apache.spark.serializer.Serializer;
 import org.apache.spark.shuffle.ShuffleHandle;
 import org.apache.spark.shuffle.ShuffleManager;
@@ -86,7 +86,7 @@ public final class FallbackManager {
       return Optional.of(
           CelebornSettings.MASTERS + " is not set. Set it to the masters' HOST:PORT");
     }
-    if ((Boolean) conf.get(package$.MODULE$.IO_ENCRYPTION_ENABLED())) {
+    if (SparkSecurity.encryptsFiles(conf)) {
       return Optional.of(
           "spark.io.encryption.enabled is on, and Celeborn's manager cannot be relied on to encrypt what it stores. Use that manager without Faro if yours does");
     }

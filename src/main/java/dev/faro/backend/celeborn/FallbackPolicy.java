@@ -1,6 +1,6 @@
 package dev.faro.backend.celeborn;
 
-import dev.faro.config.SparkSecurity;
+import dev.faro.config.Flags;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -26,15 +26,19 @@ final class FallbackPolicy {
   private final Optional<String> thresholdKey;
   private final long threshold;
 
-  /** Throws {@link IllegalArgumentException} for a value that Celeborn would refuse. */
   FallbackPolicy(SparkConf conf) {
     policy = conf.get(KEY, "AUTO").trim().toUpperCase(Locale.ROOT);
     if (!VALUES.contains(policy)) {
       throw refusal(conf, KEY, "one of " + String.join(", ", VALUES));
     }
-    forcingKey = firstSet(conf, FORCE_KEYS).filter(key -> SparkSecurity.isOn(conf, key));
+    forcingKey = firstSet(conf, FORCE_KEYS).filter(key -> Flags.isOn(conf, key));
     thresholdKey = firstSet(conf, THRESHOLD_KEYS);
     threshold = thresholdKey.map(key -> number(conf, key)).orElse(Long.MAX_VALUE);
+  }
+
+  /** Throws {@link IllegalArgumentException} for a value that Celeborn would refuse. */
+  static void check(SparkConf conf) {
+    var unused = new FallbackPolicy(conf);
   }
 
   Optional<String> demandsLocal(int partitions) {

@@ -1,9 +1,10 @@
 package dev.faro.backend.common;
 
 import dev.faro.spi.LostGenerationException;
+import dev.faro.util.TimedCall;
 import dev.faro.util.Waits;
 import java.io.IOException;
-import java.io.InterruptedIOException;
+import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -14,13 +15,16 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.spark.TaskContext;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A client's calls cannot be cancelled, so they run on threads of their own, and a task that is
  * killed walks away from them.
  */
 public final class ClientThreads implements AutoCloseable {
-  private static final long STOP_MILLIS = 10_000;
+  private static final Logger LOG = LoggerFactory.getLogger(ClientThreads.class);
+  private static final Duration STOP_LIMIT = Duration.ofSeconds(10);
 
   private final String service;
   private final ExecutorService pool;
@@ -45,14 +49,13 @@ public final class ClientThreads implements AutoCloseable {
 
   /** Stops a client. A dead service must not hold up the exit; it expires the data by itself. */
   public static void stopWithin(ThreadFactory threads, Runnable stop) {
-    Thread stopper = threads.newThread(stop);
-    stopper.start();
-    try {
-      stopper.join(STOP_MILLIS);
+    try (TimedCall<?> stopping = new TimedCall<>(threads, Executors.callable(stop))) {
+      stopping.await(STOP_LIMIT);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
+    } catch (ExecutionException | TimeoutException e) {
+      LOG.warn("A service's client did not stop cleanly", e);
     }
-    stopper.interrupt();
   }
 
   public void requireOpen() {
@@ -84,7 +87,7 @@ public final class ClientThreads implements AutoCloseable {
       } catch (TimeoutException stillRunning) {
         // Time to look at the kill flag again.
       } catch (InterruptedException e) {
-        throw interrupted(e);
+        throw Waits.interrupted(service, e);
       } catch (ExecutionException e) {
         if (e.getCause() instanceof Error error) {
           throw error;
@@ -95,13 +98,5 @@ public final class ClientThreads implements AutoCloseable {
             "Faro could not push to " + service + ": " + e.getCause(), e.getCause());
       }
     }
-  }
-
-  static InterruptedIOException interrupted(InterruptedException cause) {
-    Thread.currentThread().interrupt();
-    InterruptedIOException failure =
-        new InterruptedIOException("Interrupted waiting for a service");
-    failure.initCause(cause);
-    return failure;
   }
 }

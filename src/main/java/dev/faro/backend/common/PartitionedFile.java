@@ -4,7 +4,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import dev.faro.shim.SparkLine;
+import dev.faro.shim.Managers;
 import dev.faro.spi.Generation;
 import dev.faro.spi.MapAttempt;
 import java.io.BufferedOutputStream;
@@ -41,7 +41,7 @@ public final class PartitionedFile implements AutoCloseable {
     int shuffleId = generation.shuffleId();
     // Asking for a writer is the only way to have the manager delete this map's files with their
     // shuffle. A writer that is never used holds nothing.
-    SparkLine.shuffleManager(env)
+    Managers.blocking(env)
         .getWriter(
             new BaseShuffleHandle<>(shuffleId, null),
             attempt.id(),
@@ -56,7 +56,7 @@ public final class PartitionedFile implements AutoCloseable {
   }
 
   public static IndexShuffleBlockResolver resolver(SparkEnv env) {
-    return ((SortShuffleManager) SparkLine.shuffleManager(env)).shuffleBlockResolver();
+    return ((SortShuffleManager) Managers.blocking(env)).shuffleBlockResolver();
   }
 
   public void write(int partition, ByteBuffer frame) throws IOException {

@@ -131,7 +131,7 @@ public final class Pipe extends InputStream {
     try {
       return chunks.poll(Waits.KILL_CHECK_MILLIS, TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
-      throw ClientThreads.interrupted(e);
+      throw Waits.interrupted("a service", e);
     } finally {
       metrics.incFetchWaitTime(Math.round((System.nanoTime() - start) / 1e6));
     }

@@ -1,6 +1,5 @@
 package dev.faro.backend.common;
 
-import dev.faro.delivery.ExecutorCounters;
 import dev.faro.spi.FrameSink;
 import dev.faro.spi.MapAttempt;
 import java.io.IOException;
@@ -44,7 +43,7 @@ public final class ServiceSink implements FrameSink {
     }
     if (filling.hasRoomFor(frame)) {
       filling.add(partition, frame);
-      reportInFlight(bytesInFlight + frame.remaining());
+      bytesInFlight += frame.remaining();
     } else {
       int offset = frame.arrayOffset() + frame.position();
       start(
@@ -52,7 +51,7 @@ public final class ServiceSink implements FrameSink {
             pusher.push(partition, frame.array(), offset, frame.remaining());
             pusher.endRun();
           });
-      reportInFlight(bytesInFlight + frame.remaining());
+      bytesInFlight += frame.remaining();
       awaitRunning();
     }
   }
@@ -82,11 +81,15 @@ public final class ServiceSink implements FrameSink {
     return blockedNanos;
   }
 
+  @Override
+  public long bytesInFlight() {
+    return bytesInFlight;
+  }
+
   /** Does not interrupt a running call: a client may take that for a broken worker. */
   @Override
   public void close() {
     pusher.release();
-    reportInFlight(0);
   }
 
   private void handOver() throws IOException {
@@ -119,14 +122,7 @@ public final class ServiceSink implements FrameSink {
   private void awaitRunning() throws IOException {
     long start = System.nanoTime();
     threads.await(running, task);
-    long waited = System.nanoTime() - start;
-    blockedNanos += waited;
-    ExecutorCounters.BACKPRESSURE_NANOS.inc(waited);
-    reportInFlight(filling.length() + pusher.unacknowledgedBytes());
-  }
-
-  private void reportInFlight(long bytes) {
-    ExecutorCounters.BYTES_IN_FLIGHT.inc(bytes - bytesInFlight);
-    bytesInFlight = bytes;
+    blockedNanos += System.nanoTime() - start;
+    bytesInFlight = filling.length() + pusher.unacknowledgedBytes();
   }
 }

@@ -15,6 +15,9 @@ import org.apache.spark.util.Utils;
 public final class FlightBackend implements ShuffleBackend {
   static final String SECRET = "secret";
 
+  /** Only that of the driver's instance is used. */
+  private final Secret secret = Secret.random();
+
   public FlightBackend() {}
 
   @Override
@@ -40,7 +43,7 @@ public final class FlightBackend implements ShuffleBackend {
 
   @Override
   public Map<String, String> properties(SparkConf conf) {
-    return Map.of(SECRET, Secret.ofApplication().export());
+    return Map.of(SECRET, secret.export());
   }
 
   @Override

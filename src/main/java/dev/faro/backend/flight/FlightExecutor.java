@@ -69,7 +69,7 @@ final class FlightExecutor implements BackendExecutor {
     }
     if (transport == null) {
       String secret = Objects.requireNonNull(generation.properties().get(FlightBackend.SECRET));
-      transport = new Transport(Secret.derive(secret));
+      transport = new Transport(Secret.derive(secret, env.securityManager()));
     }
     return transport;
   }

@@ -1,6 +1,7 @@
 package dev.faro.backend.local;
 
 import dev.faro.backend.common.PartitionedFile;
+import dev.faro.config.Flags;
 import dev.faro.spi.BackendExecutor;
 import dev.faro.spi.FrameSink;
 import dev.faro.spi.FrameSource;
@@ -13,7 +14,6 @@ import java.util.Optional;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
-import org.apache.spark.internal.config.package$;
 
 /**
  * Frames in Spark's own data and index files. Spark then serves, secures, migrates and deletes them
@@ -34,7 +34,7 @@ public final class LocalBackend implements ShuffleBackend {
 
   @Override
   public Optional<String> objection(SparkConf conf) {
-    return (Boolean) conf.get(package$.MODULE$.SHUFFLE_USE_OLD_FETCH_PROTOCOL())
+    return Flags.isOn(conf, "spark.shuffle.useOldFetchProtocol")
         ? Optional.of("spark.shuffle.useOldFetchProtocol is on, and cannot tell attempts apart")
         : Optional.empty();
   }

@@ -1,7 +1,7 @@
 package dev.faro.backend.uniffle;
 
 import dev.faro.backend.common.Masters;
-import dev.faro.util.Waits;
+import dev.faro.util.TimedCall;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -79,9 +79,9 @@ final class Coordinators implements AutoCloseable {
     String reason = "no coordinator answers";
     for (int tried = 0, first = lastToAnswer; tried < clients.size(); tried++) {
       int index = (first + tried) % clients.size();
-      try {
-        T response =
-            Waits.within(deadline, "faro-uniffle-call", () -> call.apply(clients.get(index)));
+      try (TimedCall<T> asking =
+          new TimedCall<>("faro-uniffle-call", () -> call.apply(clients.get(index)))) {
+        T response = asking.await(deadline);
         if (response.getStatusCode() == StatusCode.SUCCESS) {
           lastToAnswer = index;
           return response;

@@ -1,7 +1,8 @@
 package dev.faro.delivery.commit;
 
+import dev.faro.delivery.CommitProtocol;
+import dev.faro.delivery.DeliverySpec;
 import dev.faro.delivery.MapOutput;
-import dev.faro.exchange.ExchangeSpec;
 import dev.faro.spi.BackendExecutor;
 import dev.faro.spi.Block;
 import dev.faro.spi.Generation;
@@ -13,7 +14,7 @@ import org.apache.spark.storage.BlockManagerId;
 /** Output on executors. Attempts lie side by side, so Spark's choice among them is all it takes. */
 public record ExecutorCommits(BackendExecutor backend, SparkEnv env) implements CommitProtocol {
   @Override
-  public Generation beginWrite(int shuffleId, ExchangeSpec spec, TaskContext task) {
+  public Generation beginWrite(int shuffleId, DeliverySpec spec, TaskContext task) {
     return only(shuffleId, spec);
   }
 
@@ -28,11 +29,11 @@ public record ExecutorCommits(BackendExecutor backend, SparkEnv env) implements 
   }
 
   @Override
-  public Generation beginRead(int shuffleId, ExchangeSpec spec, List<Block> blocks) {
+  public Generation beginRead(int shuffleId, DeliverySpec spec, List<Block> blocks) {
     return only(shuffleId, spec);
   }
 
-  private static Generation only(int shuffleId, ExchangeSpec spec) {
+  private static Generation only(int shuffleId, DeliverySpec spec) {
     return new Generation(
         shuffleId, shuffleId, spec.maps(), spec.partitions(), spec.backendProperties());
   }

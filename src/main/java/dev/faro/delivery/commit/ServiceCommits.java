@@ -1,9 +1,10 @@
 package dev.faro.delivery.commit;
 
+import dev.faro.delivery.CommitProtocol;
+import dev.faro.delivery.DeliverySpec;
 import dev.faro.delivery.GenerationAddress;
 import dev.faro.delivery.MapOutput;
 import dev.faro.delivery.driver.CoordinatorClient;
-import dev.faro.exchange.ExchangeSpec;
 import dev.faro.spi.BackendExecutor;
 import dev.faro.spi.Block;
 import dev.faro.spi.Generation;
@@ -33,7 +34,7 @@ public final class ServiceCommits implements CommitProtocol {
   }
 
   @Override
-  public Generation beginWrite(int shuffleId, ExchangeSpec spec, TaskContext task) {
+  public Generation beginWrite(int shuffleId, DeliverySpec spec, TaskContext task) {
     return remember(coordinator.begin(shuffleId, task));
   }
 
@@ -48,7 +49,7 @@ public final class ServiceCommits implements CommitProtocol {
   }
 
   @Override
-  public Generation beginRead(int shuffleId, ExchangeSpec spec, List<Block> blocks)
+  public Generation beginRead(int shuffleId, DeliverySpec spec, List<Block> blocks)
       throws LostOutputException {
     Block first = blocks.get(0);
     if (!blocks.stream().allMatch(block -> block.location().equals(first.location()))) {
@@ -65,10 +66,6 @@ public final class ServiceCommits implements CommitProtocol {
       remember(generation);
     }
     return generation;
-  }
-
-  public int knownGenerations() {
-    return shuffleOfGeneration.size();
   }
 
   /** Executors may run Spark's manager and hear of no removal, so they ask at each new shuffle. */

@@ -1,7 +1,7 @@
 package dev.faro.delivery.driver;
 
+import dev.faro.delivery.DeliverySpec;
 import dev.faro.delivery.GenerationAddress;
-import dev.faro.exchange.ExchangeSpec;
 import dev.faro.spi.BackendDriver;
 import java.lang.ref.WeakReference;
 import java.util.Arrays;
@@ -37,7 +37,7 @@ public final class RemoteShuffles implements AutoCloseable {
     this.tracker = (MapOutputTrackerMaster) spark.env().mapOutputTracker();
   }
 
-  public void add(ShuffleDependency<?, ?, ?> dependency, ExchangeSpec spec, BackendDriver backend) {
+  public void add(ShuffleDependency<?, ?, ?> dependency, DeliverySpec spec, BackendDriver backend) {
     int id = dependency.shuffleId();
     RemoteShuffle shuffle =
         new RemoteShuffle(
@@ -77,10 +77,6 @@ public final class RemoteShuffles implements AutoCloseable {
         spark.cancelStage(entry.shuffle.latestStageId(), reason);
       }
     }
-  }
-
-  public int size() {
-    return byId.size();
   }
 
   @Override

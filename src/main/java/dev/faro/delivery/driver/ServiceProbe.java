@@ -3,16 +3,14 @@ package dev.faro.delivery.driver;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
 import dev.faro.spi.BackendDriver;
-import dev.faro.util.Waits;
+import dev.faro.util.TimedCall;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.LongSupplier;
 
-/** A remote backend's driver half, and whether its service is up. */
+/** Whether a service is up. */
 public final class ServiceProbe {
   private final BackendDriver driver;
   private final Duration probeTimeout;
@@ -31,10 +29,6 @@ public final class ServiceProbe {
     this.nanoClock = nanoClock;
   }
 
-  public BackendDriver driver() {
-    return driver;
-  }
-
   /** Why a shuffle cannot start now. Only bad news is remembered, since only it is slow to get. */
   public synchronized Optional<String> outage() throws InterruptedException {
     if (outage.isEmpty() || nanoClock.getAsLong() - outageNanos >= recheckInterval.toNanos()) {
@@ -45,22 +39,19 @@ public final class ServiceProbe {
   }
 
   private Optional<String> probe() throws InterruptedException {
-    Future<Optional<String>> answer = Waits.start("faro-probe", driver::outage);
-    try {
+    try (TimedCall<Optional<String>> answer = new TimedCall<>("faro-probe", driver::outage)) {
       try {
-        return answer.get(probeTimeout.toMillis(), TimeUnit.MILLISECONDS);
+        return answer.await(probeTimeout);
       } catch (TimeoutException e) {
         if (!driver.hasStandby()) {
           return silence(probeTimeout, Settings.PROBE_TIMEOUT);
         }
-        return answer.get(failoverTimeout.toMillis(), TimeUnit.MILLISECONDS);
+        return answer.await(failoverTimeout);
       }
     } catch (TimeoutException e) {
       return silence(failoverTimeout, Settings.FAILOVER_TIMEOUT);
     } catch (ExecutionException e) {
       return Optional.of("could not be asked: " + e.getCause());
-    } finally {
-      answer.cancel(true);
     }
   }
 

@@ -7,7 +7,7 @@ import dev.faro.encoding.common.PayloadReader;
 import dev.faro.frame.ByteSink;
 import dev.faro.frame.ByteSource;
 import dev.faro.frame.CorruptFrameException;
-import dev.faro.frame.FrameFormat;
+import dev.faro.frame.Payload;
 import dev.faro.shaded.arrow.flatbuf.Message;
 import dev.faro.shaded.arrow.flatbuf.MessageHeader;
 import dev.faro.shaded.arrow.flatbuf.RecordBatch;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Checks Arrow IPC messages from another implementation against a schema. Not thread-safe. */
 public final class ArrowInput {
   private static final int PREFIX_BYTES = 2 * Integer.BYTES;
-  private static final int LIMIT = FrameFormat.MAX_SECTION_BYTES;
+  private static final int LIMIT = Payload.MAX_BYTES;
 
   private final Schema expected;
   private final PayloadReader reader = ArrowReader.withLimit(LIMIT);

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  * multiple is stored, in as few bits as the block needs. A sorted block stores its steps instead.
  * Null rows are left out. docs/frame-format.md has the layout.
  */
-public final class IntegerPacker {
-  public static final int BLOCK = 1024;
+final class IntegerPacker {
+  static final int BLOCK = 1024;
   static final int STEPS_FLAG = 0x80;
 
   /** The widest value that one word holds at any bit offset. */
@@ -26,10 +26,6 @@ public final class IntegerPacker {
 
   IntegerPacker(ByteSink out) {
     this.out = out;
-  }
-
-  void pack(int[] values, int from, int count) {
-    pack(values, from, count, null, 0);
   }
 
   /** Packs {@code count} values, but for those whose byte in {@code nulls} is set. */

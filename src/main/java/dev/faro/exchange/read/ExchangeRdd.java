@@ -3,9 +3,9 @@ package dev.faro.exchange.read;
 import dev.faro.delivery.read.ReadRange;
 import dev.faro.exchange.ExchangeSpec;
 import dev.faro.shim.Scala;
-import dev.faro.sql.exec.ColumnarShuffle;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.MapOutputTrackerMaster;
@@ -20,6 +20,7 @@ import org.apache.spark.sql.execution.CoalescedPartitionSpec;
 import org.apache.spark.sql.execution.CoalescedPartitioner;
 import org.apache.spark.sql.execution.ShufflePartitionSpec;
 import org.apache.spark.sql.faro.ShuffleRead;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 import scala.Option;
 import scala.collection.Iterator;
 
@@ -27,81 +28,109 @@ import scala.collection.Iterator;
 public final class ExchangeRdd<T> extends RDD<T> implements ShuffleRead {
   private static final long serialVersionUID = 1L;
 
+  /** Gives a stream the type that its user sees. */
+  public interface StreamWrapper<T> extends Serializable {
+    T wrap(MessageStream stream);
+  }
+
+  /**
+   * Some reads of a shuffle, on the driver.
+   *
+   * @param onExecutors whether a task gains by running near its input
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  public record Reads(
+      ShuffleDependency<?, ?, ?> dependency,
+      ExchangeSpec spec,
+      boolean onExecutors,
+      ShufflePartitionSpec[] specs) {
+    /** Only for a schema whose columns are all flat. */
+    public RDD<ColumnarBatch> batches() {
+      return new ExchangeRdd<>(this, ColumnarBatch.class, TableIterators.Batches::new);
+    }
+
+    public RDD<InternalRow> rows() {
+      return new ExchangeRdd<>(this, InternalRow.class, TableIterators.Rows::new);
+    }
+
+    /** One element for each read, made from its Arrow IPC stream. */
+    public <T> RDD<T> streams(Class<T> type, StreamWrapper<T> wrapper) {
+      return new ExchangeRdd<>(
+          this,
+          type,
+          reader -> Scala.<T>seq(List.of(wrapper.wrap(MessageStream.open(reader)))).iterator());
+    }
+  }
+
   /** Turns a reader into the RDD's elements. */
-  public interface Shape<T> extends Serializable {
+  private interface Shape<T> extends Serializable {
     Iterator<T> of(ReduceReader reader);
   }
 
   private final int shuffleId;
   private final ExchangeSpec spec;
   private final Shape<T> shape;
-  private final boolean onExecutors;
-  private final transient ColumnarShuffle shuffle;
-  private final transient ShufflePartitionSpec[] reads;
+  private final transient Reads reads;
+  private final transient Option<Partitioner> partitioner;
 
-  public ExchangeRdd(
-      ColumnarShuffle shuffle, ShufflePartitionSpec[] reads, Class<T> type, Shape<T> shape) {
-    super(
-        shuffle.dependency().rdd().context(),
-        Scala.seq(List.of(shuffle.dependency())),
-        Scala.tag(type));
-    this.shuffleId = shuffle.dependency().shuffleId();
-    this.spec = shuffle.spec();
+  private ExchangeRdd(Reads reads, Class<T> type, Shape<T> shape) {
+    super(reads.dependency.rdd().context(), Scala.seq(List.of(reads.dependency)), Scala.tag(type));
+    this.shuffleId = reads.dependency.shuffleId();
+    this.spec = reads.spec;
     this.shape = shape;
-    this.onExecutors = !shuffle.isRemote();
-    this.shuffle = shuffle;
     this.reads = reads;
+    this.partitioner = partitionerOf(reads);
   }
 
   @Override
   public RDD<InternalRow> asRows() {
-    return shuffle.rows(reads);
+    return reads.rows();
   }
 
   /** That of Spark's own RDD. A union of RDDs that share one keeps their partitions. */
   @Override
   public Option<Partitioner> partitioner() {
-    int[] starts =
-        Stream.of(reads)
-            .filter(CoalescedPartitionSpec.class::isInstance)
-            .mapToInt(read -> ((CoalescedPartitionSpec) read).startReducerIndex())
-            .distinct()
-            .toArray();
-    return starts.length == reads.length
-        ? Option.apply(new CoalescedPartitioner(shuffle.dependency().partitioner(), starts))
-        : Option.empty();
+    return partitioner;
   }
 
   @Override
   public Partition[] getPartitions() {
-    Partition[] ranges = new Partition[reads.length];
-    for (int i = 0; i < ranges.length; i++) {
-      ranges[i] = ReadRange.of(i, reads[i], spec.maps());
-    }
-    return ranges;
+    Partition[] partitions = new Partition[reads.specs.length];
+    Arrays.setAll(partitions, i -> ReadPartition.of(i, reads.specs[i], spec.delivery().maps()));
+    return partitions;
   }
 
   @Override
   public Iterator<T> compute(Partition partition, TaskContext task) {
-    return shape.of(new ReduceReader(shuffleId, spec, (ReadRange) partition, task));
+    return shape.of(new ReduceReader(shuffleId, spec, ((ReadPartition) partition).range(), task));
   }
 
   @Override
   public scala.collection.immutable.List<String> getPreferredLocations(Partition partition) {
-    List<String> hosts = new ArrayList<>();
-    if (onExecutors) {
-      ReadRange range = (ReadRange) partition;
-      MapOutputTrackerMaster tracker = (MapOutputTrackerMaster) SparkEnv.get().mapOutputTracker();
-      ShuffleDependency<?, ?, ?> dependency = (ShuffleDependency<?, ?, ?>) dependencies().head();
-      if (range.endMap() - range.startMap() < spec.maps()) {
-        hosts.addAll(
-            Scala.list(tracker.getMapLocation(dependency, range.startMap(), range.endMap())));
-      } else {
-        for (int reducer = range.startPartition(); reducer < range.endPartition(); reducer++) {
-          hosts.addAll(Scala.list(tracker.getPreferredLocationsForShuffle(dependency, reducer)));
-        }
-      }
+    return Scala.seq(reads.onExecutors ? hostsOf(((ReadPartition) partition).range()) : List.of());
+  }
+
+  private List<String> hostsOf(ReadRange range) {
+    MapOutputTrackerMaster tracker = (MapOutputTrackerMaster) SparkEnv.get().mapOutputTracker();
+    if (range.endMap() - range.startMap() < spec.delivery().maps()) {
+      return Scala.list(tracker.getMapLocation(reads.dependency, range.startMap(), range.endMap()));
     }
-    return Scala.seq(hosts);
+    List<String> hosts = new ArrayList<>();
+    for (int reducer = range.startPartition(); reducer < range.endPartition(); reducer++) {
+      hosts.addAll(Scala.list(tracker.getPreferredLocationsForShuffle(reads.dependency, reducer)));
+    }
+    return hosts;
+  }
+
+  private static Option<Partitioner> partitionerOf(Reads reads) {
+    int[] starts =
+        Stream.of(reads.specs)
+            .filter(CoalescedPartitionSpec.class::isInstance)
+            .mapToInt(read -> ((CoalescedPartitionSpec) read).startReducerIndex())
+            .distinct()
+            .toArray();
+    return starts.length == reads.specs.length
+        ? Option.apply(new CoalescedPartitioner(reads.dependency.partitioner(), starts))
+        : Option.empty();
   }
 }

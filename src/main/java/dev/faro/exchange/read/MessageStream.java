@@ -30,7 +30,7 @@ public final class MessageStream {
     this.pending = ArrowOutput.schemaMessage(reader.spec().schema());
   }
 
-  public static MessageStream open(ReduceReader reader) {
+  static MessageStream open(ReduceReader reader) {
     TaskContext task = TaskContext.get();
     MessageStream stream = new MessageStream(reader, task);
     task.addTaskFailureListener((TaskFailureListener) (failed, cause) -> stream.taskFailed = true);
@@ -93,7 +93,7 @@ public final class MessageStream {
   }
 
   private @Nullable ByteBuffer nextBatch() {
-    if (reader.spec().options().format().encoding() == Encoding.ARROW) {
+    if (reader.spec().options().encoding() == Encoding.ARROW) {
       return reader.nextMessage();
     }
     Table table = reader.next();

@@ -1,7 +1,7 @@
 package dev.faro.exchange.read;
 
 import dev.faro.column.BatchView;
-import dev.faro.column.RowView;
+import dev.faro.column.RowCursor;
 import dev.faro.column.Table;
 import java.util.NoSuchElementException;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
 import scala.collection.AbstractIterator;
 
 /** A reader's tables in the two shapes that Spark's operators take. */
-public final class TableIterators {
+final class TableIterators {
   private TableIterators() {}
 
-  public static final class Batches extends AbstractIterator<ColumnarBatch> {
+  static final class Batches extends AbstractIterator<ColumnarBatch> {
     private final ReduceReader reader;
     private @Nullable Table pending;
 
-    public Batches(ReduceReader reader) {
+    Batches(ReduceReader reader) {
       this.reader = reader;
     }
 
@@ -40,47 +40,35 @@ public final class TableIterators {
     }
   }
 
-  public static final class Rows extends AbstractIterator<InternalRow> {
+  static final class Rows extends AbstractIterator<InternalRow> {
     private final ReduceReader reader;
-    private final int fields;
-    private RowView view;
+    private @Nullable RowCursor cursor;
     private @Nullable Table table;
-    private int next;
-    private int blockStart;
-    private int blockEnd;
 
-    public Rows(ReduceReader reader, int fields) {
+    Rows(ReduceReader reader) {
       this.reader = reader;
-      this.fields = fields;
-      this.view = new RowView(fields);
+      this.cursor = new RowCursor(reader.spec().schema().size());
     }
 
     @Override
     public boolean hasNext() {
-      if (table == null || next == table.rows()) {
+      RowCursor rows = cursor;
+      if (rows != null && (table == null || !rows.hasNext(table))) {
         table = null;
-        next = 0;
-        blockEnd = 0;
+        rows.rewind();
         table = reader.next();
-        if (table == null) {
-          // Spark's operators keep their input until the task ends, and it would keep a row.
-          view = new RowView(fields);
-        }
+        // Spark's operators keep their input until the task ends, and the cursor would keep a row.
+        cursor = table == null ? null : rows;
       }
       return table != null;
     }
 
     @Override
     public InternalRow next() {
-      Table current = hasNext() ? table : null;
-      if (current == null) {
+      if (!hasNext() || cursor == null || table == null) {
         throw new NoSuchElementException();
       }
-      if (next == blockEnd) {
-        blockStart = next;
-        blockEnd = next + view.load(current, next, current.rows());
-      }
-      return view.loaded(next++ - blockStart);
+      return cursor.next(table);
     }
   }
 }

@@ -2,55 +2,31 @@ package dev.faro.exchange.write;
 
 import dev.faro.column.RowChecksum;
 import dev.faro.column.Table;
-import dev.faro.delivery.ExecutorCounters;
-import dev.faro.delivery.MapOutput;
+import dev.faro.delivery.write.FrameSender;
+import dev.faro.delivery.write.MapDelivery;
+import dev.faro.encoding.TableEncoder;
 import dev.faro.exchange.ExchangeSpec;
 import dev.faro.frame.FrameHeader;
-import dev.faro.frame.FrameWriter;
-import dev.faro.shim.SparkLine;
-import dev.faro.spi.FrameSink;
-import dev.faro.spi.MapAttempt;
+import dev.faro.frame.Payload;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import org.apache.spark.TaskContext;
-import org.apache.spark.shuffle.ShuffleWriteMetricsReporter;
-import org.apache.spark.storage.BlockManagerId;
 
-/** Sorts a full buffer by partition, cuts it into numbered frames, and counts what it wrote. */
-public final class FrameCutter implements AutoCloseable {
-  public static final int MAX_ROW_BYTES = 1 << 30;
+/** Sorts a full buffer by partition, and cuts it into the payloads of frames. */
+final class FrameCutter {
+  static final int MAX_ROW_BYTES = 1 << 30;
 
   private final ExchangeSpec spec;
-  private final MapAttempt attempt;
-  private final FrameSink sink;
-  private final ShuffleWriteMetricsReporter reporter;
-  private final TaskContext task;
-  private final FrameWriter encoder;
-  private final SparkSizes sparkSizes;
-  private final int[] framesOfPartition;
+  private final FrameSender sender;
+  private final TableEncoder encoder;
+  private final SparkSizes sparkSizes = new SparkSizes();
   private final RowChecksum checksum = new RowChecksum();
-
-  private long rows;
   private long rowBytes;
-  private long frames;
-  private long storedBytes;
-  private long sinkNanos;
 
-  FrameCutter(
-      ExchangeSpec spec,
-      MapAttempt attempt,
-      FrameSink sink,
-      ShuffleWriteMetricsReporter reporter,
-      TaskContext task) {
+  FrameCutter(ExchangeSpec spec, FrameSender sender) {
     this.spec = spec;
-    this.attempt = attempt;
-    this.sink = sink;
-    this.reporter = reporter;
-    this.task = task;
-    this.sparkSizes = new SparkSizes(spec.partitions());
-    this.framesOfPartition = new int[spec.partitions()];
-    this.encoder = new FrameWriter(spec.options().format());
+    this.sender = sender;
+    this.encoder = new TableEncoder(spec.options().encoding());
   }
 
   /** Sees the rows from {@code first} on, while they are still in the processor's cache. */
@@ -66,15 +42,10 @@ public final class FrameCutter implements AutoCloseable {
    * @param last whether the map has no more rows
    */
   void write(Table table, int[] partitions, int[] rowSizes, boolean last) throws IOException {
-    long start = System.nanoTime();
-    sinkNanos = 0;
+    long start = ownNanos();
     int[] ends = table.sortByPartition(partitions, spec.partitions(), rowSizes);
     for (int partition = 0, from = 0; partition < ends.length; from = ends[partition++]) {
-      if (from < ends[partition]) {
-        writePartition(table, rowSizes, partition, from, ends[partition], last);
-      } else if (last && framesOfPartition[partition] > 0) {
-        writeFrame(partition, new RowRun(table, rowSizes, from, 0, 0), true);
-      }
+      writePartition(table, rowSizes, partition, from, ends[partition], last);
     }
     reportTimeSince(start);
   }
@@ -82,13 +53,11 @@ public final class FrameCutter implements AutoCloseable {
   /** Writes an Arrow message, whose rows the table holds, unchanged unless it must be split. */
   void writeEncoded(int partition, ByteBuffer message, Table table, int[] rowSizes)
       throws IOException {
-    long start = System.nanoTime();
-    sinkNanos = 0;
+    long start = ownNanos();
     int count = table.rows();
     long bytes = Arrays.stream(rowSizes, 0, count).asLongStream().sum();
     if (count <= FrameHeader.MAX_ROWS && bytes <= spec.options().maxFrameBytes()) {
-      ByteBuffer frame = encoder.wrap(nextHeader(partition, count, false), message);
-      send(partition, new RowRun(table, rowSizes, 0, count, bytes), frame);
+      send(partition, new RowRun(table, rowSizes, 0, count, bytes), encoder.wrap(message), false);
     } else {
       writePartition(table, rowSizes, partition, 0, count, false);
     }
@@ -96,21 +65,11 @@ public final class FrameCutter implements AutoCloseable {
   }
 
   long allocatedBytes() {
-    return encoder.allocatedBytes();
+    return encoder.allocatedBytes() + sender.allocatedBytes();
   }
 
-  MapOutput output(BlockManagerId location) {
-    return new MapOutput(
-        SparkLine.mapStatus(location, sparkSizes.byPartition(), attempt.id(), checksum.value()),
-        rows,
-        rowBytes,
-        frames,
-        storedBytes);
-  }
-
-  @Override
-  public void close() {
-    encoder.close();
+  MapDelivery.Content content() {
+    return new MapDelivery.Content(rowBytes, checksum.value());
   }
 
   private void writePartition(
@@ -125,41 +84,26 @@ public final class FrameCutter implements AutoCloseable {
       while (end < most && bytes + rowSizes[end] <= maxBytes) {
         bytes += rowSizes[end++];
       }
-      writeFrame(
-          partition, new RowRun(table, rowSizes, first, end - first, bytes), last && end == to);
+      RowRun run = new RowRun(table, rowSizes, first, end - first, bytes);
+      send(partition, run, encoder.encode(table, first, run.count()), last && end == to);
       first = end;
     }
   }
 
-  private void writeFrame(int partition, RowRun run, boolean last) throws IOException {
-    FrameHeader header = nextHeader(partition, run.count(), last);
-    send(partition, run, encoder.encode(header, run.table(), run.from()));
-  }
-
-  private FrameHeader nextHeader(int partition, int count, boolean last) {
-    int sequence = framesOfPartition[partition]++;
-    return new FrameHeader(attempt.mapIndex(), attempt.id(), partition, sequence, last, count);
-  }
-
-  private void send(int partition, RowRun run, ByteBuffer frame) throws IOException {
-    task.killTaskIfInterrupted();
-    int length = frame.remaining();
-    long start = System.nanoTime();
-    sink.write(partition, frame);
-    sinkNanos += System.nanoTime() - start;
-    sparkSizes.add(partition, run, length);
-    rows += run.count();
+  private void send(int partition, RowRun run, Payload payload, boolean last) throws IOException {
+    boolean startsPartition = !sender.hasFrames(partition);
+    int stored = sender.send(partition, payload, run.count(), last);
+    sender.overstate(partition, sparkSizes.estimate(run, stored, startsPartition) - stored);
     rowBytes += run.bytes();
-    frames++;
-    storedBytes += length;
-    reporter.incRecordsWritten(run.count());
-    reporter.incBytesWritten(length);
-    ExecutorCounters.countFrame(length);
+  }
+
+  /** A clock that stands still while the backend works. */
+  private long ownNanos() {
+    return System.nanoTime() - sender.sinkNanos();
   }
 
   private void reportTimeSince(long start) {
-    reporter.incWriteTime(sinkNanos);
-    spec.metrics().encodeTime().add(System.nanoTime() - start - sinkNanos);
+    spec.metrics().encodeTime().add(ownNanos() - start);
   }
 
   static void requireWithinLimit(long rowBytes) {

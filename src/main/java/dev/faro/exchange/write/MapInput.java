@@ -1,11 +1,14 @@
 package dev.faro.exchange.write;
 
+import dev.faro.delivery.write.MapDelivery;
 import dev.faro.exchange.ExchangeSpec;
 import dev.faro.partition.Router;
 import dev.faro.partition.Routing;
+import dev.faro.runtime.ExecutorRuntime;
 import dev.faro.shim.Scala;
 import java.io.IOException;
 import java.io.Serializable;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -68,15 +71,18 @@ public final class MapInput {
     return new MapInputRdd<>(rdd, true, (input, index) -> pushed(input, producer));
   }
 
-  /** Writes every frame, the last ones included. */
-  void writeTo(FrameCutter cutter, ExchangeSpec spec, TaskContext task) throws IOException {
+  MapDelivery.Content writeTo(FrameCutter cutter, ExchangeSpec spec, TaskContext task)
+      throws IOException {
     writing.run(cutter, spec, task);
+    return cutter.content();
   }
 
   private static MapInput buffered(Router router, Source source) {
     return new MapInput(
         (cutter, spec, task) -> {
-          try (WriteBuffer buffer = new WriteBuffer(spec, router, cutter, task)) {
+          try (WriteBuffer buffer =
+              new WriteBuffer(
+                  spec, router, cutter, task, ExecutorRuntime.of(SparkEnv.get()).heapShare())) {
             source.copyTo(buffer);
             buffer.finish();
           }

@@ -60,13 +60,11 @@ public final class MessagePusher implements AutoCloseable {
   }
 
   /** Fails if any push did, even if the engine did not pass that on. */
-  synchronized void finish() throws IOException {
+  synchronized void finish() {
     close();
     if (failure != null) {
       throw Scala.raise(failure);
     }
-    table.clear();
-    cutter.write(table, perRow, perRow, true);
   }
 
   /** Waits for a push that is under way, and refuses later ones. */

@@ -27,27 +27,12 @@ final class SparkSizes {
     }
   }
 
-  private final long[] sizes;
   private final Map<Integer, Kind> kinds = new HashMap<>();
   private final SparkStream stream = new SparkStream();
 
-  SparkSizes(int partitions) {
-    sizes = new long[partitions];
-  }
-
-  /**
-   * Counts a frame that holds these rows. It counts as no less than it stores, since Spark's
-   * fetcher limits its memory by the same figures, and readers expect frames exactly where one is
-   * not 0.
-   */
-  void add(int partition, RowRun rows, int frameBytes) throws IOException {
-    long overhead = sizes[partition] == 0 ? stream.overhead() : 0;
-    long estimate = rows.count() == 0 ? 0 : overhead + compressedSize(rows, frameBytes);
-    sizes[partition] += Math.max(frameBytes, estimate);
-  }
-
-  long[] byPartition() {
-    return sizes;
+  /** For these rows, which made a frame of this size. */
+  long estimate(RowRun rows, int frameBytes, boolean startsPartition) throws IOException {
+    return (startsPartition ? stream.overhead() : 0) + compressedSize(rows, frameBytes);
   }
 
   private long compressedSize(RowRun rows, int frameBytes) throws IOException {

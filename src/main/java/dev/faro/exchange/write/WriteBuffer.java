@@ -3,6 +3,8 @@ package dev.faro.exchange.write;
 import dev.faro.column.BatchAppender;
 import dev.faro.column.RowStage;
 import dev.faro.column.Table;
+import dev.faro.delivery.write.BufferMemory;
+import dev.faro.delivery.write.HeapShare;
 import dev.faro.exchange.ExchangeOptions;
 import dev.faro.exchange.ExchangeSpec;
 import dev.faro.partition.Router;
@@ -18,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * The one buffer of a map task. Rows wait here in arrival order, each with its partition, so memory
  * depends on the budget and not on the number of reducers.
  */
-public final class WriteBuffer implements AutoCloseable {
+final class WriteBuffer implements AutoCloseable {
   /** Kept even if Spark grants nothing, or a starved task would write a frame per few rows. */
   private static final long MIN_BYTES = 4 << 20;
 
@@ -36,6 +38,7 @@ public final class WriteBuffer implements AutoCloseable {
   private final Router.@Nullable ByColumns columnRouter;
   private final FrameCutter cutter;
   private final TaskContext task;
+  private final HeapShare heapShare;
   private final BufferMemory memory;
   private final RowStage stage = new RowStage();
   private final int[] stagedPartitions = new int[RowStage.MAX_ROWS];
@@ -49,17 +52,19 @@ public final class WriteBuffer implements AutoCloseable {
   private boolean busy;
   private @Nullable Throwable failedReclaim;
 
-  public WriteBuffer(ExchangeSpec spec, Router router, FrameCutter cutter, TaskContext task) {
+  WriteBuffer(
+      ExchangeSpec spec, Router router, FrameCutter cutter, TaskContext task, HeapShare heapShare) {
+    this.heapShare = heapShare;
     this.spec = spec;
     this.rowRouter = router instanceof Router.ByRow byRow ? byRow : null;
     this.columnRouter = router instanceof Router.ByColumns byColumns ? byColumns : null;
     this.cutter = cutter;
     this.task = task;
     this.table = new Table(spec.types());
-    this.memory = new BufferMemory(task, this::reclaim);
+    this.memory = new BufferMemory(task, heapShare, this::reclaim);
   }
 
-  public void add(UnsafeRow row) throws IOException {
+  void add(UnsafeRow row) throws IOException {
     FrameCutter.requireWithinLimit(row.getSizeInBytes());
     if (!stage.hasRoomFor(row)) {
       drainStage();
@@ -93,7 +98,7 @@ public final class WriteBuffer implements AutoCloseable {
     }
   }
 
-  /** Writes what is left, and ends every partition that has had frames. */
+  /** Writes what is left. */
   void finish() throws IOException {
     drainStage();
     busy = true;
@@ -134,7 +139,7 @@ public final class WriteBuffer implements AutoCloseable {
     ExchangeOptions options = spec.options();
     return options.bufferSizeIsGiven()
         ? options.bufferBytes()
-        : Math.min(options.bufferBytes(), Math.max(MIN_BYTES, BufferMemory.shareOfHeap()));
+        : Math.min(options.bufferBytes(), Math.max(MIN_BYTES, heapShare.bytesPerBuffer()));
   }
 
   private void endAppend(int first) throws IOException {

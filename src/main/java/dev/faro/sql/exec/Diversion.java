@@ -3,6 +3,7 @@ package dev.faro.sql.exec;
 import dev.faro.config.Fallback;
 import dev.faro.config.Objection;
 import dev.faro.config.Settings;
+import dev.faro.config.StrictModeException;
 import dev.faro.delivery.Backends;
 import dev.faro.runtime.DriverRuntime;
 import dev.faro.spi.ShuffleBackend;
@@ -17,19 +18,18 @@ import org.slf4j.LoggerFactory;
  * @param problem a sentence, for logs and errors
  * @param label what the executed plan shows as its backend
  */
-record Diversion(String problem, String label, Objection decline) {
+record Diversion(String problem, String label, Objection objection) {
   private static final Logger LOG = LoggerFactory.getLogger(Diversion.class);
 
   /** Throws if the service will not take the shuffle, and local files must not. */
-  static Optional<Diversion> find(
-      DriverRuntime coordinator, PlannedExchange decision, int partitions) {
-    ShuffleBackend planned = coordinator.backends().named(decision.backend());
+  static Optional<Diversion> find(DriverRuntime runtime, PlannedExchange decision, int partitions) {
+    ShuffleBackend planned = runtime.backends().named(decision.backend());
     Optional<Diversion> diversion =
         planned
-            .demandsLocal(coordinator.conf(), partitions)
+            .demandsLocal(runtime.conf(), partitions)
             .map(reason -> onDemand(planned.name(), reason))
-            .or(() -> coordinator.outage(planned).map(outage -> forOutage(planned.name(), outage)));
-    diversion.ifPresent(found -> found.take(coordinator, planned, decision.strict()));
+            .or(() -> runtime.outage(planned).map(outage -> forOutage(planned.name(), outage)));
+    diversion.ifPresent(found -> found.take(runtime, planned, decision.strict()));
     return diversion;
   }
 
@@ -37,18 +37,25 @@ record Diversion(String problem, String label, Objection decline) {
     return new Diversion(
         "The %s backend must not be used: %s".formatted(backend, reason),
         "%s (%s)".formatted(Backends.LOCAL, reason),
-        Objection.ruledOut(backend, reason));
+        new Objection(
+            "A setting ruled the %s backend out, so Faro used local files".formatted(backend),
+            reason,
+            "Change the setting that is named, unless that is what it is for."));
   }
 
   private static Diversion forOutage(String backend, String outage) {
     return new Diversion(
         "The %s backend is unavailable: %s".formatted(backend, outage),
         "%s (%s at %s)".formatted(Backends.LOCAL, backend, outage),
-        Objection.outage(backend, outage));
+        new Objection(
+            "The %s backend was unavailable, so Faro used local files".formatted(backend),
+            outage,
+            "Check the service and its address. If it is only slow to answer, raise %s."
+                .formatted(Settings.PROBE_TIMEOUT.key())));
   }
 
-  private void take(DriverRuntime coordinator, ShuffleBackend planned, boolean strict) {
-    SparkConf conf = coordinator.conf();
+  private void take(DriverRuntime runtime, ShuffleBackend planned, boolean strict) {
+    SparkConf conf = runtime.conf();
     if (Settings.FALLBACK.from(conf) == Fallback.CELEBORN) {
       throw new IllegalStateException(
           "%s. %s is celeborn, which rules out local disk; restore the service, or set it to sort."
@@ -63,11 +70,11 @@ record Diversion(String problem, String label, Objection decline) {
     if (strict) {
       throw new StrictModeException(problem, "the local backend");
     }
-    Optional<String> objection =
-        Backends.objection(coordinator.backends().named(Backends.LOCAL), conf);
-    if (objection.isPresent()) {
+    Optional<Objection> toLocal =
+        Backends.objection(runtime.backends().named(Backends.LOCAL), conf);
+    if (toLocal.isPresent()) {
       throw new IllegalStateException(
-          problem + ", and local files cannot stand in: " + objection.get());
+          problem + ", and local files cannot stand in: " + toLocal.get().detail());
     }
     LOG.warn("{}. This shuffle uses the local backend.", problem);
   }

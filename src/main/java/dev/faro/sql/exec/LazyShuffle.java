@@ -1,11 +1,13 @@
 package dev.faro.sql.exec;
 
 import dev.faro.delivery.Backends;
+import dev.faro.delivery.DeliverySpec;
 import dev.faro.exchange.ExchangeMetrics;
 import dev.faro.exchange.ExchangeSpec;
+import dev.faro.metrics.Events;
 import dev.faro.runtime.DriverRuntime;
 import dev.faro.shim.Scala;
-import dev.faro.shim.SparkLine;
+import dev.faro.shim.sql.RowChecksums;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.MapOutputStatistics;
@@ -63,12 +65,12 @@ final class LazyShuffle implements ExchangeShuffle {
 
   @Override
   public RDD<InternalRow> rows(ShufflePartitionSpec[] reads) {
-    return shuffle().rows(reads);
+    return shuffle().read(reads).rows();
   }
 
   @Override
   public RDD<ColumnarBatch> batches(ShufflePartitionSpec[] reads) {
-    return shuffle().batches(reads);
+    return shuffle().read(reads).batches();
   }
 
   /** Locks the node, as its lazy values do; a second lock could be taken in either order. */
@@ -84,30 +86,31 @@ final class LazyShuffle implements ExchangeShuffle {
   }
 
   private ColumnarShuffle register() {
-    DriverRuntime coordinator = DriverRuntime.current().orElseThrow();
+
     MapSide mapSide = MapSide.of(node, decision.routedBySpark());
+    SparkContext spark = mapSide.input().context();
+    DriverRuntime runtime = DriverRuntime.of(spark).orElseThrow();
     ExchangeMetrics metrics = new ExchangeMetrics(node.metrics());
-    postPartitionCount(mapSide.input().context(), metrics, mapSide.partitions());
+    postPartitionCount(spark, metrics, mapSide.partitions());
     // One copy, or the dependency could come to rely on checksums that tasks do not compute.
     SQLConf session = node.conf().clone();
-    Optional<Diversion> diversion = Diversion.find(coordinator, decision, mapSide.partitions());
+    Optional<Diversion> diversion = Diversion.find(runtime, decision, mapSide.partitions());
     if (diversion.isPresent()) {
-      diversion.get().decline().post(mapSide.input().context(), session, /* leftToSpark= */ false);
+      Events.postFallback(spark, session, diversion.get().objection(), /* leftToSpark= */ false);
       backendLabel = diversion.get().label();
     }
     String backend = diversion.isPresent() ? Backends.LOCAL : decision.backend();
-    ExchangeSpec spec =
-        new ExchangeSpec(
+    DeliverySpec delivery =
+        runtime.newSpec(
             backend,
-            coordinator.backends().named(backend).properties(coordinator.conf()),
-            node.schema(),
             mapSide.input().getNumPartitions(),
             mapSide.partitions(),
-            decision.options(),
-            SparkLine.wantsRowChecksums(session),
-            metrics);
+            decision.options().delivery());
+    ExchangeSpec spec =
+        new ExchangeSpec(
+            delivery, node.schema(), decision.options(), RowChecksums.areWanted(session), metrics);
     return ColumnarShuffle.register(
-        coordinator, mapSide.input(), spec, node.outputPartitioning().toString(), session);
+        runtime, mapSide.input(), spec, node.outputPartitioning().toString(), session);
   }
 
   private static void postPartitionCount(SparkContext spark, ExchangeMetrics metrics, int count) {

@@ -4,15 +4,17 @@ import dev.faro.config.Misspellings;
 import dev.faro.config.Objection;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
+import dev.faro.config.StrictModeException;
 import dev.faro.exchange.ExchangeOptions;
 import dev.faro.runtime.DriverRuntime;
 import dev.faro.shim.Scala;
-import dev.faro.shim.SparkLine;
+import dev.faro.shim.sql.Pipelining;
 import dev.faro.spi.ShuffleBackend;
+import dev.faro.sql.SessionSettings;
 import dev.faro.sql.exec.PlannedExchange;
-import dev.faro.sql.exec.StrictModeException;
 import java.util.Optional;
 import org.apache.spark.SparkConf;
+import org.apache.spark.SparkContext;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -30,46 +32,53 @@ public final class ClaimExchanges extends Rule<SparkPlan> {
   /** Why an exchange was left to Spark. */
   public static final TreeNodeTag<Objection> DECLINED = new TreeNodeTag<>("faro.declined");
 
-  private final Warnings warnings = new Warnings();
+  private static final Objection TURNED_OFF =
+      new Objection(
+          "Faro was turned off",
+          Settings.ENABLED.key() + " is false",
+          "Remove %s, or set it to true.".formatted(Settings.ENABLED.key()));
 
-  public ClaimExchanges() {}
+  private final SparkContext spark;
+  private final Warnings warnings;
 
-  /** The rule may outlive its context, and the next one may have other settings or no Faro. */
+  public ClaimExchanges(SparkContext spark, Warnings warnings) {
+    this.spark = spark;
+    this.warnings = warnings;
+  }
+
+  /** A session builder keeps its rules for its next context, which may have no Faro. */
   @Override
   public SparkPlan apply(SparkPlan plan) {
-    return DriverRuntime.current()
-        .map(coordinator -> plan.transformUp(Scala.total(node -> claim(node, coordinator))))
+    return DriverRuntime.of(spark)
+        .map(runtime -> plan.transformUp(Scala.total(node -> claim(node, runtime))))
         .orElse(plan);
   }
 
-  private SparkPlan claim(SparkPlan node, DriverRuntime coordinator) {
+  private SparkPlan claim(SparkPlan node, DriverRuntime runtime) {
     boolean decided = node instanceof FaroExchangeExec || node.getTagValue(DECLINED).isDefined();
     return node instanceof ShuffleExchangeExec exchange && !decided
-        ? decide(exchange, coordinator, SQLConf.get())
+        ? decide(exchange, runtime, SQLConf.get())
         : node;
   }
 
-  private SparkPlan decide(
-      ShuffleExchangeExec exchange, DriverRuntime coordinator, SQLConf session) {
-    Setting.Source settings = key -> session.getConfString(key, null);
-    warnOfMisspellings(session, coordinator.conf());
-    if (SparkLine.isPipelined(exchange) || readsInRealTime(exchange)) {
+  private SparkPlan decide(ShuffleExchangeExec exchange, DriverRuntime runtime, SQLConf session) {
+    Setting.Source settings = SessionSettings.of(session, runtime.conf());
+    warnOfMisspellings(session, runtime.conf());
+    if (Pipelining.isPipelined(exchange) || readsInRealTime(exchange)) {
       // No fallback: Spark allows no other node in such a plan, and Faro carries its shuffle.
       return exchange;
     }
     if (!Settings.ENABLED.from(settings)) {
-      return decline(exchange, Objection.turnedOff());
+      return decline(exchange, TURNED_OFF);
     }
     boolean strict = Settings.STRICT.from(settings);
-    ShuffleBackend backend = coordinator.backends().select(settings, coordinator.conf());
-    Optional<Objection> objection = Eligibility.objection(exchange, backend, coordinator.conf());
+    ShuffleBackend backend = runtime.backends().select(settings, runtime.conf());
+    Optional<Objection> objection = Eligibility.objection(exchange, backend, runtime.conf());
     if (objection.isEmpty() && !strict) {
-      objection =
-          CostRule.objection(exchange.schema(), backend, settings, coordinator.conf())
-              .map(Objection::tooWide);
+      objection = CostRule.objection(exchange.schema(), backend, settings, runtime.conf());
     }
     if (objection.isPresent()) {
-      String destination = Settings.FALLBACK.from(coordinator.conf()).destination();
+      String destination = Settings.FALLBACK.from(runtime.conf()).destination();
       if (strict) {
         throw new StrictModeException(
             "Faro cannot carry an exchange because " + objection.get().detail(), destination);

@@ -2,6 +2,7 @@ package dev.faro.sql.rule;
 
 import dev.faro.column.ColumnTypes;
 import dev.faro.config.Fallback;
+import dev.faro.config.Objection;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
 import dev.faro.spi.ShuffleBackend;
@@ -16,7 +17,7 @@ import org.apache.spark.sql.types.StructType;
 final class CostRule {
   private CostRule() {}
 
-  static Optional<String> objection(
+  static Optional<Objection> objection(
       StructType schema, ShuffleBackend backend, Setting.Source settings, SparkConf conf) {
     // Output in a service outlives its executor, which is worth more than speed.
     boolean likeForLike =
@@ -28,10 +29,14 @@ final class CostRule {
     // Spark makes such wide data into rows on both sides, and copies a row whole.
     int columns = ColumnTypes.leaves(schema);
     int limit = Settings.MAX_COLUMNS.from(settings);
+    String key = Settings.MAX_COLUMNS.key();
     return columns > limit
         ? Optional.of(
-            "its %d columns are quicker to move as rows (%s is %d)"
-                .formatted(columns, Settings.MAX_COLUMNS.key(), limit))
+            new Objection(
+                "The rows have too many columns",
+                "its %d columns are quicker to move as rows (%s is %d)"
+                    .formatted(columns, key, limit),
+                "Select fewer columns, or raise %s if bytes matter more than CPU.".formatted(key)))
         : Optional.empty();
   }
 }

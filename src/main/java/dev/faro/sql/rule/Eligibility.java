@@ -12,36 +12,27 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 
 /** Whether Faro can carry an exchange. */
-public final class Eligibility {
+final class Eligibility {
   private Eligibility() {}
-
-  /** Why no exchange of this application can go to the backend. */
-  public static Optional<Objection> objection(ShuffleBackend backend, SparkConf conf) {
-    return Backends.objectionToAll(conf)
-        .map(Objection::encryptedAtRest)
-        .or(
-            () ->
-                Backends.objection(backend, conf)
-                    .map(why -> Objection.unsuitableBackend(backend.name(), why)));
-  }
 
   static Optional<Objection> objection(
       ShuffleExchangeExec exchange, ShuffleBackend backend, SparkConf conf) {
-    return objection(backend, conf)
+    return Backends.objection(backend, conf)
+        .or(() -> Routings.objection(exchange.outputPartitioning()))
         .or(
             () ->
-                Routings.objection(exchange.outputPartitioning())
-                    .map(Objection::unknownPartitioning))
-        .or(() -> columnObjection(exchange).map(Objection::unknownType));
+                Scala.list(exchange.output()).stream()
+                    .flatMap(column -> objection(column).stream())
+                    .findFirst());
   }
 
-  private static Optional<String> columnObjection(ShuffleExchangeExec exchange) {
-    for (Attribute column : Scala.list(exchange.output())) {
-      Optional<String> objection = ColumnTypes.objection(column.dataType());
-      if (objection.isPresent()) {
-        return Optional.of("column `" + column.name() + "` cannot be encoded: " + objection.get());
-      }
-    }
-    return Optional.empty();
+  private static Optional<Objection> objection(Attribute column) {
+    return ColumnTypes.whyUnknown(column.dataType())
+        .map(
+            why ->
+                new Objection(
+                    "Faro cannot encode a column",
+                    "column `" + column.name() + "` cannot be encoded: " + why,
+                    "Drop the column before the exchange, or cast it to a plain type."));
   }
 }

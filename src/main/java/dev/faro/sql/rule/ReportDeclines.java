@@ -1,6 +1,7 @@
 package dev.faro.sql.rule;
 
 import dev.faro.config.Objection;
+import dev.faro.metrics.Events;
 import dev.faro.shim.Scala;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -22,7 +23,7 @@ public final class ReportDeclines extends Rule<SparkPlan> {
   public SparkPlan apply(SparkPlan plan) {
     Option<Objection> decline = plan.getTagValue(ClaimExchanges.DECLINED);
     if (decline.isDefined()) {
-      decline.get().post(spark, conf(), /* leftToSpark= */ true);
+      Events.postFallback(spark, conf(), decline.get(), /* leftToSpark= */ true);
     }
     Scala.list(plan.children()).forEach(this::apply);
     return plan;

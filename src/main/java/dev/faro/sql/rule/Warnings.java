@@ -9,7 +9,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Logs a warning once, since AQE and streaming plan the same exchange again and again. */
-final class Warnings {
+public final class Warnings {
   private static final Logger LOG = LoggerFactory.getLogger(Warnings.class);
   private static final int REMEMBERED = 256;
 

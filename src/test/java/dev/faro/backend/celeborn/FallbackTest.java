@@ -4,8 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.faro.FaroShuffleManager;
-import dev.faro.runtime.DriverRuntime;
-import dev.faro.shim.SparkLine;
+import dev.faro.shim.Managers;
 import dev.faro.testing.FinalPlan;
 import dev.faro.testing.LoggedWarnings;
 import dev.faro.testing.Rows;
@@ -16,6 +15,7 @@ import dev.faro.testing.celeborn.NeedsCelebornClasses;
 import dev.faro.testing.celeborn.StandInCluster;
 import dev.faro.testing.faults.LocalFiles;
 import dev.faro.testing.faults.Query;
+import dev.faro.testing.faults.Runtimes;
 import dev.faro.testing.faults.SchedulerLog;
 import dev.faro.testing.faults.Wait;
 import java.lang.reflect.Field;
@@ -104,7 +104,7 @@ class FallbackTest {
       JavaPairRDD<Long, Long> counts = countByParity(query.data().javaRDD());
       assertThat(counts.collectAsMap()).isEqualTo(COUNTS);
 
-      DriverRuntime.current().orElseThrow().close();
+      Runtimes.driver().close();
 
       Wait.until(
           "Faro's data to go", () -> cluster.storedShuffles(spark.serviceAppPrefix()).isEmpty());
@@ -125,7 +125,7 @@ class FallbackTest {
 
       Field fallback = FaroShuffleManager.class.getDeclaredField("fallback");
       fallback.setAccessible(true);
-      ((ShuffleManager) fallback.get(SparkLine.shuffleManager(spark.context().env()))).stop();
+      ((ShuffleManager) fallback.get(Managers.blocking(spark.context().env()))).stop();
 
       Wait.until("the other's data to go", () -> cluster.storedShuffles(appId).isEmpty());
       query.assertExact("celeborn", ROWS);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.faro.backend.common.PartitionedFile;
+import dev.faro.runtime.DriverRuntime;
 import dev.faro.spi.Block;
 import dev.faro.spi.FrameSource;
 import dev.faro.spi.Generation;
@@ -14,6 +15,7 @@ import dev.faro.testing.faults.FaultSuite;
 import dev.faro.testing.faults.HandMadeTask;
 import dev.faro.testing.faults.LocalFiles;
 import dev.faro.testing.faults.Query;
+import dev.faro.testing.faults.Runtimes;
 import dev.faro.testing.faults.Wait;
 import dev.faro.transport.Patience;
 import dev.faro.transport.Secret;
@@ -30,7 +32,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.spark.SecurityManager;
 import org.apache.spark.SparkConf;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.executor.TempShuffleReadMetrics;
 import org.apache.spark.scheduler.MapStatus;
 import org.apache.spark.storage.BlockManagerId;
@@ -164,14 +168,14 @@ class FlightBackendTest extends FaultSuite {
   void theSecretIsInNoSettingOrDescription() {
     Query query = Query.shuffle(session("flight"), ROWS, 1, 2);
     query.assertExact("flight", ROWS);
-    Map<String, String> properties = new FlightBackend().properties(spark.context().conf());
+
     assertThat(
             List.of(
                 spark.context().conf().toDebugString(),
                 query.plan().text(),
                 query.statuses().get(0).location().toString(),
-                new Generation(0, 0, 1, 1, properties).toString()))
-        .noneMatch(text -> text.contains(Secret.ofApplication().export()));
+                new Generation(0, 0, 1, 1, properties()).toString()))
+        .noneMatch(text -> text.contains(travellingSecret()));
   }
 
   @Test
@@ -183,7 +187,14 @@ class FlightBackendTest extends FaultSuite {
 
     assertThat(fetch(issued.port(), issued.ticket(), output.mapId())).isNotEmpty();
     assertThatThrownBy(
-            () -> fetch(Secret.ofApplication(), issued.port(), issued.ticket(), output.mapId()))
+            () ->
+                fetch(
+                    Secret.derive(
+                        travellingSecret(),
+                        new SecurityManager(new SparkConf(), Option.empty(), null)),
+                    issued.port(),
+                    issued.ticket(),
+                    output.mapId()))
         .hasMessageContaining("UNAUTHENTICATED");
   }
 
@@ -196,7 +207,17 @@ class FlightBackendTest extends FaultSuite {
   }
 
   private static byte[] fetch(int port, String ticket, long output) throws IOException {
-    return fetch(Secret.derive(Secret.ofApplication().export()), port, ticket, output);
+    return fetch(
+        Secret.derive(travellingSecret(), SparkEnv.get().securityManager()), port, ticket, output);
+  }
+
+  private static String travellingSecret() {
+    return properties().get(FlightBackend.SECRET);
+  }
+
+  private static Map<String, String> properties() {
+    DriverRuntime runtime = Runtimes.driver();
+    return runtime.backends().named("flight").properties(runtime.conf());
   }
 
   private static byte[] fetch(Secret secret, int port, String ticket, long output)

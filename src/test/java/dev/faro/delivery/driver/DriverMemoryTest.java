@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.faro.delivery.GenerationAddress;
 import dev.faro.delivery.MapOutput;
+import dev.faro.shim.MapStatuses;
 import dev.faro.shim.Scala;
-import dev.faro.shim.SparkLine;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -39,7 +39,7 @@ class DriverMemoryTest {
     List<MapStatus> sparks = new ArrayList<>();
     for (int map = 0; map < MAPS; map++) {
       BlockManagerId location = GenerationAddress.of(0);
-      MapStatus status = SparkLine.mapStatus(location, sizes, map, 0);
+      MapStatus status = MapStatuses.of(location, sizes, map, 0);
       sparks.add(overTheWire(status));
       shuffle.claim(0, map, new MapOutput(overTheWire(status), 1, 1, 1, 1));
     }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.faro.config.Codec;
 import dev.faro.config.Encoding;
-import dev.faro.frame.FrameFormat;
 import dev.faro.frame.FrameHeader;
 import dev.faro.frame.Frames;
 import dev.faro.testing.Lines;
@@ -47,7 +46,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The Arrow library that Spark ships validates and reads the payloads of {@code arrow} frames. */
 class ArrowPayloadTest {
-  private static final FrameFormat FORMAT = new FrameFormat(Encoding.ARROW, Codec.NONE, 1);
+  private static final Frames.Format FORMAT = new Frames.Format(Encoding.ARROW, Codec.NONE);
 
   static LongStream seeds() {
     return LongStream.range(0, 25);

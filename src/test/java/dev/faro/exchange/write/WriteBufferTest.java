@@ -3,22 +3,35 @@ package dev.faro.exchange.write;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
+import dev.faro.delivery.DeliveryContext;
+import dev.faro.delivery.DeliverySpec;
+import dev.faro.delivery.ExecutorCounters;
+import dev.faro.delivery.commit.ExecutorCommits;
+import dev.faro.delivery.write.BufferMemory;
+import dev.faro.delivery.write.MapDelivery;
 import dev.faro.exchange.ExchangeMetrics;
 import dev.faro.exchange.ExchangeOptions;
 import dev.faro.exchange.ExchangeSpec;
 import dev.faro.partition.Router;
+import dev.faro.spi.BackendExecutor;
 import dev.faro.spi.FrameSink;
+import dev.faro.spi.FrameSource;
+import dev.faro.spi.Generation;
 import dev.faro.spi.MapAttempt;
+import dev.faro.spi.ReadRequest;
 import dev.faro.testing.TestSpark;
 import dev.faro.testing.faults.FaultSuite;
 import dev.faro.testing.faults.HandMadeTask;
+import dev.faro.testing.faults.Runtimes;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.StructType;
@@ -58,7 +71,10 @@ class WriteBufferTest extends FaultSuite {
   void manyTasksTogetherKeepToASmallPartOfTheHeap() throws IOException {
     int tasks = 32;
     List<BufferMemory> others =
-        Stream.generate(() -> new BufferMemory(HandMadeTask.context(), () -> {}))
+        Stream.generate(
+                () ->
+                    new BufferMemory(
+                        HandMadeTask.context(), Runtimes.executor().heapShare(), () -> {}))
             .limit(tasks - 1)
             .toList();
     try {
@@ -71,30 +87,55 @@ class WriteBufferTest extends FaultSuite {
 
   private Usage write(long bytes) throws IOException {
     ExchangeMetrics metrics = ExchangeMetrics.create(spark.context());
-    ExchangeSpec spec =
-        new ExchangeSpec("local", Map.of(), SCHEMA, 1, PARTITIONS, OPTIONS, false, metrics);
+    DeliverySpec delivery =
+        new DeliverySpec("discard", Map.of(), 1, PARTITIONS, OPTIONS.delivery());
+    ExchangeSpec spec = new ExchangeSpec(delivery, SCHEMA, OPTIONS, false, metrics);
     TaskContext task = HandMadeTask.context();
     UnsafeRow row = UnsafeRow.createFromByteArray(ROW_BYTES, SCHEMA.size());
     Router.ByRow router = each -> (int) (each.getLong(0) % PARTITIONS);
     long rows = bytes / ROW_BYTES;
-    long allocated;
-    try (FrameCutter cutter =
-            new FrameCutter(
-                spec, new MapAttempt(0, 0), new Discard(), metrics.writeReporter(task), task);
-        WriteBuffer buffer = new WriteBuffer(spec, router, cutter, task)) {
-      long before = THREADS.getCurrentThreadAllocatedBytes();
-      for (long id = 0; id < rows; id++) {
-        row.setLong(0, id);
-        buffer.add(row);
-      }
-      buffer.finish();
-      allocated = THREADS.getCurrentThreadAllocatedBytes() - before;
-    }
-    assertThat(metrics.rowsWritten().value()).isEqualTo(rows);
-    return new Usage(allocated, task.taskMetrics().peakExecutionMemory());
+    AtomicLong allocated = new AtomicLong();
+    MapDelivery.Body body =
+        sender -> {
+          FrameCutter cutter = new FrameCutter(spec, sender);
+          try (WriteBuffer buffer =
+              new WriteBuffer(spec, router, cutter, task, Runtimes.executor().heapShare())) {
+            long before = THREADS.getCurrentThreadAllocatedBytes();
+            for (long id = 0; id < rows; id++) {
+              row.setLong(0, id);
+              buffer.add(row);
+            }
+            buffer.finish();
+            allocated.set(THREADS.getCurrentThreadAllocatedBytes() - before);
+          }
+          return cutter.content();
+        };
+    DeliveryContext context =
+        new DeliveryContext(
+            0,
+            delivery,
+            new ExecutorCommits(new Discard(), SparkEnv.get()),
+            new ExecutorCounters(),
+            task);
+
+    MapDelivery.Result result = new MapDelivery(context, 0, metrics.writeReporter(task)).run(body);
+
+    assertThat(result.winner().rows()).isEqualTo(rows);
+    return new Usage(allocated.get(), task.taskMetrics().peakExecutionMemory());
   }
 
-  private static final class Discard implements FrameSink {
+  private static final class Discard implements BackendExecutor, FrameSink {
+    @Override
+    public FrameSink openSink(
+        Generation generation, MapAttempt attempt, long maxBytesInFlight, TaskContext task) {
+      return this;
+    }
+
+    @Override
+    public FrameSource openSource(ReadRequest request) {
+      throw new UnsupportedOperationException();
+    }
+
     @Override
     public void write(int partition, ByteBuffer frame) {}
 

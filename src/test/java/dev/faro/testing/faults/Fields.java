@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.reflect.FieldUtils;
 
 /** Reads private state, for leaks that nothing public would show. */
 public final class Fields {
@@ -16,17 +17,17 @@ public final class Fields {
   public static Object read(Object root, String... path) {
     Object value = root;
     for (String name : path) {
-      Object owner = value;
-      Field field =
-          fieldsOf(owner)
-              .filter(
-                  candidate ->
-                      candidate.getName().endsWith("$$" + name) || candidate.getName().equals(name))
-              .findFirst()
-              .orElseThrow(() -> new AssertionError(owner.getClass() + " has no field " + name));
-      value = valueOf(field, owner);
+      value = valueOf(named(name, value), value);
     }
     return value;
+  }
+
+  public static void write(Object owner, String name, Object value) {
+    try {
+      FieldUtils.writeField(named(name, owner), owner, value, true);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   /** The size of each map and collection that an object holds, by field. */
@@ -42,6 +43,13 @@ public final class Fields {
       }
     }
     return sizes;
+  }
+
+  private static Field named(String name, Object owner) {
+    return fieldsOf(owner)
+        .filter(field -> field.getName().endsWith("$$" + name) || field.getName().equals(name))
+        .findFirst()
+        .orElseThrow(() -> new AssertionError(owner.getClass() + " has no field " + name));
   }
 
   private static Stream<Field> fieldsOf(Object owner) {

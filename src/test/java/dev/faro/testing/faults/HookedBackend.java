@@ -182,6 +182,11 @@ public abstract class HookedBackend implements ShuffleBackend {
     }
 
     @Override
+    public long bytesInFlight() {
+      return real.bytesInFlight();
+    }
+
+    @Override
     public void close() throws IOException {
       real.close();
     }

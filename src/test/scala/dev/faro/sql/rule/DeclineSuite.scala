@@ -3,9 +3,9 @@ package dev.faro.sql.rule
 import dev.faro.backend.celeborn.CelebornBackend
 import dev.faro.backend.local.LocalBackend
 import dev.faro.column.ColumnTypes
+import dev.faro.config.StrictModeException
 import dev.faro.partition.Routings
 import dev.faro.spi.ShuffleBackend
-import dev.faro.sql.exec.StrictModeException
 import dev.faro.sql.rule.Plans._
 import dev.faro.testing.{LoggedWarnings, TestSpark}
 import org.apache.spark.SparkConf

@@ -1,9 +1,9 @@
 package dev.faro.tools.chaos;
 
-import dev.faro.delivery.ExecutorCounters;
 import dev.faro.shim.Scala;
 import dev.faro.testing.Directories;
 import dev.faro.testing.Shuffles;
+import dev.faro.testing.faults.Runtimes;
 import java.io.File;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -89,7 +89,7 @@ final class Leftovers {
     if (env.memoryManager().executionMemoryUsed() > 0) {
       found.add("execution memory");
     }
-    if (ExecutorCounters.BYTES_IN_FLIGHT.getCount() != 0) {
+    if (Runtimes.executor().counters().bytesInFlight().getCount() != 0) {
       found.add("bytes in flight");
     }
     return found;

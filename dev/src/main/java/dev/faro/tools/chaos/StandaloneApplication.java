@@ -99,8 +99,8 @@ final class StandaloneApplication implements AutoCloseable {
   }
 
   Optional<String> outage(String backend) {
-    DriverRuntime coordinator = DriverRuntime.current().orElseThrow();
-    return coordinator.outage(coordinator.backends().named(backend));
+    DriverRuntime runtime = DriverRuntime.of(context()).orElseThrow();
+    return runtime.outage(runtime.backends().named(backend));
   }
 
   SparkContext context() {

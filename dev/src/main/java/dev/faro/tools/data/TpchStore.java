@@ -4,6 +4,7 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.faro.testing.Directories;
 import dev.faro.tools.LocalSpark;
 import dev.faro.tools.Tool;
 import dev.faro.tools.Workspace;
@@ -49,7 +50,7 @@ public final class TpchStore {
   private static void write(Tool tool, double scale, List<String> tables, Path directory)
       throws IOException {
     Path staging = directory.resolve(".staging");
-    Workspace.deleteTree(staging);
+    Directories.deleteTree(staging);
     Map<String, String> settings = Map.of("spark.sql.datetime.java8API.enabled", "true");
     try (SparkSession spark = LocalSpark.start(Files.createDirectory(staging), settings)) {
       for (String table : tables) {
@@ -58,7 +59,7 @@ public final class TpchStore {
         Files.move(staging.resolve(table), directory.resolve(table), ATOMIC_MOVE);
       }
     }
-    Workspace.deleteTree(staging);
+    Directories.deleteTree(staging);
   }
 
   private static Dataset<Row> generate(SparkSession spark, String table, double scale) {

@@ -7,6 +7,7 @@ import dev.faro.testing.SqlCases.SqlCase;
 import dev.faro.tools.CelebornEndpoint;
 import dev.faro.tools.Options;
 import dev.faro.tools.Tool;
+import dev.faro.tools.Workspace;
 import dev.faro.tools.data.ParquetTables;
 import dev.faro.tools.data.TpchStore;
 import dev.faro.tools.data.TpchTables;
@@ -102,7 +103,7 @@ final class Demo {
   private static SqlCase read(Path file) {
     try {
       // Some editors begin a file with a byte order mark, which Spark's parser rejects.
-      String script = Files.readString(file).replaceFirst("^\\uFEFF", "");
+      String script = Workspace.readText(file);
       return SqlCase.of(file.getFileName().toString(), Set.of(), script);
     } catch (IOException e) {
       String problem = Files.exists(file) ? " cannot be read as UTF-8 text" : " does not exist";

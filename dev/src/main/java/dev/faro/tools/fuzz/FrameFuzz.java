@@ -2,8 +2,8 @@ package dev.faro.tools.fuzz;
 
 import com.code_intelligence.jazzer.Jazzer;
 import dev.faro.frame.FuzzTarget;
+import dev.faro.testing.Directories;
 import dev.faro.tools.Tool;
-import dev.faro.tools.Workspace;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -13,6 +13,9 @@ import java.util.List;
 
 /** Fuzzes the frame decoder with Jazzer. */
 final class FrameFuzz {
+  private static final String DECODERS =
+      "dev.faro.frame.**:dev.faro.encoding.**:dev.faro.column.**";
+
   private FrameFuzz() {}
 
   /** Returns Jazzer's exit status. */
@@ -30,8 +33,8 @@ final class FrameFuzz {
             System.getProperty("java.class.path"),
             Jazzer.class.getName(),
             "--target_class=" + FuzzTarget.class.getName(),
-            "--instrumentation_includes=dev.faro.frame.**:dev.faro.column.**",
-            "--custom_hook_includes=dev.faro.frame.**:dev.faro.column.**",
+            "--instrumentation_includes=" + DECODERS,
+            "--custom_hook_includes=" + DECODERS,
             // Coverage alone: tracing comparisons makes a native call for each value in a loop.
             "--trace=cov",
             "--reproducer_path=" + findings,
@@ -54,7 +57,7 @@ final class FrameFuzz {
 
   /** Afresh, since the inputs that an earlier run added would change this one. */
   private static Path writeCorpus(Path directory) throws IOException {
-    Workspace.deleteTree(directory);
+    Directories.deleteTree(directory);
     Files.createDirectories(directory);
     List<byte[]> inputs = FuzzTarget.validInputs();
     for (int i = 0; i < inputs.size(); i++) {

@@ -75,7 +75,7 @@ public final class Fuzz {
 
   private static List<SqlCase> read(Path file) {
     try {
-      return SqlCases.parse(Files.readString(file).replaceFirst("^\\uFEFF", ""));
+      return SqlCases.parse(Workspace.readText(file));
     } catch (IOException | IllegalArgumentException e) {
       throw ToolException.badInput("%s cannot be read as cases: %s".formatted(file, e));
     }

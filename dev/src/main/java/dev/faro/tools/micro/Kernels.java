@@ -3,10 +3,14 @@ package dev.faro.tools.micro;
 import dev.faro.column.Table;
 import dev.faro.config.Codec;
 import dev.faro.config.Encoding;
-import dev.faro.frame.FrameFormat;
+import dev.faro.encoding.TableDecoder;
+import dev.faro.encoding.TableEncoder;
+import dev.faro.frame.Compression;
+import dev.faro.frame.Frame;
 import dev.faro.frame.FrameHeader;
 import dev.faro.frame.FrameReader;
 import dev.faro.frame.FrameWriter;
+import dev.faro.frame.Payload;
 import dev.faro.partition.Router;
 import dev.faro.partition.Routings;
 import dev.faro.shim.Scala;
@@ -60,9 +64,10 @@ public class Kernels {
   private static final int KEY = 1;
   private static final StructType SCHEMA = TpchTables.schema("lineitem");
 
-  private final FrameWriter encoder =
-      new FrameWriter(new FrameFormat(Encoding.PACKED, Codec.LZ4, 1));
-  private final FrameReader decoder = new FrameReader();
+  private final TableEncoder encoder = new TableEncoder(Encoding.PACKED);
+  private final FrameWriter writer = new FrameWriter(new Compression(Codec.LZ4, 1));
+  private final FrameReader reader = new FrameReader(Payload.MAX_BYTES);
+  private final TableDecoder decoder = new TableDecoder(Payload.MAX_BYTES);
   private final ByteArrayOutputStream encoded = new ByteArrayOutputStream();
   private final Table decoded = Tables.empty(SCHEMA);
   private final int[] rowSizes = new int[ROWS];
@@ -121,7 +126,7 @@ public class Kernels {
     encoded.reset();
     for (int partition = 0, from = 0; partition < REDUCERS; from = ends[partition++]) {
       FrameHeader header = new FrameHeader(0, 0, partition, 0, true, ends[partition] - from);
-      ByteBuffer frame = encoder.encode(header, buffer, from);
+      ByteBuffer frame = writer.write(header, encoder.encode(buffer, from, header.rows()));
       encoded.write(frame.array(), frame.arrayOffset() + frame.position(), frame.remaining());
     }
     return encoded.size();
@@ -130,7 +135,7 @@ public class Kernels {
   @Benchmark
   public Table decode() throws IOException {
     InputStream in = new ByteArrayInputStream(frames);
-    for (FrameReader.Frame frame = decoder.next(in); frame != null; frame = decoder.next(in)) {
+    for (Frame frame = reader.next(in); frame != null; frame = reader.next(in)) {
       decoded.clear();
       decoder.decode(frame, decoded);
     }

@@ -33,7 +33,7 @@ public final class CometJar {
               .redirectOutput(log.toFile())
               .start();
       if (maven.onExit().join().exitValue() != 0) {
-        Workspace.deleteTree(DIRECTORY);
+        Directories.deleteTree(DIRECTORY);
         throw ToolException.failed("Maven could not fetch Comet; see " + log);
       }
     }

@@ -3,6 +3,7 @@ package dev.faro.tools.race;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.faro.testing.Answer;
+import dev.faro.testing.Directories;
 import dev.faro.testing.FinalPlan;
 import dev.faro.testing.SqlCases.SqlCase;
 import dev.faro.testing.cluster.Jars;
@@ -124,7 +125,7 @@ public final class ContenderProcess implements AutoCloseable {
       requests.close();
     } finally {
       awaitExit();
-      Workspace.deleteTree(scratch);
+      Directories.deleteTree(scratch);
     }
   }
 

@@ -2,6 +2,7 @@ package dev.faro.tools.suites;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.faro.testing.Directories;
 import dev.faro.tools.Workspace;
 import java.io.File;
 import java.io.IOException;
@@ -71,7 +72,7 @@ final class SuiteJvm implements AutoCloseable {
     List<ProcessHandle> executors = process.descendants().toList();
     process.destroyForcibly().onExit().join();
     executors.forEach(ProcessHandle::destroyForcibly);
-    Workspace.deleteTree(scratch);
+    Directories.deleteTree(scratch);
   }
 
   private boolean awaitReply() {

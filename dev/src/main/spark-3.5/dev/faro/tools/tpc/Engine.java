@@ -1,6 +1,7 @@
 package dev.faro.tools.tpc;
 
 import dev.faro.FaroShuffleManager;
+import dev.faro.testing.Directories;
 import dev.faro.tools.LocalSpark;
 import dev.faro.tools.Workspace;
 import dev.faro.tools.data.ParquetTables;
@@ -52,7 +53,7 @@ final class Engine implements AutoCloseable {
     if (spark != null) {
       spark.close();
     }
-    Workspace.deleteTree(scratch);
+    Directories.deleteTree(scratch);
   }
 
   private synchronized SparkSession open(Benchmark benchmark) {

@@ -4,6 +4,7 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.faro.testing.Directories;
 import dev.faro.tools.LocalSpark;
 import dev.faro.tools.Tool;
 import dev.faro.tools.Workspace;
@@ -49,7 +50,7 @@ final class TpcdsStore {
   private static void write(Tool tool, double scale, List<String> tables, Path directory)
       throws IOException {
     Path staging = directory.resolve(".staging");
-    Workspace.deleteTree(staging);
+    Directories.deleteTree(staging);
     try (SparkSession spark = LocalSpark.start(Files.createDirectory(staging), SETTINGS)) {
       for (String table : tables) {
         tool.progress("  " + table);
@@ -59,6 +60,6 @@ final class TpcdsStore {
         Files.move(staging.resolve(table), directory.resolve(table), ATOMIC_MOVE);
       }
     }
-    Workspace.deleteTree(staging);
+    Directories.deleteTree(staging);
   }
 }

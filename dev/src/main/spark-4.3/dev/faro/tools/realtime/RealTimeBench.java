@@ -1,6 +1,7 @@
 package dev.faro.tools.realtime;
 
 import dev.faro.shim.Scala;
+import dev.faro.testing.Directories;
 import dev.faro.testing.Polling;
 import dev.faro.testing.cluster.ExecutorProcess;
 import dev.faro.testing.cluster.Jars;
@@ -106,7 +107,7 @@ final class RealTimeBench {
 
   private static SparkSession start(Tool tool, Map<String, String> given) throws IOException {
     Path home = Path.of(System.getenv("SPARK_HOME"));
-    tool.<AutoCloseable>closeOnExit(() -> Workspace.deleteTree(home));
+    tool.<AutoCloseable>closeOnExit(() -> Directories.deleteTree(home));
     SparkHome.create(home, Jars.on(System.getProperty("java.class.path")));
     Jars.packTestClasses(home.resolve("jars"));
     Map<String, String> settings = new HashMap<>(Events.SETTINGS);

@@ -1,5 +1,6 @@
 package dev.faro.tools.realtime;
 
+import dev.faro.testing.Directories;
 import dev.faro.testing.realtime.BatchLog;
 import dev.faro.testing.realtime.Events;
 import dev.faro.tools.LocalSpark;
@@ -39,7 +40,7 @@ final class RealTimeDemo {
 
   private static void run(Tool tool, int seconds) throws IOException {
     Path scratch = Workspace.newScratchDirectory("real-time");
-    tool.<AutoCloseable>closeOnExit(() -> Workspace.deleteTree(scratch));
+    tool.<AutoCloseable>closeOnExit(() -> Directories.deleteTree(scratch));
     Map<String, String> settings = new HashMap<>(Events.SETTINGS);
     settings.putAll(Contender.FARO_LOCAL.settings());
     settings.put("spark.master", "local[4]");

@@ -1,0 +1,131 @@
+package dev.faro.delivery.read;
+
+import dev.faro.delivery.DeliveryContext;
+import dev.faro.delivery.Triage;
+import dev.faro.frame.Frame;
+import dev.faro.shim.Scala;
+import java.io.IOException;
+import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import org.apache.spark.shuffle.ShuffleReadMetricsReporter;
+import org.apache.spark.util.TaskCompletionListener;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One read of a reduce task. It gives every frame that Spark's map statuses announce, once and
+ * intact, or throws: a fetch failure if the data is lost. One thread reads at a time.
+ *
+ * <p>A task may make any number of reads, and leave them unfinished. So a read lets go of
+ * everything when it ends, when its task does, or when nothing refers to it, whichever is first.
+ */
+public final class FrameReceiver {
+  private static final Logger LOG = LoggerFactory.getLogger(FrameReceiver.class);
+
+  /** Takes a frame that has rows. Its {@link IOException} means that the frame is damaged. */
+  public interface Use {
+    void accept(Frame frame) throws IOException;
+  }
+
+  private final DeliveryContext context;
+  private final Triage triage;
+  private final AtomicReference<@Nullable FrameFetch> held;
+  private final Cleaner.Cleanable cleanable;
+  private @Nullable IOException failure;
+  private boolean ended;
+
+  /** Starts to fetch. */
+  public FrameReceiver(
+      DeliveryContext context,
+      ReadRange range,
+      ShuffleReadMetricsReporter metrics,
+      Cleaner abandoned) {
+    FrameFetch fetch = new FrameFetch(context, range, metrics);
+    // Neither the cleaner nor the task may refer to this object.
+    AtomicReference<@Nullable FrameFetch> holder = new AtomicReference<>(fetch);
+    Cleaner.Cleanable releasing = abandoned.register(this, () -> release(holder.getAndSet(null)));
+    context
+        .task()
+        .addTaskCompletionListener((TaskCompletionListener) completed -> releasing.clean());
+    this.context = context;
+    this.triage = context.newTriage();
+    this.held = holder;
+    this.cleanable = releasing;
+    try {
+      fetch.connect();
+    } catch (IOException e) {
+      recover(fetch, e);
+    }
+  }
+
+  /** Passes frames on until there are enough, and returns false once the last has come. */
+  public boolean receive(BooleanSupplier enough, Use use) {
+    if (ended) {
+      return false;
+    }
+    FrameFetch fetch = held.get();
+    // Asking again after a failure, or after the task, must not look like the end.
+    if (failure != null || fetch == null) {
+      throw triage.failRead(failure != null ? failure : new IOException("The task has ended"));
+    }
+    try {
+      while (!ended && !enough.getAsBoolean()) {
+        advance(fetch, use);
+      }
+      if (ended) {
+        close();
+      }
+      return !ended;
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+
+  /** Tells Spark of its own buffers, and of those that hold what was made of its frames. */
+  public void claimMemory(long decodedBytes) {
+    FrameFetch fetch = held.get();
+    if (fetch != null) {
+      fetch.claimMemory(decodedBytes);
+    }
+  }
+
+  /** Ends the read early. It must not be read again. */
+  public void close() {
+    cleanable.clean();
+  }
+
+  private void advance(FrameFetch fetch, Use use) {
+    context.task().killTaskIfInterrupted();
+    try {
+      ended = !fetch.advance(use);
+    } catch (IOException e) {
+      recover(fetch, e);
+    }
+  }
+
+  private void recover(FrameFetch fetch, IOException cause) {
+    try {
+      if (triage.meaningOf(cause) == Triage.Meaning.RETRY && fetch.startOver()) {
+        LOG.info("Waiting for the {} backend: {}", context.spec().backend(), cause.getMessage());
+        return;
+      }
+    } catch (IOException e) {
+      cause.addSuppressed(e);
+    }
+    failure = cause;
+    throw triage.failRead(cause);
+  }
+
+  private static void release(@Nullable FrameFetch fetch) {
+    try {
+      if (fetch != null) {
+        fetch.close();
+      }
+    } catch (IOException e) {
+      throw Scala.raise(e);
+    }
+  }
+}

@@ -1,0 +1,35 @@
+package dev.faro.frame;
+
+/** A frame that matched its checksums. It is valid until its reader reads another. */
+public final class Frame {
+  private final Envelope envelope;
+  private final ByteSource storedNumbers;
+  private final ByteSource storedText;
+  private final Decompressor decompressor;
+
+  Frame(Envelope envelope, ByteSource payload, Decompressor decompressor)
+      throws CorruptFrameException {
+    this.envelope = envelope;
+    this.storedNumbers = payload.slice(envelope.numbers().storedBytes());
+    this.storedText = payload.slice(envelope.text().storedBytes());
+    this.decompressor = decompressor;
+  }
+
+  public FrameHeader header() {
+    return envelope.header();
+  }
+
+  public PayloadKind kind() {
+    return envelope.kind();
+  }
+
+  /** Decompresses the first section. Ask once. */
+  public ByteSource numbers() throws CorruptFrameException {
+    return decompressor.numbers(envelope, storedNumbers);
+  }
+
+  /** Decompresses the second section. Ask once. */
+  public ByteSource text() throws CorruptFrameException {
+    return decompressor.text(envelope, storedText);
+  }
+}
