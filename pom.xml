@@ -4,62 +4,26 @@
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
-  <groupId>dev.faro</groupId>
-  <artifactId>faro-spark-${spark.line}</artifactId>
+  <parent>
+    <groupId>dev.faro</groupId>
+    <artifactId>faro-checks</artifactId>
+    <version>0</version>
+    <relativePath>build/checks.xml</relativePath>
+  </parent>
+  <!-- Installed as faro-spark-<line>, with build/installed-pom.xml. -->
+  <artifactId>faro</artifactId>
   <version>0.1.0</version>
 
   <name>Faro</name>
   <description>A Spark shuffle manager that moves SQL exchanges as compact Arrow frames.</description>
 
-  <licenses>
-    <license>
-      <name>Apache-2.0</name>
-      <url>https://www.apache.org/licenses/LICENSE-2.0</url>
-    </license>
-  </licenses>
-
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
 
-    <spark.line>3.5</spark.line>
-    <spark.version>3.5.7</spark.version>
-    <scala.binary.version>2.12</scala.binary.version>
-    <scala.version>2.12.18</scala.version>
-    <jackson.version>2.15.2</jackson.version>
-    <!-- Beside its own shim folder, a line compiles the one that it shares with its major version. -->
-    <spark.major>3</spark.major>
-    <!-- Each line keeps its classes apart, so that switching needs no clean. -->
-    <classes.suffix/>
-
-    <arrow.version>18.3.0</arrow.version>
-    <grpc.version>1.71.0</grpc.version>
-    <netty.version>4.1.141.Final</netty.version>
-    <bundle.jar>${project.build.directory}/bundled-libraries.jar</bundle.jar>
-
+    <artifact>${project.build.directory}/${project.build.finalName}</artifact>
     <uniffle.version>0.9.2</uniffle.version>
-    <celeborn.version>0.5.4</celeborn.version>
-    <celeborn.scala.version>2.12.18</celeborn.scala.version>
-
-    <skipTests>false</skipTests>
-    <skip.junit>${skipTests}</skip.junit>
-    <skip.suites>${skipTests}</skip.suites>
-    <named.tests.skip.suites>true</named.tests.skip.suites>
-
-    <!-- Tests run many small queries once each, so the optimizing compiler would only cost CPU. -->
-    <test.jvm.args>@${project.basedir}/src/test/resources/spark-jvm.args -Xmx3g -XX:TieredStopAtLevel=1 -Djava.io.tmpdir=${project.build.directory}/tmp</test.jvm.args>
   </properties>
-
-  <dependencyManagement>
-    <dependencies>
-      <dependency>
-        <!-- The version that Spark ships. Maven would pick Avro's, which Spark cannot read JSON with. -->
-        <groupId>com.fasterxml.jackson.core</groupId>
-        <artifactId>jackson-core</artifactId>
-        <version>${jackson.version}</version>
-      </dependency>
-    </dependencies>
-  </dependencyManagement>
 
   <dependencies>
     <!-- Supplied by the cluster. Jackson, lz4-java and zstd-jni come with Spark. -->
@@ -97,100 +61,23 @@
     </dependency>
 
     <dependency>
-      <!-- Uniffle's client needs it, and Spark ships it only up to 4.0. -->
       <groupId>commons-collections</groupId>
       <artifactId>commons-collections</artifactId>
       <version>3.2.2</version>
-      <scope>provided</scope>
-    </dependency>
-
-    <!-- The product reaches it by reflection. Under Scala 2.13, tests load it in isolation. -->
-    <dependency>
-      <groupId>org.apache.celeborn</groupId>
-      <artifactId>celeborn-client-spark-3-shaded_2.12</artifactId>
-      <version>${celeborn.version}</version>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.junit.jupiter</groupId>
-      <artifactId>junit-jupiter</artifactId>
-      <version>5.14.4</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.junit.platform</groupId>
-      <artifactId>junit-platform-console</artifactId>
-      <version>1.14.4</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.assertj</groupId>
-      <artifactId>assertj-core</artifactId>
-      <version>3.27.3</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.scalatest</groupId>
-      <artifactId>scalatest-funsuite_${scala.binary.version}</artifactId>
-      <version>3.2.16</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.code-intelligence</groupId>
-      <artifactId>jazzer</artifactId>
-      <version>0.30.0</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <!-- Brings JMH with it. -->
-      <groupId>org.openjdk.jmh</groupId>
-      <artifactId>jmh-generator-annprocess</artifactId>
-      <version>1.37</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
-      <version>1.4.1</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.jsoup</groupId>
-      <artifactId>jsoup</artifactId>
-      <version>1.21.2</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.trino.tpch</groupId>
-      <artifactId>tpch</artifactId>
-      <version>1.2</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.trino.tpcds</groupId>
-      <artifactId>tpcds</artifactId>
-      <version>1.4</version>
-      <scope>test</scope>
+      <scope>${collections.scope}</scope>
     </dependency>
   </dependencies>
 
   <build>
+    <finalName>faro-spark-${spark.line}-${project.version}</finalName>
     <outputDirectory>${project.build.directory}/classes${classes.suffix}</outputDirectory>
     <testOutputDirectory>${project.build.directory}/test-classes${classes.suffix}</testOutputDirectory>
-    <testResources>
-      <testResource>
-        <directory>src/test/resources</directory>
-      </testResource>
-      <testResource>
-        <directory>dev/src/main/resources</directory>
-      </testResource>
-    </testResources>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
@@ -203,11 +90,7 @@
               <goal>add-source</goal>
             </goals>
             <configuration>
-              <sources>
-                <source>src/main/scala</source>
-                <source>src/main/spark-${spark.major}</source>
-                <source>src/main/spark-${spark.line}</source>
-              </sources>
+              <sources>src/main/scala,${shims}</sources>
             </configuration>
           </execution>
           <execution>
@@ -224,208 +107,6 @@
                 <source>dev/src/test/java</source>
                 <source>dev/src/test/spark-${spark.line}</source>
               </sources>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <!-- dev/lib.sh asks it for the class path. -->
-        <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.8.1</version>
-        <executions>
-          <execution>
-            <!-- For Celeborn's client in the tests. A class path holds only one Scala. -->
-            <id>client-scala</id>
-            <phase>generate-test-resources</phase>
-            <goals>
-              <goal>copy</goal>
-            </goals>
-            <configuration>
-              <artifactItems>
-                <artifactItem>
-                  <groupId>org.scala-lang</groupId>
-                  <artifactId>scala-library</artifactId>
-                  <version>${celeborn.scala.version}</version>
-                  <outputDirectory>${project.build.directory}</outputDirectory>
-                  <destFileName>scala-library-2.12.jar</destFileName>
-                </artifactItem>
-              </artifactItems>
-            </configuration>
-          </execution>
-          <execution>
-            <!-- In no phase: dev/bench asks for it when Comet is a contender. -->
-            <id>comet</id>
-            <configuration>
-              <artifactItems>
-                <artifactItem>
-                  <groupId>org.apache.datafusion</groupId>
-                  <artifactId>comet-spark-spark4.1_2.13</artifactId>
-                  <version>1.2.0</version>
-                </artifactItem>
-              </artifactItems>
-              <outputDirectory>${project.basedir}/.dev/comet</outputDirectory>
-            </configuration>
-          </execution>
-          <execution>
-            <!-- The integration tests build a Spark installation from these jars. -->
-            <id>spark-classpath</id>
-            <phase>pre-integration-test</phase>
-            <goals>
-              <goal>build-classpath</goal>
-            </goals>
-            <configuration>
-              <includeScope>provided</includeScope>
-              <excludeGroupIds>org.apache.celeborn,org.apache.uniffle,org.jspecify</excludeGroupIds>
-              <outputFile>${project.build.directory}/spark-classpath.txt</outputFile>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <!-- Relocates the bundled libraries before anything compiles. As dependencies they would
-             displace Spark's own Arrow, Netty and Guava in every test. -->
-        <artifactId>maven-shade-plugin</artifactId>
-        <version>3.6.0</version>
-        <executions>
-          <execution>
-            <id>bundle</id>
-            <phase>generate-resources</phase>
-            <goals>
-              <goal>shade</goal>
-            </goals>
-            <configuration>
-              <skip>${bundle.isCurrent}</skip>
-              <outputFile>${bundle.jar}</outputFile>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
-              <artifactSet>
-                <excludes>
-                  <exclude>dev.faro:*</exclude>
-                </excludes>
-              </artifactSet>
-              <extraArtifacts>
-                <extraArtifact>org.apache.arrow:arrow-format:${arrow.version}</extraArtifact>
-                <extraArtifact>org.apache.arrow:arrow-memory-core:${arrow.version}</extraArtifact>
-                <extraArtifact>org.apache.arrow:arrow-memory-unsafe:${arrow.version}</extraArtifact>
-                <extraArtifact>org.apache.arrow:arrow-vector:${arrow.version}</extraArtifact>
-                <extraArtifact>org.apache.arrow:flight-core:${arrow.version}</extraArtifact>
-                <extraArtifact>io.grpc:grpc-api:${grpc.version}</extraArtifact>
-                <extraArtifact>io.grpc:grpc-core:${grpc.version}</extraArtifact>
-                <extraArtifact>io.grpc:grpc-netty:${grpc.version}</extraArtifact>
-                <extraArtifact>io.grpc:grpc-protobuf:${grpc.version}</extraArtifact>
-                <extraArtifact>io.grpc:grpc-protobuf-lite:${grpc.version}</extraArtifact>
-                <extraArtifact>io.grpc:grpc-stub:${grpc.version}</extraArtifact>
-                <extraArtifact>io.grpc:grpc-util:${grpc.version}</extraArtifact>
-                <extraArtifact>io.netty:netty-buffer:${netty.version}</extraArtifact>
-                <extraArtifact>io.netty:netty-codec:${netty.version}</extraArtifact>
-                <extraArtifact>io.netty:netty-codec-http:${netty.version}</extraArtifact>
-                <extraArtifact>io.netty:netty-codec-http2:${netty.version}</extraArtifact>
-                <extraArtifact>io.netty:netty-common:${netty.version}</extraArtifact>
-                <extraArtifact>io.netty:netty-handler:${netty.version}</extraArtifact>
-                <extraArtifact>io.netty:netty-resolver:${netty.version}</extraArtifact>
-                <extraArtifact>io.netty:netty-transport:${netty.version}</extraArtifact>
-                <extraArtifact>io.netty:netty-transport-native-unix-common:${netty.version}</extraArtifact>
-                <extraArtifact>com.google.flatbuffers:flatbuffers-java:25.2.10</extraArtifact>
-                <extraArtifact>com.google.guava:failureaccess:1.0.3</extraArtifact>
-                <extraArtifact>com.google.guava:guava:33.4.8-jre</extraArtifact>
-                <extraArtifact>com.google.protobuf:protobuf-java:4.30.2</extraArtifact>
-                <extraArtifact>io.perfmark:perfmark-api:0.27.0</extraArtifact>
-              </extraArtifacts>
-              <relocations>
-                <relocation>
-                  <!-- Or gRPC finds Spark's file, takes this Netty for an old one, and corrupts streams. -->
-                  <pattern>^META-INF/io.netty.versions.properties$</pattern>
-                  <shadedPattern>META-INF/dev.faro.shaded.netty.versions.properties</shadedPattern>
-                  <rawString>true</rawString>
-                </relocation>
-                <relocation>
-                  <pattern>org.apache.arrow</pattern>
-                  <shadedPattern>dev.faro.shaded.arrow</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>io.grpc</pattern>
-                  <shadedPattern>dev.faro.shaded.grpc</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>io.netty</pattern>
-                  <shadedPattern>dev.faro.shaded.netty</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>io.perfmark</pattern>
-                  <shadedPattern>dev.faro.shaded.perfmark</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>com.google.flatbuffers</pattern>
-                  <shadedPattern>dev.faro.shaded.flatbuffers</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>com.google.common</pattern>
-                  <shadedPattern>dev.faro.shaded.guava</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>com.google.thirdparty</pattern>
-                  <shadedPattern>dev.faro.shaded.guava.thirdparty</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>com.google.protobuf</pattern>
-                  <shadedPattern>dev.faro.shaded.protobuf</shadedPattern>
-                </relocation>
-              </relocations>
-              <transformers>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
-              </transformers>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-antrun-plugin</artifactId>
-        <version>3.1.0</version>
-        <executions>
-          <execution>
-            <id>find-bundle</id>
-            <phase>initialize</phase>
-            <goals>
-              <goal>run</goal>
-            </goals>
-            <configuration>
-              <exportAntProperties>true</exportAntProperties>
-              <target>
-                <uptodate property="bundle.isCurrent" srcfile="pom.xml" targetfile="${bundle.jar}"/>
-              </target>
-            </configuration>
-          </execution>
-          <execution>
-            <id>unpack-bundle</id>
-            <phase>generate-resources</phase>
-            <goals>
-              <goal>run</goal>
-            </goals>
-            <configuration>
-              <target>
-                <unzip src="${bundle.jar}" dest="${project.build.outputDirectory}">
-                  <patternset includes="dev/faro/shaded/**,META-INF/services/dev.faro.shaded.*,META-INF/LICENSE"/>
-                </unzip>
-              </target>
-            </configuration>
-          </execution>
-          <execution>
-            <!-- Maven's Javadoc plugin leaves the bundled libraries off its class path. -->
-            <id>api-docs</id>
-            <phase>verify</phase>
-            <goals>
-              <goal>run</goal>
-            </goals>
-            <configuration>
-              <target>
-                <property name="docs" value="${project.build.directory}/${project.build.finalName}-javadoc"/>
-                <javadoc destdir="${docs}" classpathref="maven.compile.classpath" encoding="UTF-8"
-                         doctitle="Faro ${project.version}" failonerror="true" useexternalfile="true"
-                         additionalparam="-quiet -Werror -Xdoclint:all,-missing">
-                  <fileset dir="src/main/java" includes="dev/faro/api/*.java,dev/faro/spi/*.java"/>
-                </javadoc>
-                <jar destfile="${docs}.jar" basedir="${docs}"/>
-                <attachartifact file="${docs}.jar" classifier="javadoc" type="jar"/>
-              </target>
             </configuration>
           </execution>
         </executions>
@@ -490,71 +171,12 @@
         </configuration>
       </plugin>
       <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <version>3.5.3</version>
-        <configuration>
-          <argLine>${test.jvm.args}</argLine>
-          <skipTests>${skip.junit}</skipTests>
-          <forkCount>2</forkCount>
-          <tempDir>tmp</tempDir>
-          <environmentVariables>
-            <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
-            <CELEBORN_LOCAL_HOSTNAME>127.0.0.1</CELEBORN_LOCAL_HOSTNAME>
-          </environmentVariables>
-        </configuration>
-      </plugin>
-      <plugin>
-        <groupId>org.scalatest</groupId>
-        <artifactId>scalatest-maven-plugin</artifactId>
-        <version>2.2.0</version>
-        <configuration>
-          <argLine>${test.jvm.args}</argLine>
-          <skipTests>${skip.suites}</skipTests>
-          <suffixes>Suite</suffixes>
-          <stdout>WDS</stdout>
-          <environmentVariables>
-            <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
-            <CELEBORN_LOCAL_HOSTNAME>127.0.0.1</CELEBORN_LOCAL_HOSTNAME>
-          </environmentVariables>
-        </configuration>
-        <executions>
-          <execution>
-            <goals>
-              <goal>test</goal>
-            </goals>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <version>3.5.3</version>
-        <configuration>
-          <argLine>${test.jvm.args}</argLine>
-          <environmentVariables>
-            <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
-            <CELEBORN_LOCAL_HOSTNAME>127.0.0.1</CELEBORN_LOCAL_HOSTNAME>
-          </environmentVariables>
-          <systemPropertyVariables>
-            <faro.jar>${project.build.directory}/${project.build.finalName}.jar</faro.jar>
-            <faro.test.jar>${project.build.directory}/${project.build.finalName}-tests.jar</faro.test.jar>
-            <faro.spark.classpath>${project.build.directory}/spark-classpath.txt</faro.spark.classpath>
-          </systemPropertyVariables>
-        </configuration>
-        <executions>
-          <execution>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.4.2</version>
         <configuration>
           <forceCreation>true</forceCreation>
           <archive>
+            <addMavenDescriptor>false</addMavenDescriptor>
             <manifest>
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
             </manifest>
@@ -583,24 +205,28 @@
         </executions>
       </plugin>
       <plugin>
-        <!-- The installed POM: this line's versions filled in, and nothing that only the build needs. -->
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>flatten-maven-plugin</artifactId>
-        <version>1.7.3</version>
+        <artifactId>maven-antrun-plugin</artifactId>
         <executions>
           <execution>
+            <!-- Maven's Javadoc plugin leaves the bundled libraries off its class path. -->
+            <id>api-docs-and-pom</id>
             <phase>verify</phase>
             <goals>
-              <goal>flatten</goal>
+              <goal>run</goal>
             </goals>
             <configuration>
-              <outputDirectory>${project.build.directory}</outputDirectory>
-              <flattenedPomFilename>${project.build.finalName}.pom</flattenedPomFilename>
-              <pomElements>
-                <name>keep</name>
-                <description>keep</description>
-                <profiles>remove</profiles>
-              </pomElements>
+              <target>
+                <property name="docs" value="${artifact}-javadoc"/>
+                <javadoc destdir="${docs}" classpathref="maven.compile.classpath" encoding="UTF-8"
+                         doctitle="Faro ${project.version}" failonerror="true" useexternalfile="true"
+                         additionalparam="-quiet -Werror -Xdoclint:all,-missing">
+                  <fileset dir="src/main/java" includes="dev/faro/api/*.java,dev/faro/spi/*.java"/>
+                </javadoc>
+                <jar destfile="${docs}.jar" basedir="${docs}"/>
+                <copy file="build/installed-pom.xml" tofile="${artifact}.pom" overwrite="true">
+                  <filterchain><expandproperties/></filterchain>
+                </copy>
+              </target>
             </configuration>
           </execution>
         </executions>
@@ -620,212 +246,39 @@
       <plugin>
         <artifactId>maven-install-plugin</artifactId>
         <version>3.1.4</version>
-      </plugin>
-      <plugin>
-        <groupId>com.diffplug.spotless</groupId>
-        <artifactId>spotless-maven-plugin</artifactId>
-        <version>3.5.1</version>
         <configuration>
-          <java>
-            <includes>
-              <include>src/**/*.java</include>
-              <include>dev/**/*.java</include>
-              <include>examples/**/*.java</include>
-            </includes>
-            <googleJavaFormat>
-              <version>1.28.0</version>
-            </googleJavaFormat>
-          </java>
-          <scala>
-            <includes>
-              <include>src/**/*.scala</include>
-            </includes>
-            <scalafmt>
-              <version>3.8.1</version>
-              <file>${project.basedir}/.scalafmt.conf</file>
-            </scalafmt>
-          </scala>
+          <pomFile>${artifact}.pom</pomFile>
         </configuration>
+        <executions>
+          <execution>
+            <id>default-install</id>
+            <phase>none</phase>
+          </execution>
+          <execution>
+            <id>line</id>
+            <phase>install</phase>
+            <goals>
+              <goal>install-file</goal>
+            </goals>
+            <configuration>
+              <file>${artifact}.jar</file>
+              <sources>${artifact}-sources.jar</sources>
+              <javadoc>${artifact}-javadoc.jar</javadoc>
+            </configuration>
+          </execution>
+          <execution>
+            <id>backend-kit</id>
+            <phase>install</phase>
+            <goals>
+              <goal>install-file</goal>
+            </goals>
+            <configuration>
+              <file>${artifact}-tests.jar</file>
+              <classifier>tests</classifier>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <profile>
-      <id>spark-4.0</id>
-      <properties>
-        <spark.line>4.0</spark.line>
-        <spark.major>4</spark.major>
-        <spark.version>4.0.5</spark.version>
-        <scala.binary.version>2.13</scala.binary.version>
-        <scala.version>2.13.16</scala.version>
-        <jackson.version>2.18.6</jackson.version>
-        <classes.suffix>-4.0</classes.suffix>
-      </properties>
-    </profile>
-    <profile>
-      <id>spark-4.1</id>
-      <properties>
-        <spark.line>4.1</spark.line>
-        <spark.major>4</spark.major>
-        <spark.version>4.1.4</spark.version>
-        <scala.binary.version>2.13</scala.binary.version>
-        <scala.version>2.13.17</scala.version>
-        <jackson.version>2.21.2</jackson.version>
-        <classes.suffix>-4.1</classes.suffix>
-      </properties>
-    </profile>
-    <profile>
-      <id>spark-4.2</id>
-      <properties>
-        <spark.line>4.2</spark.line>
-        <spark.major>4</spark.major>
-        <spark.version>4.2.1</spark.version>
-        <scala.binary.version>2.13</scala.binary.version>
-        <scala.version>2.13.18</scala.version>
-        <jackson.version>2.21.2</jackson.version>
-        <classes.suffix>-4.2</classes.suffix>
-      </properties>
-    </profile>
-    <profile>
-      <id>spark-4.3</id>
-      <properties>
-        <spark.line>4.3</spark.line>
-        <spark.major>4</spark.major>
-        <spark.version>4.3.0</spark.version>
-        <scala.binary.version>2.13</scala.binary.version>
-        <scala.version>2.13.18</scala.version>
-        <jackson.version>2.21.2</jackson.version>
-        <classes.suffix>-4.3</classes.suffix>
-      </properties>
-    </profile>
-    <profile>
-      <!-- -Dsuites=dev.faro.sql.rule.X runs those ScalaTest suites, and no JUnit class unless named. -->
-      <id>named-suites</id>
-      <activation>
-        <property>
-          <name>suites</name>
-        </property>
-      </activation>
-      <properties>
-        <skip.junit>true</skip.junit>
-        <named.tests.skip.suites>false</named.tests.skip.suites>
-      </properties>
-    </profile>
-    <profile>
-      <!-- -Dtest=X runs those JUnit classes, and no ScalaTest suite unless named. It must follow
-           named-suites, whose skip.junit it overrides when both are given. -->
-      <id>named-tests</id>
-      <activation>
-        <property>
-          <name>test</name>
-        </property>
-      </activation>
-      <properties>
-        <skip.junit>false</skip.junit>
-        <skip.suites>${named.tests.skip.suites}</skip.suites>
-      </properties>
-    </profile>
-    <profile>
-      <!-- On whenever tests run, so that a plain package stays quick. -->
-      <id>lint</id>
-      <activation>
-        <property>
-          <name>!skipTests</name>
-        </property>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-compiler-plugin</artifactId>
-            <configuration>
-              <showWarnings>true</showWarnings>
-              <compilerArgs>
-                <arg>-Werror</arg>
-                <arg>-XDcompilePolicy=simple</arg>
-                <arg>--should-stop=ifError=FLOW</arg>
-              </compilerArgs>
-              <annotationProcessorPaths>
-                <path>
-                  <groupId>com.google.errorprone</groupId>
-                  <artifactId>error_prone_core</artifactId>
-                  <version>2.42.0</version>
-                </path>
-                <path>
-                  <groupId>com.uber.nullaway</groupId>
-                  <artifactId>nullaway</artifactId>
-                  <version>0.13.2</version>
-                </path>
-              </annotationProcessorPaths>
-            </configuration>
-            <executions>
-              <execution>
-                <id>default-compile</id>
-                <configuration>
-                  <compilerArgs combine.children="append">
-                    <!-- The two exceptions are about Spark's jars, not about this source. -->
-                    <arg>-Xlint:all,-classfile,-path</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.faro -XepOpt:NullAway:UnannotatedSubPackages=dev.faro.shaded</arg>
-                  </compilerArgs>
-                </configuration>
-              </execution>
-              <execution>
-                <id>default-testCompile</id>
-                <configuration>
-                  <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.faro</arg>
-                  </compilerArgs>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-    <profile>
-      <!-- Only for the class path of dev/spark-suites and dev/tpc; nothing compiles against it. -->
-      <id>spark-tests</id>
-      <dependencies>
-        <dependency>
-          <groupId>org.apache.spark</groupId>
-          <artifactId>spark-core_${scala.binary.version}</artifactId>
-          <version>${spark.version}</version>
-          <classifier>tests</classifier>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.apache.spark</groupId>
-          <artifactId>spark-catalyst_${scala.binary.version}</artifactId>
-          <version>${spark.version}</version>
-          <classifier>tests</classifier>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.apache.spark</groupId>
-          <artifactId>spark-sql_${scala.binary.version}</artifactId>
-          <version>${spark.version}</version>
-          <classifier>tests</classifier>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.scalatest</groupId>
-          <artifactId>scalatest_${scala.binary.version}</artifactId>
-          <version>3.2.16</version>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.scalatestplus</groupId>
-          <artifactId>scalacheck-1-17_${scala.binary.version}</artifactId>
-          <version>3.2.16.0</version>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.scalatestplus</groupId>
-          <artifactId>mockito-4-11_${scala.binary.version}</artifactId>
-          <version>3.2.16.0</version>
-          <scope>test</scope>
-        </dependency>
-      </dependencies>
-    </profile>
-  </profiles>
 </project>

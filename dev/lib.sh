@@ -42,7 +42,7 @@ wants_help() {
 # Contents rather than times, so that deletions count and a branch switched back does not.
 source_fingerprint() (
   cd "$faro_root" || exit
-  { echo "$spark_line $faro_root" && find pom.xml src dev/src -type f -exec cksum {} +; } | LC_ALL=C sort | cksum
+  { echo "$spark_line $faro_root" && find pom.xml build src dev/src -type f -exec cksum {} +; } | LC_ALL=C sort | cksum
 )
 
 build_if_stale() {
@@ -53,29 +53,41 @@ build_if_stale() {
   fi
   command -v mvn > /dev/null || die "mvn is not on the PATH; install Maven."
 
-  [[ $spark_line == "$default_spark_line" ]] || grep -qF "<id>spark-$spark_line</id>" "$faro_root/pom.xml" ||
-    die "pom.xml has no profile for Spark $spark_line; choose another, or unset FARO_SPARK_LINE."
+  [[ $spark_line == "$default_spark_line" ]] || grep -qF "<id>spark-$spark_line</id>" "$faro_root/build/spark-lines.xml" ||
+    die "Faro has no build for Spark $spark_line; choose another, or unset FARO_SPARK_LINE."
 
   echo "Building Faro for Spark $spark_line ..." >&2
   mkdir -p "$(dirname "$log")"
   rm -f "$stamp"
-  maven -q -DskipTests package dependency:build-classpath "-Dmdep.outputFile=$dependencies_file" \
+  maven -q -DskipTests -Ptools package dependency:build-classpath "-Dmdep.outputFile=$dependencies_file" \
     > "$log" 2>&1 || die "the build failed; see $log"
   echo "$fingerprint" > "$stamp"
 }
 
-resolve_release() {
+# The tools then run with the class path that these options give.
+use_class_path() { # NAME MAVEN_OPTION...
   local log=$faro_root/.dev/logs/build.log
-  dependencies_file=$faro_root/target/dev-classpath-$spark_release.txt
-  [[ $dependencies_file -nt $faro_root/pom.xml ]] ||
-    maven -q "-Dspark.version=$spark_release" dependency:build-classpath "-Dmdep.outputFile=$dependencies_file" \
-      > "$log" 2>&1 || die "Maven could not get Spark $spark_release; see $log"
+  dependencies_file=$faro_root/target/dev-classpath-$1.txt
+  if [[ ! $dependencies_file -nt $faro_root/target/dev-build.stamp ]]; then
+    rm -f "$dependencies_file"
+    maven -q -Ptools "${@:2}" dependency:build-classpath "-Dmdep.outputFile=$dependencies_file" > "$log" 2>&1 ||
+      die "Maven could not get the jars for $1; see $log"
+  fi
+}
+
+# With Spark's published test jars, which Maven fetches on first use.
+run_tool_with_spark_tests() { # MAIN_CLASS [ARGUMENT...]
+  [[ $spark_line == "$default_spark_line" && -z $spark_release ]] ||
+    die "Spark's test jars are used for the build's own Spark $default_spark_line only; unset FARO_SPARK_LINE."
+  build_if_stale
+  use_class_path spark-tests -Pspark-tests
+  run_tool "$@"
 }
 
 run_tool() { # [JVM_OPTION...] MAIN_CLASS [ARGUMENT...]
   command -v "$java_command" > /dev/null || die "$java_command was not found; install JDK 17 or correct JAVA_HOME."
   build_if_stale
-  [[ -z $spark_release ]] || resolve_release
+  [[ -z $spark_release ]] || use_class_path "$spark_release" "-Dspark.version=$spark_release"
   local dependencies
   dependencies=$(< "$dependencies_file")
   if [[ -n ${UNIFFLE_CLIENT_JAR:-} ]]; then

@@ -1,0 +1,156 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <!-- The libraries that go into Faro's jar under dev.faro.shaded. A part of pom.xml. -->
+  <parent>
+    <groupId>dev.faro</groupId>
+    <artifactId>faro-spark-lines</artifactId>
+    <version>0</version>
+    <relativePath>spark-lines.xml</relativePath>
+  </parent>
+  <artifactId>faro-bundle</artifactId>
+  <packaging>pom</packaging>
+
+  <properties>
+    <arrow.version>18.3.0</arrow.version>
+    <grpc.version>1.71.0</grpc.version>
+    <netty.version>4.1.141.Final</netty.version>
+    <bundle.jar>${project.build.directory}/bundled-libraries.jar</bundle.jar>
+  </properties>
+
+  <build>
+    <plugins>
+      <plugin>
+        <!-- Relocates the bundled libraries before anything compiles. As dependencies they would
+             displace Spark's own Arrow, Netty and Guava in every test. -->
+        <artifactId>maven-shade-plugin</artifactId>
+        <version>3.6.0</version>
+        <executions>
+          <execution>
+            <id>bundle</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <skip>${bundle.isCurrent}</skip>
+              <outputFile>${bundle.jar}</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <includes>org.apache.arrow,io.grpc,io.netty,io.perfmark,com.google.flatbuffers,com.google.guava,com.google.protobuf</includes>
+                <excludes>dev.faro</excludes>
+              </artifactSet>
+              <extraArtifacts>
+                <extraArtifact>org.apache.arrow:arrow-format:${arrow.version}</extraArtifact>
+                <extraArtifact>org.apache.arrow:arrow-memory-core:${arrow.version}</extraArtifact>
+                <extraArtifact>org.apache.arrow:arrow-memory-unsafe:${arrow.version}</extraArtifact>
+                <extraArtifact>org.apache.arrow:arrow-vector:${arrow.version}</extraArtifact>
+                <extraArtifact>org.apache.arrow:flight-core:${arrow.version}</extraArtifact>
+                <extraArtifact>io.grpc:grpc-api:${grpc.version}</extraArtifact>
+                <extraArtifact>io.grpc:grpc-core:${grpc.version}</extraArtifact>
+                <extraArtifact>io.grpc:grpc-netty:${grpc.version}</extraArtifact>
+                <extraArtifact>io.grpc:grpc-protobuf:${grpc.version}</extraArtifact>
+                <extraArtifact>io.grpc:grpc-protobuf-lite:${grpc.version}</extraArtifact>
+                <extraArtifact>io.grpc:grpc-stub:${grpc.version}</extraArtifact>
+                <extraArtifact>io.grpc:grpc-util:${grpc.version}</extraArtifact>
+                <extraArtifact>io.netty:netty-buffer:${netty.version}</extraArtifact>
+                <extraArtifact>io.netty:netty-codec:${netty.version}</extraArtifact>
+                <extraArtifact>io.netty:netty-codec-http:${netty.version}</extraArtifact>
+                <extraArtifact>io.netty:netty-codec-http2:${netty.version}</extraArtifact>
+                <extraArtifact>io.netty:netty-common:${netty.version}</extraArtifact>
+                <extraArtifact>io.netty:netty-handler:${netty.version}</extraArtifact>
+                <extraArtifact>io.netty:netty-resolver:${netty.version}</extraArtifact>
+                <extraArtifact>io.netty:netty-transport:${netty.version}</extraArtifact>
+                <extraArtifact>io.netty:netty-transport-native-unix-common:${netty.version}</extraArtifact>
+                <extraArtifact>com.google.flatbuffers:flatbuffers-java:25.2.10</extraArtifact>
+                <extraArtifact>com.google.guava:failureaccess:1.0.3</extraArtifact>
+                <extraArtifact>com.google.guava:guava:33.4.8-jre</extraArtifact>
+                <extraArtifact>com.google.protobuf:protobuf-java:4.30.2</extraArtifact>
+                <extraArtifact>io.perfmark:perfmark-api:0.27.0</extraArtifact>
+              </extraArtifacts>
+              <relocations>
+                <relocation>
+                  <!-- Or gRPC finds Spark's file, takes this Netty for an old one, and corrupts streams. -->
+                  <pattern>^META-INF/io.netty.versions.properties$</pattern>
+                  <shadedPattern>META-INF/dev.faro.shaded.netty.versions.properties</shadedPattern>
+                  <rawString>true</rawString>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.arrow</pattern>
+                  <shadedPattern>dev.faro.shaded.arrow</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.grpc</pattern>
+                  <shadedPattern>dev.faro.shaded.grpc</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.netty</pattern>
+                  <shadedPattern>dev.faro.shaded.netty</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.perfmark</pattern>
+                  <shadedPattern>dev.faro.shaded.perfmark</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.google.flatbuffers</pattern>
+                  <shadedPattern>dev.faro.shaded.flatbuffers</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.google.common</pattern>
+                  <shadedPattern>dev.faro.shaded.guava</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.google.thirdparty</pattern>
+                  <shadedPattern>dev.faro.shaded.guava.thirdparty</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.google.protobuf</pattern>
+                  <shadedPattern>dev.faro.shaded.protobuf</shadedPattern>
+                </relocation>
+              </relocations>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+              </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.1.0</version>
+        <executions>
+          <execution>
+            <id>find-bundle</id>
+            <phase>initialize</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <exportAntProperties>true</exportAntProperties>
+              <target>
+                <uptodate property="bundle.isCurrent" srcfile="build/bundle.xml" targetfile="${bundle.jar}"/>
+              </target>
+            </configuration>
+          </execution>
+          <execution>
+            <id>unpack-bundle</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <unzip src="${bundle.jar}" dest="${project.build.outputDirectory}">
+                  <patternset includes="dev/faro/shaded/**,META-INF/services/dev.faro.shaded.*,META-INF/LICENSE"/>
+                </unzip>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>
