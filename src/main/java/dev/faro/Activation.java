@@ -1,15 +1,21 @@
 package dev.faro;
 
+import dev.faro.config.ExecutorClassPath;
 import dev.faro.config.Fallback;
+import dev.faro.config.Flags;
 import dev.faro.config.Misspellings;
+import dev.faro.config.Objection;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
 import dev.faro.config.ShuffleIoPlugin;
+import dev.faro.config.SparkSecurity;
 import dev.faro.delivery.Backends;
 import dev.faro.shim.FaroJar;
 import dev.faro.shim.SparkLine;
 import dev.faro.spi.ShuffleBackend;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
@@ -22,6 +28,7 @@ import scala.Tuple2;
 final class Activation {
   private static final Logger LOG = LoggerFactory.getLogger(Activation.class);
   private static final String EXTENSIONS = "spark.sql.extensions";
+  private static final String PUSH = "spark.shuffle.push.enabled";
   private static final String LOCAL_READS = "spark.sql.adaptive.localShuffleReader.enabled";
 
   private static final String INCREMENTAL_MANAGER = "spark.shuffle.manager.incremental";
@@ -43,6 +50,12 @@ final class Activation {
       // No read from a service is local, and reading by map makes it sort every file first.
       conf.setIfMissing(LOCAL_READS, "false");
     }
+    if (Settings.FALLBACK.from(conf) == Fallback.BACKEND) {
+      carryEveryShuffle(conf, backend);
+    }
+    if (backends.keepNothingOnExecutors(conf)) {
+      ShuffleIoPlugin.promiseRemoteOutput(conf);
+    }
     ShuffleIoPlugin.dropFalsePromise(conf).ifPresent(LOG::warn);
     if (sortsLocally) {
       backend.forbidsLocal(conf).ifPresent(Activation::warnOfLocalShuffles);
@@ -55,15 +68,33 @@ final class Activation {
       conf.setIfMissing(INCREMENTAL_MANAGER, PIPELINED_MANAGER);
     }
     LOG.info(
-        "{} is on, with the {} backend because {}",
+        "{} is on, with the {} backend because {}{}",
         FaroJar.describe(),
         backend.name(),
-        Backends.explain(settings, conf));
+        Backends.explain(settings, conf),
+        SparkSecurity.sealsFrames(conf) ? ", and seals its frames" : "");
+  }
+
+  private static void carryEveryShuffle(SparkConf conf, ShuffleBackend backend) {
+    Optional<Objection> objection = Backends.objection(backend, conf);
+    if (objection.isPresent()) {
+      throw Fallback.BACKEND.refusal(objection.get().detail() + ". Change that");
+    }
+    // Faro links against Uniffle's client, and finds Celeborn's wherever it is.
+    String jars = backend.name().equals("uniffle") ? "Faro's and Uniffle's jars" : "Faro's jar";
+    ExecutorClassPath.require(conf, Fallback.BACKEND, jars, List.of(Activation.class));
+    if (Flags.isOn(conf, PUSH)) {
+      conf.set(PUSH, "false");
+      LOG.warn(
+          "{}, so Faro turns {} off: Spark cannot merge frames.",
+          Fallback.BACKEND.asSetting(),
+          PUSH);
+    }
   }
 
   private static void warnOfLocalShuffles(String ban) {
     LOG.warn(
-        "{}, which holds for the exchanges that Faro carries. Other shuffles use local disk, unless {} is celeborn.",
+        "{}, which holds for the exchanges that Faro carries. Other shuffles use local disk, unless {} is backend.",
         ban,
         Settings.FALLBACK.key());
   }

@@ -3,6 +3,8 @@ package dev.faro;
 import dev.faro.backend.celeborn.FallbackManager;
 import dev.faro.config.Fallback;
 import dev.faro.config.Settings;
+import dev.faro.delivery.read.ReadRange;
+import dev.faro.opaque.OpaqueHandle;
 import dev.faro.runtime.DriverRuntime;
 import dev.faro.runtime.ExecutorRuntime;
 import dev.faro.shim.DriverResolver;
@@ -30,12 +32,13 @@ import org.jspecify.annotations.Nullable;
  * Spark copies each row for a manager of any other class. The exchanges that Faro carries bring
  * their own writer and reader.
  *
- * <p>With {@code spark.faro.fallback=celeborn}, those other shuffles go to Celeborn's manager. It
- * needs no copies either, because its writers serialize each row as it arrives.
+ * <p>{@code spark.faro.fallback} can send those other shuffles to the backend as opaque frames, or
+ * to Celeborn's manager. Neither needs copies, because both serialize each row as it arrives.
  */
 public final class FaroShuffleManager extends SortShuffleManager implements DriverRuntime.Owner {
   private final DriverRuntime runtime;
   private final IndexShuffleBlockResolver resolver;
+  private final @Nullable OpaqueFallback opaque;
   private final @Nullable ShuffleManager fallback;
 
   /** Told to drop a shuffle that it never had, Celeborn's manager would try to commit it first. */
@@ -51,6 +54,7 @@ public final class FaroShuffleManager extends SortShuffleManager implements Driv
     if (isDriver) {
       Activation.apply(conf, runtime.backends());
     }
+    opaque = Settings.FALLBACK.from(conf) == Fallback.BACKEND ? new OpaqueFallback(runtime) : null;
     fallback =
         Settings.FALLBACK.from(conf) == Fallback.CELEBORN
             ? FallbackManager.start(conf, isDriver)
@@ -71,7 +75,12 @@ public final class FaroShuffleManager extends SortShuffleManager implements Driv
   @Override
   public <K, V, C> ShuffleHandle registerShuffle(
       int shuffleId, ShuffleDependency<K, V, C> dependency) {
-    if (fallback == null || dependency.shuffleWriterProcessor() instanceof WriteProcessor) {
+    boolean columnar = dependency.shuffleWriterProcessor() instanceof WriteProcessor;
+    if (opaque != null && !columnar) {
+      return opaque
+          .register(shuffleId, dependency)
+          .orElseGet(() -> super.registerShuffle(shuffleId, dependency));
+    } else if (fallback == null || columnar) {
       return super.registerShuffle(shuffleId, dependency);
     }
     FallbackManager.requireReadable(dependency.serializer());
@@ -81,9 +90,12 @@ public final class FaroShuffleManager extends SortShuffleManager implements Driv
   }
 
   @Override
+  @SuppressWarnings("unchecked") // Spark's handles do not carry their types.
   public <K, V> ShuffleWriter<K, V> getWriter(
       ShuffleHandle handle, long mapId, TaskContext task, ShuffleWriteMetricsReporter metrics) {
-    if (fallback == null || !FallbackManager.issued(handle)) {
+    if (handle instanceof OpaqueHandle<?, ?, ?> shuffle) {
+      return (ShuffleWriter<K, V>) shuffle.writer(task, metrics);
+    } else if (fallback == null || !FallbackManager.issued(handle)) {
       return super.getWriter(handle, mapId, task, metrics);
     }
     fallbackShuffles.add(handle.shuffleId());
@@ -91,6 +103,7 @@ public final class FaroShuffleManager extends SortShuffleManager implements Driv
   }
 
   @Override
+  @SuppressWarnings("unchecked") // As above.
   public <K, C> ShuffleReader<K, C> getReader(
       ShuffleHandle handle,
       int startMap,
@@ -99,7 +112,10 @@ public final class FaroShuffleManager extends SortShuffleManager implements Driv
       int endPartition,
       TaskContext task,
       ShuffleReadMetricsReporter metrics) {
-    if (fallback == null || !FallbackManager.issued(handle)) {
+    if (handle instanceof OpaqueHandle<?, ?, ?> shuffle) {
+      ReadRange range = new ReadRange(startMap, endMap, startPartition, endPartition);
+      return (ShuffleReader<K, C>) shuffle.reader(range, task, metrics);
+    } else if (fallback == null || !FallbackManager.issued(handle)) {
       return super.getReader(handle, startMap, endMap, startPartition, endPartition, task, metrics);
     }
     fallbackShuffles.add(handle.shuffleId());

@@ -22,13 +22,13 @@ class ArchitectureTest {
 
   /** The packages that know only bytes. */
   private static final String BYTE_LAYER =
-      "spi frame transport backend.* delivery.* runtime config shim util";
+      "spi frame transport backend.* delivery.* runtime opaque config shim util";
 
   /** A package, then what it may use. {@code x.*} is {@code x} and the packages below it. */
   private static final String ARROWS =
       """
       spi:
-      frame:
+      frame: shaded.*
       transport: shaded.*
       backend.common: spi
       backend.local: spi backend.common
@@ -41,7 +41,8 @@ class ArchitectureTest {
       delivery.commit: spi delivery delivery.driver
       delivery.write: spi frame delivery
       delivery.read: spi frame delivery
-      runtime: spi delivery.*
+      runtime: spi frame delivery.* shaded.*
+      opaque: frame delivery.* runtime
       shim.sql:
       column: shim.sql
       encoding.common: frame column
@@ -60,7 +61,7 @@ class ArchitectureTest {
       pipelined: runtime delivery frame transport encoding column sql metrics
       report: metrics
       ui: metrics report
-      cli: spi runtime delivery
+      cli: spi runtime delivery opaque
       config:
       shim:
       util:

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.faro.testing.FinalPlan;
 import dev.faro.testing.Lines;
+import dev.faro.testing.Shuffles;
 import dev.faro.testing.TestSpark;
 import dev.faro.testing.celeborn.CelebornCluster;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.spark.MapOutputTrackerMaster;
@@ -20,7 +22,7 @@ import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** From 4.1 on, Spark finds indeterminate maps by the checksums in their statuses. */
 class RowChecksumRetryTest {
@@ -34,8 +36,14 @@ class RowChecksumRetryTest {
         TestSpark.start(
             CelebornCluster.shared().sparkSettings(),
             Map.of(
-                "spark.sql.adaptive.enabled", "false",
-                "spark.sql.shuffle.orderIndependentChecksum.enableFullRetryOnMismatch", "true"));
+                "spark.faro.fallback",
+                "backend",
+                "spark.faro.backend",
+                "local",
+                "spark.sql.adaptive.enabled",
+                "false",
+                "spark.sql.shuffle.orderIndependentChecksum.enableFullRetryOnMismatch",
+                "true"));
   }
 
   @AfterAll
@@ -46,18 +54,23 @@ class RowChecksumRetryTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"local", "celeborn"})
-  void sparkSeesExactlyTheMapWhoseRerunDiffers(String backend) throws ReflectiveOperationException {
+  @CsvSource({"local, true", "celeborn, true", "local, false", "celeborn, false"})
+  void sparkSeesExactlyTheMapWhoseRerunDiffers(String backend, boolean columnar)
+      throws ReflectiveOperationException {
     DRIFT.set(0);
-    SparkSession session = spark.session(Map.of("spark.faro.backend", backend));
+    SparkSession session =
+        spark.session(Map.of("spark.faro.backend", backend, "spark.faro.enabled", "" + columnar));
+    SparkSession.setActiveSession(session);
     UDF1<Long, Long> drifting = id -> id == 150 ? id + DRIFT.get() : id;
     session.udf().register("drifting", drifting, DataTypes.LongType);
     Dataset<Row> query =
         session.sql("SELECT /*+ REPARTITION(4, id) */ id, drifting(id) FROM range(0, 300, 1, 3)");
     RDD<?> rows = query.queryExecution().toRdd();
     assertThat(rows.count()).isEqualTo(300);
-    assertThat(FinalPlan.of(query.queryExecution().executedPlan()).carriedOn(backend)).isOne();
-    ShuffleDependency<?, ?, ?> shuffle = shuffleBelow(rows);
+    ShuffleDependency<?, ?, ?> shuffle = Shuffles.below(rows).get(0);
+    assertThat(FinalPlan.of(query.queryExecution().executedPlan()).carriedOn(backend))
+        .isEqualTo(columnar ? 1 : 0);
+    assertThat(Shuffles.opaqueBackends(rows)).isEqualTo(columnar ? List.of() : List.of(backend));
     assertThat(
             ShuffleDependency.class.getMethod("checksumMismatchFullRetryEnabled").invoke(shuffle))
         .isEqualTo(true);
@@ -76,11 +89,5 @@ class RowChecksumRetryTest {
     ShuffleStatus status = tracker.shuffleStatuses().apply(shuffle.shuffleId());
     Object indexes = ShuffleStatus.class.getMethod("checksumMismatchIndices").invoke(status);
     return ((scala.collection.Set<?>) indexes).mkString(",");
-  }
-
-  private static ShuffleDependency<?, ?, ?> shuffleBelow(RDD<?> rdd) {
-    return rdd.dependencies().head() instanceof ShuffleDependency<?, ?, ?> shuffle
-        ? shuffle
-        : shuffleBelow(rdd.dependencies().head().rdd());
   }
 }

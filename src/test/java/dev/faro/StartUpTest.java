@@ -146,8 +146,8 @@ class StartUpTest {
     String faro = FaroShuffleManager.class.getName();
 
     assertThat(carried(builder.config("spark.shuffle.manager", faro))).isOne();
-    assertThat(carried(builder.config("spark.io.encryption.enabled", "true"))).isZero();
-    assertThat(carried(builder.config("spark.io.encryption.enabled", "false"))).isOne();
+    assertThat(carried(builder.config("spark.shuffle.useOldFetchProtocol", "true"))).isZero();
+    assertThat(carried(builder.config("spark.shuffle.useOldFetchProtocol", "false"))).isOne();
     assertThat(carried(builder.config("spark.shuffle.manager", "sort"))).isZero();
   }
 

@@ -87,8 +87,7 @@ public final class ArrowShuffle {
     ExchangeOptions options = ExchangeOptions.from(settings(runtime)).withArrowEncoding();
     ExchangeSpec spec =
         new ExchangeSpec(
-            runtime.newSpec(
-                backend.name(), input.getNumPartitions(), partitions, options.delivery()),
+            runtime.newSpec(backend.name(), input, partitions, options.delivery()),
             schema,
             options,
             RowChecksums.areWanted(session),

@@ -1,6 +1,8 @@
 package dev.faro.cli;
 
+import dev.faro.config.Fallback;
 import dev.faro.config.Settings;
+import dev.faro.opaque.OpaqueHandle;
 import dev.faro.runtime.DriverRuntime;
 import dev.faro.shim.FaroJar;
 import dev.faro.spi.ShuffleBackend;
@@ -15,8 +17,10 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.LongStream;
+import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -50,6 +54,9 @@ record ClusterChecks(ShuffleBackend backend, Duration patience, Findings finding
                   || findings.passes("service", () -> service(spark)));
       if (executorsWork && serviceWorks) {
         findings.passes("round trip", () -> inTime(() -> roundTrip(spark)));
+        if (Settings.FALLBACK.from(conf) == Fallback.BACKEND) {
+          findings.passes("opaque frames", () -> inTime(() -> opaqueRoundTrip(spark)));
+        }
       }
     } finally {
       spark.stop();
@@ -120,6 +127,29 @@ record ClusterChecks(ShuffleBackend backend, Duration patience, Findings finding
     }
     return "%d rows went through the %s backend and came back whole"
         .formatted(ROWS, backend.name());
+  }
+
+  private String opaqueRoundTrip(SparkSession spark) {
+    JavaPairRDD<Long, Long> counts =
+        spark
+            .range(0, ROWS, 1, PARTITIONS)
+            .javaRDD()
+            .mapToPair(id -> new Tuple2<>(id % PARTITIONS, 1L))
+            .reduceByKey(Long::sum);
+    if (!counts
+        .values()
+        .collect()
+        .equals(Collections.nCopies(PARTITIONS, (long) ROWS / PARTITIONS))) {
+      throw new IllegalStateException(
+          "The records came back changed. Set %s=sort, and report this."
+              .formatted(Settings.FALLBACK.key()));
+    }
+    if (!(counts.rdd().dependencies().head() instanceof ShuffleDependency<?, ?, ?> shuffle
+        && shuffle.shuffleHandle() instanceof OpaqueHandle)) {
+      throw new IllegalStateException(
+          "An RDD's shuffle stayed on the sort shuffle. The driver's log says why.");
+    }
+    return "An RDD's shuffle went through the %s backend".formatted(backend.name());
   }
 
   private String inTime(Callable<String> check) throws InterruptedException {

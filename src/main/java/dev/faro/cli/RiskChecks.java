@@ -1,9 +1,11 @@
 package dev.faro.cli;
 
+import dev.faro.config.Flags;
 import dev.faro.config.Objection;
 import dev.faro.config.Settings;
 import dev.faro.config.ShuffleIoPlugin;
 import dev.faro.config.ShuffleTracking;
+import dev.faro.config.SparkSecurity;
 import dev.faro.delivery.Backends;
 import dev.faro.spi.ShuffleBackend;
 import java.util.Optional;
@@ -13,6 +15,7 @@ import org.apache.spark.util.Utils;
 
 /** Settings of Spark's that are sound by themselves, and not with this backend. */
 record RiskChecks(SparkConf conf, ShuffleBackend backend, Findings findings) {
+  private static final String LOCALITY = "spark.shuffle.reduceLocality.enabled";
   private static final String OVERHEAD = "spark.executor.memoryOverhead";
 
   /** Spark's least overhead, and its default share of the heap. */
@@ -22,6 +25,9 @@ record RiskChecks(SparkConf conf, ShuffleBackend backend, Findings findings) {
 
   /** Returns whether Faro would use the backend at all. */
   boolean run() {
+    if (keepsNothing()) {
+      ShuffleIoPlugin.promiseRemoteOutput(conf);
+    }
     ShuffleIoPlugin.dropFalsePromise(conf).ifPresent(why -> findings.warn("settings", why));
     boolean usable = findings.passes("security", this::security);
     try {
@@ -37,10 +43,12 @@ record RiskChecks(SparkConf conf, ShuffleBackend backend, Findings findings) {
     Optional<Objection> objection = Backends.objection(backend, conf);
     if (objection.isPresent()) {
       throw new IllegalStateException(
-          "Every exchange would stay with Spark because %s. %s"
+          "Faro would not use the backend because %s. %s"
               .formatted(objection.get().detail(), objection.get().remedy()));
     }
-    return "The backend protects all that Spark is set to";
+    return SparkSecurity.sealsFrames(conf)
+        ? "Frames are sealed"
+        : "The backend protects all that Spark is set to";
   }
 
   private void dynamicAllocation() {
@@ -48,18 +56,35 @@ record RiskChecks(SparkConf conf, ShuffleBackend backend, Findings findings) {
     boolean tracked = ShuffleTracking.isInForce(conf);
     if (!Utils.isDynamicAllocationEnabled(conf)) {
       findings.pass(subject, "Off");
+    } else if (keepsNothing()) {
+      withoutLocalOutput(subject);
     } else if (!ShuffleTracking.keepsOutput(conf)
         && ShuffleIoPlugin.objectionToExecutorsDisks(conf).isEmpty()) {
       findings.fail(
           subject,
-          "Any application may have shuffle files on its executors, and nothing keeps them. Set %s=true."
-              .formatted(ShuffleTracking.KEY));
+          "Any application may have shuffle files on its executors, and nothing keeps them. Set %s=true, or %s=backend with a remote backend."
+              .formatted(ShuffleTracking.KEY, Settings.FALLBACK.key()));
     } else if (backend.storage() == ShuffleBackend.Storage.EXECUTOR && tracked) {
       findings.warn(
           subject,
           "Executors stay for as long as their shuffles do. To release them sooner, use Celeborn, Uniffle or the external shuffle service.");
     } else {
       findings.pass(subject, "Idle executors can go without their shuffle output");
+    }
+  }
+
+  private boolean keepsNothing() {
+    return Backends.keepNothingOnExecutors(backend, conf);
+  }
+
+  private void withoutLocalOutput(String subject) {
+    if (Flags.isOn(conf, LOCALITY, true)) {
+      findings.warn(
+          subject,
+          "Every shuffle outlives its executors, but Spark will ask for executors near it, on a host that does not exist. Set %s=false."
+              .formatted(LOCALITY));
+    } else {
+      findings.pass(subject, "Every shuffle outlives its executors, so none needs tracking");
     }
   }
 

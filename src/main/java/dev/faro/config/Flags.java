@@ -10,7 +10,7 @@ public final class Flags {
     return isOn(conf, key, false);
   }
 
-  static boolean isOn(SparkConf conf, String key, boolean byDefault) {
+  public static boolean isOn(SparkConf conf, String key, boolean byDefault) {
     return conf.contains(key) ? Boolean.parseBoolean(conf.get(key).trim()) : byDefault;
   }
 }

@@ -82,7 +82,7 @@ public final class Settings {
           "4m",
           Parsers.size("1k", "256m"),
           QUERY,
-          "The most data in one frame, measured as Spark rows. A larger row travels alone.");
+          "The most data in one frame, measured as Spark rows or as serialized records. A larger row travels alone.");
 
   public static final Setting<Long> BUFFER_SIZE =
       declare(
@@ -167,9 +167,27 @@ public final class Settings {
           "sort",
           Parsers.choice(Fallback.class),
           APPLICATION,
-          "Where the shuffles go that Faro does not carry: to Spark's sort shuffle, or to Celeborn's"
-              + " own shuffle manager. With `celeborn`, a shuffle fails rather than move to local"
-              + " disk when Celeborn is unavailable, and shuffles of RDDs need Kryo.");
+          "Where the shuffles go that Faro does not carry as columns: to Spark's sort shuffle, to"
+              + " Faro's `backend` as opaque frames, or to Celeborn's own shuffle manager. Unless it is `sort`, a"
+              + " shuffle fails rather than move to local disk when its service is unavailable.");
+
+  public static final Setting<List<String>> BLOCK_FETCHERS =
+      declare(
+          "fallback.blockFetchers",
+          "org.apache.spark.sql.delta.perf.DeltaOptimizedWriterExec",
+          Parsers.list("class names, separated by commas"),
+          APPLICATION,
+          "Classes that fetch the blocks of their shuffles themselves, and so cannot read opaque frames."
+              + " The shuffles that they make stay on the sort shuffle.");
+
+  public static final Setting<Boolean> UNAUTHENTICATED_SERVICE =
+      declare(
+          "backend.allowUnauthenticated",
+          "false",
+          Parsers.flag(),
+          APPLICATION,
+          "Under `spark.authenticate`, lets Faro use a Celeborn or Uniffle that does not authenticate. Frames"
+              + " are then sealed, so others can delete them, or disturb the job, but not read or forge them.");
 
   public static final Setting<List<String>> CELEBORN_JARS =
       declare(

@@ -15,12 +15,23 @@ public final class ShuffleIoPlugin {
   /** Writes to local disk, and makes that promise for the sake of Celeborn's own manager. */
   private static final String CELEBORNS = "org.apache.spark.shuffle.celeborn.CelebornShuffleDataIO";
 
+  private static final String FAROS = "dev.faro.RemoteShuffleIo";
+
+  /** These store output as Spark does, and promise nothing false. */
   private static final Set<String> SPARKS =
       Set.of(
+          FAROS,
           "org.apache.spark.shuffle.sort.io.LocalDiskShuffleDataIO",
           "org.apache.spark.shuffle.KubernetesLocalDiskShuffleDataIO");
 
   private ShuffleIoPlugin() {}
+
+  /** Installs the plugin by which Faro makes that promise, unless the user has one of their own. */
+  public static void promiseRemoteOutput(SparkConf conf) {
+    if (objectionToExecutorsDisks(conf).isEmpty() || conf.get(KEY).trim().equals(CELEBORNS)) {
+      conf.set(KEY, FAROS);
+    }
+  }
 
   /** Takes Celeborn's plugin out where its promise would be false, and says what that changed. */
   public static Optional<String> dropFalsePromise(SparkConf conf) {
@@ -34,7 +45,7 @@ public final class ShuffleIoPlugin {
       conf.set(ShuffleTracking.KEY, "true");
     }
     return Optional.of(
-        "%s tells Spark that no shuffle is on an executor, but those that Faro leaves to the sort shuffle are. Faro does without it%s. Remove it, or set %s=celeborn."
+        "%s tells Spark that no shuffle is on an executor, but those that Faro leaves to the sort shuffle are. Faro does without it%s. Remove it, or set %s=backend."
             .formatted(
                 KEY,
                 track ? ", and turns " + ShuffleTracking.KEY + " on" : "",

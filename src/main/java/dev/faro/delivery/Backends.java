@@ -1,10 +1,10 @@
 package dev.faro.delivery;
 
+import dev.faro.config.Fallback;
 import dev.faro.config.Objection;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
 import dev.faro.config.ShuffleIoPlugin;
-import dev.faro.config.SparkSecurity;
 import dev.faro.spi.ShuffleBackend;
 import java.util.Map;
 import java.util.Optional;
@@ -38,13 +38,21 @@ public final class Backends {
    * @throws IllegalArgumentException if there is none, or it lacks something that it needs
    */
   public ShuffleBackend select(Setting.Source settings, SparkConf application) {
-    String name = Settings.BACKEND.from(settings);
-    if (name.equals(Settings.AUTO)) {
-      name = namesCeleborn(application) ? CELEBORN : LOCAL;
-    }
-    ShuffleBackend backend = named(name);
+    ShuffleBackend backend = askedFor(settings, application);
     backend.checkSetup(application);
     return backend;
+  }
+
+  /** Whether every shuffle of this application outlives its executors, as Spark is then told. */
+  public boolean keepNothingOnExecutors(SparkConf application) {
+    return keepNothingOnExecutors(
+        askedFor(Setting.Source.of(application), application), application);
+  }
+
+  /** The same, given the backend that the application starts with. */
+  public static boolean keepNothingOnExecutors(ShuffleBackend backend, SparkConf application) {
+    return Settings.FALLBACK.from(application) == Fallback.BACKEND
+        && backend.storage() != ShuffleBackend.Storage.EXECUTOR;
   }
 
   /** Why {@link #select} gives the backend that it does. */
@@ -56,13 +64,7 @@ public final class Backends {
 
   /** Why this application must not put frames in a backend. */
   public static Optional<Objection> objection(ShuffleBackend backend, SparkConf application) {
-    if (SparkSecurity.encryptsFiles(application)) {
-      return Optional.of(
-          new Objection(
-              "Shuffle files must be encrypted",
-              "spark.io.encryption.enabled is on, and frames are not encrypted",
-              "Leave it so, unless the disks are encrypted by other means and the setting can go."));
-    }
+
     return backend
         .objection(application)
         .or(
@@ -86,6 +88,12 @@ public final class Backends {
       throw Settings.BACKEND.refusal(name, "auto or a backend on the class path (" + names + ")");
     }
     return backend;
+  }
+
+  private ShuffleBackend askedFor(Setting.Source settings, SparkConf application) {
+    String name = Settings.BACKEND.from(settings);
+    return named(
+        !name.equals(Settings.AUTO) ? name : namesCeleborn(application) ? CELEBORN : LOCAL);
   }
 
   private static boolean namesCeleborn(SparkConf application) {

@@ -6,10 +6,20 @@ import dev.faro.frame.Compression;
 import java.io.Serializable;
 
 /** The settings of delivery, as they were when the shuffle was planned. */
-public record DeliveryOptions(Compression compression, long maxBytesInFlight)
+public record DeliveryOptions(
+    Compression compression,
+    long maxFrameBytes,
+    long bufferBytes,
+    boolean bufferSizeIsGiven,
+    long maxBytesInFlight)
     implements Serializable {
+
   public static DeliveryOptions from(Setting.Source settings) {
     return new DeliveryOptions(
-        Compression.from(settings), Settings.MAX_BYTES_IN_FLIGHT.from(settings));
+        Compression.from(settings),
+        Settings.MAX_FRAME_SIZE.from(settings),
+        Settings.BUFFER_SIZE.from(settings),
+        settings.get(Settings.BUFFER_SIZE.key()) != null,
+        Settings.MAX_BYTES_IN_FLIGHT.from(settings));
   }
 }

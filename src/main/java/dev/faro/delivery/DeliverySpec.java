@@ -9,6 +9,7 @@ public record DeliverySpec(
     Map<String, String> backendProperties,
     int maps,
     int partitions,
+    boolean sealed,
     DeliveryOptions options)
     implements Serializable {
   /** Leaves out the backend's properties, which may hold secrets. */

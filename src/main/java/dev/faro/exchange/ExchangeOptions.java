@@ -7,27 +7,17 @@ import dev.faro.delivery.DeliveryOptions;
 import java.io.Serializable;
 
 /** The settings that tasks use, as they were when the query was planned. */
-public record ExchangeOptions(
-    DeliveryOptions delivery,
-    Encoding encoding,
-    long maxFrameBytes,
-    long bufferBytes,
-    boolean bufferSizeIsGiven,
-    int batchRows)
+public record ExchangeOptions(DeliveryOptions delivery, Encoding encoding, int batchRows)
     implements Serializable {
 
   public static ExchangeOptions from(Setting.Source settings) {
     return new ExchangeOptions(
         DeliveryOptions.from(settings),
         Settings.ENCODING.from(settings),
-        Settings.MAX_FRAME_SIZE.from(settings),
-        Settings.BUFFER_SIZE.from(settings),
-        settings.get(Settings.BUFFER_SIZE.key()) != null,
         Settings.BATCH_ROWS.from(settings));
   }
 
   public ExchangeOptions withArrowEncoding() {
-    return new ExchangeOptions(
-        delivery, Encoding.ARROW, maxFrameBytes, bufferBytes, bufferSizeIsGiven, batchRows);
+    return new ExchangeOptions(delivery, Encoding.ARROW, batchRows);
   }
 }

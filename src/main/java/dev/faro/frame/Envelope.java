@@ -10,7 +10,13 @@ import java.util.zip.CRC32C;
  * Everything that precedes a frame's payload. It has a short checksum of its own, so that a damaged
  * length is found before anything is allocated for it.
  */
-record Envelope(FrameHeader header, PayloadKind kind, Codec codec, Section numbers, Section text) {
+record Envelope(
+    FrameHeader header,
+    PayloadKind kind,
+    Codec codec,
+    boolean sealed,
+    Section numbers,
+    Section text) {
   static final int MAX_BYTES = 64;
   static final int CHECKSUM_BYTES = Integer.BYTES;
 
@@ -21,8 +27,8 @@ record Envelope(FrameHeader header, PayloadKind kind, Codec codec, Section numbe
   private static final int CODEC_SHIFT = 2;
   private static final int VERSION_SHIFT = 4;
 
-  /** The version's two bits, and the bit that no frame sets yet. */
-  private static final int VERSION_FLAGS = 0xB0;
+  private static final int VERSION_FLAGS = 0x30;
+  private static final int SEALED_FLAG = 0x80;
 
   private static final List<Codec> CODECS = List.of(Codec.NONE, Codec.LZ4, Codec.ZSTD);
 
@@ -44,6 +50,7 @@ record Envelope(FrameHeader header, PayloadKind kind, Codec codec, Section numbe
         (VERSION << VERSION_SHIFT)
             | (CODECS.indexOf(codec) << CODEC_SHIFT)
             | kind.flags
+            | (sealed ? SEALED_FLAG : 0)
             | (header.last() ? LAST_FLAG : 0));
     out.putVarLong(header.mapIndex());
     out.putVarLong(header.attemptId());
@@ -83,7 +90,13 @@ record Envelope(FrameHeader header, PayloadKind kind, Codec codec, Section numbe
         "the frame's header does not match its checksum");
 
     Envelope envelope =
-        new Envelope(header, PayloadKind.inFlags(flags), CODECS.get(codec), numbers, text);
+        new Envelope(
+            header,
+            PayloadKind.inFlags(flags),
+            CODECS.get(codec),
+            (flags & SEALED_FLAG) != 0,
+            numbers,
+            text);
     require(envelope.payloadBytes() <= limit, "the frame is larger than any can be");
     return envelope;
   }

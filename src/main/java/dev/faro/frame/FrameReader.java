@@ -11,10 +11,15 @@ public final class FrameReader implements AutoCloseable {
   private final int limit;
   private final StreamWindow window = new StreamWindow();
   private final Decompressor decompressor = new Decompressor();
+  private final @Nullable Seal seal;
 
-  /** A reader that refuses a payload of more bytes than this. */
-  public FrameReader(int limit) {
+  /**
+   * A reader that refuses a payload of more bytes than the limit. With a key it takes only frames
+   * that were sealed with it.
+   */
+  public FrameReader(int limit, @Nullable SealKey key) {
     this.limit = limit;
+    this.seal = key == null ? null : new Seal(key);
   }
 
   /**
@@ -31,7 +36,11 @@ public final class FrameReader implements AutoCloseable {
     int envelopeStart = ahead.position();
     Envelope envelope = Envelope.read(ahead, limit);
     int envelopeBytes = ahead.position() - envelopeStart;
-    int checked = envelopeBytes + (int) envelope.payloadBytes();
+    require(
+        envelope.sealed() == (seal != null),
+        seal == null ? "a frame is sealed, and its shuffle is not" : "a frame is not sealed");
+    int payloadBytes = (int) envelope.payloadBytes();
+    int checked = envelopeBytes + payloadBytes + (seal == null ? 0 : Seal.BYTES);
     int length = checked + Envelope.CHECKSUM_BYTES;
 
     ByteSource frame = window.peek(in, length);
@@ -42,10 +51,11 @@ public final class FrameReader implements AutoCloseable {
         "a frame does not match its checksum");
     window.skip(length);
     require(
-        envelope.header().rows() > 0 || envelope.payloadBytes() == 0,
-        "a frame with no rows has a payload");
+        envelope.header().rows() > 0 || payloadBytes == 0, "a frame with no rows has a payload");
     ByteSource payload =
-        new ByteSource(frame.bytes(), start + envelopeBytes, checked - envelopeBytes);
+        seal == null
+            ? new ByteSource(frame.bytes(), start + envelopeBytes, payloadBytes)
+            : seal.open(frame.bytes(), start, start + envelopeBytes, payloadBytes);
     return new Frame(envelope, payload, decompressor);
   }
 
@@ -56,7 +66,9 @@ public final class FrameReader implements AutoCloseable {
 
   /** The heap that its buffers hold. */
   public long allocatedBytes() {
-    return window.capacity() + decompressor.allocatedBytes();
+    return window.capacity()
+        + decompressor.allocatedBytes()
+        + (seal == null ? 0 : seal.allocatedBytes());
   }
 
   @Override

@@ -2,15 +2,21 @@ package dev.faro.frame;
 
 import dev.faro.config.Codec;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
-/** Compresses payloads and puts them in their envelopes. Not thread-safe. */
+/**
+ * Compresses payloads, seals them if it has a key, and puts them in their envelopes. Not
+ * thread-safe.
+ */
 public final class FrameWriter implements AutoCloseable {
   private final Codec codec;
   private final Compressor compressor;
+  private final @Nullable Seal seal;
   private final ByteSink envelope = new ByteSink();
   private final ByteSink frame = new ByteSink();
 
-  public FrameWriter(Compression compression) {
+  public FrameWriter(Compression compression, @Nullable SealKey key) {
+    this.seal = key == null ? null : new Seal(key);
     this.codec = compression.codec();
     this.compressor = new Compressor(compression);
   }
@@ -32,9 +38,12 @@ public final class FrameWriter implements AutoCloseable {
     payload.text().clear();
 
     envelope.clear();
-    new Envelope(header, payload.kind(), codec, numbers, text).write(envelope);
+    new Envelope(header, payload.kind(), codec, seal != null, numbers, text).write(envelope);
     int start = Envelope.MAX_BYTES - envelope.length();
     System.arraycopy(envelope.bytes(), 0, frame.bytes(), start, envelope.length());
+    if (seal != null) {
+      seal.apply(frame, start, Envelope.MAX_BYTES);
+    }
     frame.putInt(Envelope.checksum(frame.bytes(), start, frame.length() - start));
     return ByteBuffer.wrap(frame.bytes(), start, frame.length() - start);
   }

@@ -16,7 +16,7 @@ public sealed interface FaroEvent extends SparkListenerEvent {
   int formatVersion();
 
   /**
-   * Faro has registered a shuffle.
+   * Faro has registered a shuffle of columns.
    *
    * @param executionId the SQL execution that it is part of, if any
    * @param mapRddId an RDD that only its map stages hold
@@ -27,11 +27,31 @@ public sealed interface FaroEvent extends SparkListenerEvent {
       int shuffleId,
       @Nullable Long executionId,
       String backend,
+      boolean sealed,
       String partitioning,
       List<String> columns,
       int maps,
       int partitions,
       int mapRddId,
+      Map<String, Long> accumulators)
+      implements FaroEvent {}
+
+  /**
+   * Faro has registered a shuffle of opaque frames.
+   *
+   * @param origin where the program made its input, and the serializer
+   * @param mapTaskAccumulator the id of one that each of its map tasks updates, even if it fails
+   */
+  record OpaqueShuffleStarted(
+      int formatVersion,
+      int shuffleId,
+      @Nullable Long executionId,
+      String backend,
+      boolean sealed,
+      String origin,
+      int maps,
+      int partitions,
+      long mapTaskAccumulator,
       Map<String, Long> accumulators)
       implements FaroEvent {}
 
@@ -43,7 +63,7 @@ public sealed interface FaroEvent extends SparkListenerEvent {
    * An exchange did not go where the settings ask.
    *
    * @param reason the same for all that share a remedy
-   * @param leftToSpark false if Faro carries it on another backend
+   * @param leftToSpark false if Faro carries it on another backend, or as opaque frames
    */
   record FellBack(
       int formatVersion,

@@ -1,6 +1,6 @@
 package dev.faro.report;
 
-import dev.faro.metrics.FaroEvent.ExchangeStarted;
+import dev.faro.metrics.FaroEvent;
 import dev.faro.metrics.Measure;
 import dev.faro.metrics.PartitionSizes;
 import java.util.ArrayList;
@@ -12,30 +12,82 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The latest exchanges, by each of the ids that Spark's events know them by. */
+/** The latest shuffles of one kind, by each of the ids that Spark's events know them by. */
 final class ExchangeLog {
+  /**
+   * What both kinds of shuffle announce.
+   *
+   * @param mapMark what only its map stages have: the id of an RDD, or of an accumulator
+   */
+  record Start(
+      int shuffleId,
+      String backend,
+      boolean sealed,
+      String partitioning,
+      List<String> columns,
+      int maps,
+      int partitions,
+      long mapMark,
+      Map<String, Long> accumulators) {
+    static Start of(FaroEvent.ExchangeStarted event) {
+      return new Start(
+          event.shuffleId(),
+          event.backend(),
+          event.sealed(),
+          event.partitioning(),
+          event.columns(),
+          event.maps(),
+          event.partitions(),
+          event.mapRddId(),
+          event.accumulators());
+    }
+
+    static Start of(FaroEvent.OpaqueShuffleStarted event) {
+      return new Start(
+          event.shuffleId(),
+          event.backend(),
+          event.sealed(),
+          event.origin(),
+          List.of(),
+          event.maps(),
+          event.partitions(),
+          event.mapTaskAccumulator(),
+          event.accumulators());
+    }
+  }
+
   static final class Entry {
-    final ExchangeStarted start;
+    final Start start;
     final Report.@Nullable Query query;
     final Tally tally;
-    boolean hasRun;
     @Nullable PartitionSizes sizes;
+    private long latestRun = -1;
 
-    private Entry(ExchangeStarted start, Report.@Nullable Query query, Tally tally) {
+    private Entry(Start start, Report.@Nullable Query query, Tally tally) {
       this.start = start;
       this.query = query;
       this.tally = tally;
     }
 
+    /** Notes an attempt of its map stage, which may have been noted before. */
+    void noteRun(int stageId, int attempt) {
+      long run = ((long) stageId << Integer.SIZE) | attempt;
+      if (latestRun >= 0 && run > latestRun) {
+        tally.count(Tally.Fault.STAGE_RERUN);
+      }
+      latestRun = Math.max(latestRun, run);
+    }
+
     private Report.Exchange report() {
       return new Report.Exchange(
-          start.shuffleId(),
+          start.shuffleId,
           query,
-          start.backend(),
-          start.partitioning(),
-          start.columns(),
-          start.maps(),
-          start.partitions(),
+          start.backend,
+          start.sealed,
+          start.partitioning,
+          start.columns,
+          start.maps,
+          start.partitions,
           tally.traffic(),
           tally.times(),
           tally.faults(),
@@ -45,33 +97,36 @@ final class ExchangeLog {
 
   private record Meter(Tally tally, Measure measure) {}
 
-  final Tally total = new Tally(null);
+  final Tally total;
   private final int retained;
   private final Map<Integer, Entry> byShuffle = new LinkedHashMap<>();
-  private final Map<Integer, Entry> byMapRdd = new HashMap<>();
+  private final Map<Long, Entry> byMapMark = new HashMap<>();
   private final Map<Long, Meter> byAccumulator = new HashMap<>();
   private long count;
+  private long sealed;
 
-  ExchangeLog(int retained) {
+  ExchangeLog(int retained, Tally application) {
     this.retained = retained;
+    this.total = new Tally(application);
   }
 
-  void add(ExchangeStarted start, Report.@Nullable Query query) {
+  void add(Start start, Report.@Nullable Query query) {
     count++;
+    sealed += start.sealed ? 1 : 0;
     Entry entry = new Entry(start, query, new Tally(total));
-    byShuffle.put(start.shuffleId(), entry);
-    byMapRdd.put(start.mapRddId(), entry);
+    byShuffle.put(start.shuffleId, entry);
+    byMapMark.put(start.mapMark, entry);
     for (Measure measure : Measure.values()) {
-      Long id = start.accumulators().get(measure.key());
+      Long id = start.accumulators.get(measure.key());
       if (id != null) {
         byAccumulator.put(id, new Meter(entry.tally, measure));
       }
     }
     if (byShuffle.size() > retained) {
-      ExchangeStarted oldest = byShuffle.values().iterator().next().start;
-      byShuffle.remove(oldest.shuffleId());
-      byMapRdd.remove(oldest.mapRddId());
-      oldest.accumulators().values().forEach(byAccumulator::remove);
+      Start oldest = byShuffle.values().iterator().next().start;
+      byShuffle.remove(oldest.shuffleId);
+      byMapMark.remove(oldest.mapMark);
+      oldest.accumulators.values().forEach(byAccumulator::remove);
     }
   }
 
@@ -89,13 +144,17 @@ final class ExchangeLog {
     return Optional.ofNullable(byShuffle.get(id));
   }
 
-  Optional<Entry> ofMapRdd(int id) {
-    return Optional.ofNullable(byMapRdd.get(id));
+  Optional<Entry> ofMapMark(long id) {
+    return Optional.ofNullable(byMapMark.get(id));
   }
 
   /** With those that are no longer kept. */
   long count() {
     return count;
+  }
+
+  long sealed() {
+    return sealed;
   }
 
   List<Report.Exchange> newestFirst() {

@@ -2,6 +2,7 @@ package dev.faro.report;
 
 import dev.faro.metrics.PartitionSizes;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,13 +15,33 @@ public record Report(
     int formatVersion,
     Totals totals,
     List<Exchange> exchanges,
+    List<Exchange> opaqueShuffles,
     List<Fallback> fallbacks,
     long unreadEvents) {
+
   static final int FORMAT_VERSION = 1;
 
-  /** Over the whole application. */
+  /** A History Server may have stored a report that lacks the later fields. */
+  public Report {
+    opaqueShuffles = Objects.requireNonNullElse(opaqueShuffles, List.of());
+  }
+
+  /** Over the whole application. Its traffic and time are those of the exchanges. */
   public record Totals(
-      long carried, long leftToSpark, long fallbacks, Traffic traffic, Times time, Faults faults) {}
+      long carried,
+      long leftToSpark,
+      long fallbacks,
+      long sealed,
+      Traffic traffic,
+      Times time,
+      Faults faults,
+      Opaque opaque) {
+    public Totals {
+      opaque = Objects.requireNonNullElse(opaque, new Opaque(0, new Traffic(0, 0, 0, 0)));
+    }
+  }
+
+  public record Opaque(long shuffles, Traffic traffic) {}
 
   public record Traffic(long rows, long bytes, long bytesAsRows, long frames) {}
 
@@ -40,6 +61,7 @@ public record Report(
       int shuffleId,
       @Nullable Query query,
       String backend,
+      boolean sealed,
       String partitioning,
       List<String> columns,
       int maps,

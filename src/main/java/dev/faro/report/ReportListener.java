@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.FetchFailed;
 import org.apache.spark.SparkConf;
+import org.apache.spark.TaskEndReason;
 import org.apache.spark.TaskFailedReason;
 import org.apache.spark.TaskKilled;
 import org.apache.spark.scheduler.AccumulableInfo;
@@ -18,6 +19,7 @@ import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.scheduler.SparkListenerStageCompleted;
 import org.apache.spark.scheduler.SparkListenerStageSubmitted;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
+import org.apache.spark.scheduler.StageInfo;
 import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
 import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionStart;
 import org.apache.spark.storage.RDDInfo;
@@ -28,14 +30,18 @@ public final class ReportListener extends SparkListener {
   /** A bound for when Spark drops the events that end queries. */
   private static final int MAX_RUNNING_QUERIES = 1000;
 
+  private final Tally application = new Tally(null);
   private final ExchangeLog exchanges;
+  private final ExchangeLog opaque;
   private final FallbackLog fallbacks = new FallbackLog();
   private final Map<Long, String> runningQueries = new LinkedHashMap<>();
   private final Map<Integer, Tally> runningMapStages = new HashMap<>();
   private long unreadEvents;
 
   public ReportListener(SparkConf conf) {
-    exchanges = new ExchangeLog(Settings.RETAINED_EXCHANGES.from(conf));
+    int retained = Settings.RETAINED_EXCHANGES.from(conf);
+    exchanges = new ExchangeLog(retained, application);
+    opaque = new ExchangeLog(retained, application);
   }
 
   public synchronized Report report() {
@@ -43,6 +49,7 @@ public final class ReportListener extends SparkListener {
         Report.FORMAT_VERSION,
         totals(),
         exchanges.newestFirst(),
+        opaque.newestFirst(),
         fallbacks.commonestFirst(),
         unreadEvents);
   }
@@ -53,14 +60,16 @@ public final class ReportListener extends SparkListener {
         exchanges.count(),
         fallbacks.leftToSpark(),
         fallbacks.count(),
+        exchanges.sealed() + opaque.sealed(),
         total.traffic(),
         total.times(),
-        total.faults());
+        application.faults(),
+        new Report.Opaque(opaque.count(), opaque.total.traffic()));
   }
 
   /** How many partitions a shuffle has, if it is among those that are kept. */
   synchronized Optional<Integer> partitionsOf(int shuffleId) {
-    return exchanges.ofShuffle(shuffleId).map(entry -> entry.start.partitions());
+    return ofShuffle(shuffleId).map(entry -> entry.start.partitions());
   }
 
   @Override
@@ -85,9 +94,7 @@ public final class ReportListener extends SparkListener {
       return;
     }
     for (RDDInfo rdd : Scala.list(event.stageInfo().rddInfos())) {
-      exchanges
-          .ofMapRdd(rdd.id())
-          .ifPresent(entry -> startMaps(event.stageInfo().stageId(), entry));
+      exchanges.ofMapMark(rdd.id()).ifPresent(entry -> startMaps(event.stageInfo(), entry));
     }
   }
 
@@ -99,36 +106,48 @@ public final class ReportListener extends SparkListener {
   @Override
   public synchronized void onTaskEnd(SparkListenerTaskEnd event) {
     if (event.reason() instanceof FetchFailed failure) {
-      exchanges
-          .ofShuffle(failure.shuffleId())
+      ofShuffle(failure.shuffleId())
           .ifPresent(entry -> entry.tally.count(Tally.Fault.FETCH_FAILURE));
-    } else if (event.reason() instanceof TaskFailedReason
-        && !(event.reason() instanceof TaskKilled)) {
-      Optional.ofNullable(runningMapStages.get(event.stageId()))
-          .ifPresent(tally -> tally.count(Tally.Fault.FAILED_MAP_TASK));
     }
+    Tally written = runningMapStages.get(event.stageId());
     for (AccumulableInfo accumulator : Scala.list(event.taskInfo().accumulables())) {
-      if (accumulator.update().isDefined()) {
+      Optional<ExchangeLog.Entry> marked = opaque.ofMapMark(accumulator.id());
+      if (marked.isPresent()) {
+        marked.get().noteRun(event.stageId(), event.stageAttemptId());
+        written = marked.get().tally;
+      } else if (accumulator.update().isDefined()) {
         exchanges.record(accumulator.id(), accumulator.update().get());
+        opaque.record(accumulator.id(), accumulator.update().get());
       }
+    }
+    if (written != null && isOwnFailure(event.reason())) {
+      written.count(Tally.Fault.FAILED_MAP_TASK);
     }
   }
 
-  private void startMaps(int stageId, ExchangeLog.Entry entry) {
-    runningMapStages.put(stageId, entry.tally);
-    if (entry.hasRun) {
-      entry.tally.count(Tally.Fault.STAGE_RERUN);
-    }
-    entry.hasRun = true;
+  private static boolean isOwnFailure(TaskEndReason reason) {
+    return reason instanceof TaskFailedReason
+        && !(reason instanceof TaskKilled || reason instanceof FetchFailed);
+  }
+
+  private Optional<ExchangeLog.Entry> ofShuffle(int id) {
+    return exchanges.ofShuffle(id).or(() -> opaque.ofShuffle(id));
+  }
+
+  private void startMaps(StageInfo stage, ExchangeLog.Entry entry) {
+    runningMapStages.put(stage.stageId(), entry.tally);
+    entry.noteRun(stage.stageId(), stage.attemptNumber());
   }
 
   private void onFaroEvent(FaroEvent event) {
     if (event.formatVersion() > FaroEvent.FORMAT_VERSION) {
       unreadEvents++;
     } else if (event instanceof FaroEvent.ExchangeStarted start) {
-      exchanges.add(start, query(start.executionId()));
+      exchanges.add(ExchangeLog.Start.of(start), query(start.executionId()));
+    } else if (event instanceof FaroEvent.OpaqueShuffleStarted start) {
+      opaque.add(ExchangeLog.Start.of(start), query(start.executionId()));
     } else if (event instanceof FaroEvent.PartitionsMeasured measured) {
-      exchanges.ofShuffle(measured.shuffleId()).ifPresent(entry -> entry.sizes = measured.sizes());
+      ofShuffle(measured.shuffleId()).ifPresent(entry -> entry.sizes = measured.sizes());
     } else if (event instanceof FaroEvent.FellBack fallback) {
       fallbacks.add(fallback, query(fallback.executionId()));
     }

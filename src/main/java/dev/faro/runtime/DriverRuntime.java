@@ -1,6 +1,9 @@
 package dev.faro.runtime;
 
+import dev.faro.config.Fallback;
 import dev.faro.config.Setting;
+import dev.faro.config.Settings;
+import dev.faro.config.SparkSecurity;
 import dev.faro.delivery.Backends;
 import dev.faro.delivery.DeliveryOptions;
 import dev.faro.delivery.DeliverySpec;
@@ -19,9 +22,10 @@ import java.util.function.Consumer;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
+import org.apache.spark.rdd.RDD;
 import org.jspecify.annotations.Nullable;
 
-/** All that Faro keeps on the driver. It starts nothing until a shuffle needs a remote service. */
+/** All that Faro keeps on the driver. It starts nothing until a shuffle needs it. */
 public final class DriverRuntime implements AutoCloseable {
   /** The shuffle manager, as the packages below it see it. */
   public interface Owner {
@@ -67,9 +71,32 @@ public final class DriverRuntime implements AutoCloseable {
     }
   }
 
-  public DeliverySpec newSpec(String backend, int maps, int partitions, DeliveryOptions options) {
+  /** Whether frames are sealed. If so, executors can get the key from now on. */
+  public boolean prepareSeals(SparkContext spark) {
+    boolean sealed = SparkSecurity.sealsFrames(conf);
+    if (sealed) {
+      serve(spark);
+    }
+    return sealed;
+  }
+
+  /** For a shuffle of this input. */
+  public DeliverySpec newSpec(
+      String backendName, RDD<?> input, int partitions, DeliveryOptions options) {
+    ShuffleBackend backend = backends.named(backendName);
+    if (backend.storage() == ShuffleBackend.Storage.EXECUTOR
+        && backends.keepNothingOnExecutors(conf)) {
+      throw new IllegalStateException(
+          "This session's %s is %s, but Spark was told at start-up that no shuffle is on an executor, since %s. Undo that SET, or start the application with this backend."
+              .formatted(Settings.BACKEND.key(), backendName, Fallback.BACKEND.asSetting()));
+    }
     return new DeliverySpec(
-        backend, backends.named(backend).properties(conf), maps, partitions, options);
+        backendName,
+        backend.properties(conf),
+        input.getNumPartitions(),
+        partitions,
+        prepareSeals(input.context()),
+        options);
   }
 
   /** Must come before any task of the shuffle. */

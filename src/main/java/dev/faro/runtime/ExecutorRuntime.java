@@ -12,10 +12,14 @@ import dev.faro.delivery.read.FrameReceiver;
 import dev.faro.delivery.read.ReadRange;
 import dev.faro.delivery.write.HeapShare;
 import dev.faro.delivery.write.MapDelivery;
+import dev.faro.frame.SealKey;
+import dev.faro.shaded.guava.base.Suppliers;
+import dev.faro.shim.Scala;
 import dev.faro.spi.ShuffleBackend;
 import java.lang.ref.Cleaner;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.shuffle.ShuffleReadMetricsReporter;
@@ -34,6 +38,7 @@ public final class ExecutorRuntime {
   private final HeapShare heapShare = new HeapShare();
   private final Cleaner abandonedReads = Cleaner.create();
   private final Map<String, CommitProtocol> byBackend = new HashMap<>();
+  private final Supplier<byte[]> applicationKey = Suppliers.memoize(this::findKey);
 
   private ExecutorRuntime(SparkEnv env) {
     this.env = env;
@@ -83,9 +88,19 @@ public final class ExecutorRuntime {
     return heapShare;
   }
 
+  public SealKey sealKey(int shuffleId) {
+    return new SealKey(applicationKey.get(), shuffleId);
+  }
+
   private DeliveryContext context(int shuffleId, DeliverySpec spec, TaskContext task) {
     counters.watch(task, shuffleId);
-    return new DeliveryContext(shuffleId, spec, commits(spec.backend()), counters, task);
+    SealKey key = spec.sealed() ? sealKey(shuffleId) : null;
+    return new DeliveryContext(shuffleId, spec, commits(spec.backend()), key, counters, task);
+  }
+
+  private byte[] findKey() {
+    return Scala.optional(env.securityManager().getIOEncryptionKey())
+        .orElseGet(() -> new CoordinatorClient(env).sealKey());
   }
 
   private synchronized CommitProtocol commits(String backend) {

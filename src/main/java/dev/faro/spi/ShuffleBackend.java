@@ -34,7 +34,7 @@ public interface ShuffleBackend {
 
   /**
    * Why this application must not use this backend, such as a security setting that it cannot
-   * honour. Exchanges then stay with Spark.
+   * honour. Exchanges then stay with Spark. Encryption is no reason: Faro then seals every frame.
    */
   Optional<String> objection(SparkConf conf);
 

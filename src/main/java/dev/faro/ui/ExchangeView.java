@@ -4,7 +4,7 @@ import dev.faro.report.Report;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** One exchange's row of the table. */
+/** One shuffle's row of its table. */
 final class ExchangeView {
   private record Phase(String name, String style, long millis) {}
 
@@ -28,7 +28,7 @@ final class ExchangeView {
         links.toQuery(exchange.query()),
         exchange.partitioning(),
         String.join(", ", exchange.columns()),
-        exchange.backend(),
+        backend(exchange),
         Figures.count(exchange.maps(), "map"),
         Figures.count(traffic.rows()),
         Figures.bytes(traffic.bytes()),
@@ -36,6 +36,31 @@ final class ExchangeView {
         SizePlot.of(exchange.partitionSizes(), exchange.partitions()),
         time(exchange.time()),
         retries(exchange.faults()));
+  }
+
+  static Html ofOpaque(Report.Exchange shuffle, Links links) {
+    return Html.of(
+        """
+        <tr>
+          <td class="faro-number">%s</td>
+          <td class="faro-query">%s<div class="faro-note">%s</div></td>
+          <td>%s<div class="faro-note faro-line">%s</div></td>
+          <td class="faro-number">%s</td><td class="faro-number">%s</td><td>%s</td><td>%s</td>
+        </tr>
+        """,
+        shuffle.shuffleId(),
+        links.toQuery(shuffle.query()),
+        shuffle.partitioning(),
+        backend(shuffle),
+        Figures.count(shuffle.maps(), "map"),
+        Figures.count(shuffle.traffic().rows()),
+        Figures.bytes(shuffle.traffic().bytes()),
+        SizePlot.of(shuffle.partitionSizes(), shuffle.partitions()),
+        retries(shuffle.faults()));
+  }
+
+  private static String backend(Report.Exchange shuffle) {
+    return shuffle.backend() + (shuffle.sealed() ? ", sealed" : "");
   }
 
   private static Html time(Report.Times time) {

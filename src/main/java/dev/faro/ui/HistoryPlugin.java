@@ -35,7 +35,12 @@ public final class HistoryPlugin implements AppHistoryServerPlugin {
     store.onFlush(
         () -> {
           Report report = listener.report();
-          if (report.totals().carried() + report.totals().fallbacks() + report.unreadEvents() > 0) {
+          Report.Totals totals = report.totals();
+          if (totals.carried()
+                  + totals.opaque().shuffles()
+                  + totals.fallbacks()
+                  + report.unreadEvents()
+              > 0) {
             store.write(new StoredReport(report));
           }
           return BoxedUnit.UNIT;

@@ -1,5 +1,7 @@
 package dev.faro.ui;
 
+import static java.util.Map.entry;
+
 import com.codahale.metrics.Gauge;
 import com.codahale.metrics.MetricRegistry;
 import dev.faro.report.PartitionSurvey;
@@ -15,16 +17,19 @@ public final class Monitoring {
   private static final String NAME = "faro";
 
   private static final Map<String, ToLongFunction<Report.Totals>> GAUGES =
-      Map.of(
-          "exchanges", Report.Totals::carried,
-          "fallbacks", Report.Totals::fallbacks,
-          "rowsWritten", totals -> totals.traffic().rows(),
-          "bytesWritten", totals -> totals.traffic().bytes(),
-          "bytesAsRows", totals -> totals.traffic().bytesAsRows(),
-          "framesWritten", totals -> totals.traffic().frames(),
-          "backpressureMillis", totals -> totals.time().backpressureMillis(),
-          "fetchFailures", totals -> totals.faults().fetchFailures(),
-          "stageReruns", totals -> totals.faults().stageReruns());
+      Map.ofEntries(
+          entry("exchanges", Report.Totals::carried),
+          entry("fallbacks", Report.Totals::fallbacks),
+          entry("rowsWritten", totals -> totals.traffic().rows()),
+          entry("bytesWritten", totals -> totals.traffic().bytes()),
+          entry("bytesAsRows", totals -> totals.traffic().bytesAsRows()),
+          entry("framesWritten", totals -> totals.traffic().frames()),
+          entry("backpressureMillis", totals -> totals.time().backpressureMillis()),
+          entry("fetchFailures", totals -> totals.faults().fetchFailures()),
+          entry("stageReruns", totals -> totals.faults().stageReruns()),
+          entry("opaqueShuffles", totals -> totals.opaque().shuffles()),
+          entry("opaqueBytesWritten", totals -> totals.opaque().traffic().bytes()),
+          entry("sealedShuffles", Report.Totals::sealed));
 
   private Monitoring() {}
 

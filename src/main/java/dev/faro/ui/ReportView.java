@@ -21,12 +21,13 @@ final class ReportView {
 
   static Html of(Report report, Links links, Order order) {
     return Html.of(
-        "%s<div id=\"faro\">%s%s%s%s</div>",
+        "%s<div id=\"faro\">%s%s%s%s%s</div>",
         STYLE,
         unread(report.unreadEvents()),
         headline(report.totals()),
         fallbacks(report.fallbacks(), links),
-        exchanges(report, links, order));
+        exchanges(report, links, order),
+        opaqueShuffles(report, links, order));
   }
 
   private static Html unread(long events) {
@@ -56,7 +57,7 @@ final class ReportView {
           </div>
           <div class="faro-card" id="faro-carried">
             <div class="faro-figure">%s of %s</div>
-            <div>exchanges carried by Faro</div>
+            <div>exchanges carried as columns</div>
             <div class="faro-note">%s in %s</div>
           </div>
           <div class="faro-card" id="faro-faults">
@@ -142,6 +143,33 @@ final class ReportView {
                 .sort(report.exchanges())
                 .limit(MAX_ROWS)
                 .map(row -> ExchangeView.of(row, links))));
+  }
+
+  private static Html opaqueShuffles(Report report, Links links, Order order) {
+    Report.Opaque total = report.totals().opaque();
+    if (total.shuffles() == 0) {
+      return Html.EMPTY;
+    }
+    return Html.of(
+        """
+        <h4>Opaque shuffles <span class="faro-choices">%s of %s, which moved %s</span></h4>
+        <table class="table table-sm" id="faro-opaque">
+          <thead><tr>
+            <th class="faro-number">Shuffle</th><th>Made by</th><th>Backend</th>
+            <th class="faro-number">Records</th><th class="faro-number">Bytes</th>
+            <th>Partition sizes</th><th>Retries</th>
+          </tr></thead>
+          <tbody>%s</tbody>
+        </table>
+        """,
+        Figures.count(Math.min(MAX_ROWS, report.opaqueShuffles().size())),
+        Figures.count(total.shuffles()),
+        Figures.bytes(total.traffic().bytes()),
+        Html.join(
+            order
+                .sort(report.opaqueShuffles())
+                .limit(MAX_ROWS)
+                .map(row -> ExchangeView.ofOpaque(row, links))));
   }
 
   private static Html style() {

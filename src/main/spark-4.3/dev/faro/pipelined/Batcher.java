@@ -61,7 +61,7 @@ final class Batcher implements AutoCloseable {
     this.table = new Table(shuffle.layout.types());
     this.partitionCount = shuffle.partitioner.numPartitions();
     this.encoder = new TableEncoder(shuffle.encoding);
-    this.writer = new FrameWriter(shuffle.compression);
+    this.writer = new FrameWriter(shuffle.compression, shuffle.sealKey());
     this.numbers = new FrameNumbers(mapIndex, attemptId, partitionCount);
   }
 

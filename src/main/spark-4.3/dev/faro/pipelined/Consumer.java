@@ -27,7 +27,7 @@ final class Consumer<K, C> extends AbstractIterator<Product2<K, C>>
   private final TaskContext task;
   private final ShuffleReadMetricsReporter metrics;
   private final Inbox inbox;
-  private final FrameReader reader = new FrameReader(Payload.MAX_BYTES);
+  private final FrameReader reader;
   private final TableDecoder decoder = new TableDecoder(Payload.MAX_BYTES);
   private final Table table;
   private final RowCursor cursor;
@@ -46,6 +46,7 @@ final class Consumer<K, C> extends AbstractIterator<Product2<K, C>>
     this.task = task;
     this.metrics = metrics;
     this.inbox = new Inbox(shuffle, partition, hub, task, metrics);
+    this.reader = new FrameReader(Payload.MAX_BYTES, shuffle.sealKey());
     this.table = new Table(shuffle.layout.types());
     this.cursor = new RowCursor(table.columns().size());
     this.unpacker = shuffle.layout.newUnpacker();

@@ -2,14 +2,14 @@ package dev.faro.pipelined;
 
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
-import dev.faro.config.SparkSecurity;
 import dev.faro.config.StrictModeException;
+import dev.faro.runtime.DriverRuntime;
 import dev.faro.sql.SessionSettings;
 import dev.faro.transport.Secret;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkConf;
+import org.apache.spark.SparkContext;
 import org.apache.spark.TaskContext;
 import org.apache.spark.shuffle.ShuffleHandle;
 import org.apache.spark.shuffle.ShuffleReadMetricsReporter;
@@ -45,11 +45,13 @@ public final class FaroPipelinedShuffleManager extends StreamingShuffleManager {
     if (!Settings.ENABLED.from(settings) || declines(dependency, Settings.STRICT.from(settings))) {
       return super.registerShuffle(shuffleId, dependency);
     }
+    SparkContext spark = dependency.rdd().context();
     return new PipelinedHandle(
         shuffleId,
         dependency.partitioner(),
         Layouts.of(dependency.serializer()),
         settings,
+        DriverRuntime.of(spark).orElseThrow().prepareSeals(spark),
         secret.export());
   }
 
@@ -90,20 +92,17 @@ public final class FaroPipelinedShuffleManager extends StreamingShuffleManager {
   }
 
   private boolean declines(ShuffleDependency<?, ?, ?> dependency, boolean strict) {
-    Optional<String> reason =
-        dependency.aggregator().isDefined() || dependency.keyOrdering().isDefined()
-            ? Optional.of("it aggregates or sorts by key")
-            : SparkSecurity.encryptionKey(conf)
-                .map(key -> key + " is on, and Faro's transport does not encrypt");
-    if (reason.isPresent() && strict) {
+    if (dependency.aggregator().isEmpty() && dependency.keyOrdering().isEmpty()) {
+      return false;
+    }
+    String reason = "because it aggregates or sorts by key";
+    if (strict) {
       throw new StrictModeException(
-          "Faro cannot carry a pipelined shuffle because " + reason.get(),
-          "Spark's streaming shuffle");
+          "Faro cannot carry a pipelined shuffle " + reason, "Spark's streaming shuffle");
+    } else if (!warned.getAndSet(true)) {
+      LOG.warn("A pipelined shuffle uses Spark's streaming shuffle {}", reason);
     }
-    if (reason.isPresent() && !warned.getAndSet(true)) {
-      LOG.warn("A pipelined shuffle uses Spark's streaming shuffle because {}", reason.get());
-    }
-    return reason.isPresent();
+    return true;
   }
 
   private static void requireFirstAttempt(PipelinedHandle shuffle, TaskContext task) {

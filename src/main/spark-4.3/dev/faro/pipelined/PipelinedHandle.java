@@ -4,8 +4,12 @@ import dev.faro.config.Encoding;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
 import dev.faro.frame.Compression;
+import dev.faro.frame.SealKey;
+import dev.faro.runtime.ExecutorRuntime;
 import org.apache.spark.Partitioner;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.shuffle.ShuffleHandle;
+import org.jspecify.annotations.Nullable;
 
 /** What the tasks on both sides of a pipelined shuffle know about it. */
 final class PipelinedHandle extends ShuffleHandle {
@@ -16,6 +20,7 @@ final class PipelinedHandle extends ShuffleHandle {
   final Encoding encoding;
   final Compression compression;
   final long maxBytesInFlight;
+  final boolean sealed;
   final String secret;
 
   PipelinedHandle(
@@ -23,6 +28,7 @@ final class PipelinedHandle extends ShuffleHandle {
       Partitioner partitioner,
       Layout layout,
       Setting.Source settings,
+      boolean sealed,
       String secret) {
     super(shuffleId);
     this.partitioner = partitioner;
@@ -30,6 +36,12 @@ final class PipelinedHandle extends ShuffleHandle {
     this.encoding = Settings.ENCODING.from(settings);
     this.compression = Compression.from(settings);
     this.maxBytesInFlight = Settings.PIPELINED_BYTES_IN_FLIGHT.from(settings);
+    this.sealed = sealed;
     this.secret = secret;
+  }
+
+  /** On an executor. */
+  @Nullable SealKey sealKey() {
+    return sealed ? ExecutorRuntime.of(SparkEnv.get()).sealKey(shuffleId()) : null;
   }
 }

@@ -31,11 +31,14 @@ class DoctorTest {
 
   @Test
   void passesThroughCeleborn() {
+    conf.set("spark.faro.fallback", "backend");
     examine(CelebornCluster.shared().sparkSettings());
 
     assertThat(lines)
         .allMatch(line -> line.startsWith("ok "))
-        .contains("ok round trip 20000 rows went through the celeborn backend and came back whole");
+        .contains(
+            "ok round trip 20000 rows went through the celeborn backend and came back whole",
+            "ok opaque frames An RDD's shuffle went through the celeborn backend");
     assertThat(findings.verdict()).isEqualTo("Faro works.");
   }
 
@@ -90,12 +93,15 @@ class DoctorTest {
       delimiter = '|',
       textBlock =
           """
-          local    | io.encryption.enabled=true           | FAIL security Every exchange would stay with Spark
+          local    | io.encryption.enabled=true           | ok security Frames are sealed
           celeborn | authenticate=true                    | FAIL security .*spark.celeborn.auth.enabled
           local    | dynamicAllocation.enabled=true       | warn dynamic allocation Executors stay
           celeborn | dynamicAllocation.enabled=true       | ok dynamic allocation Idle executors can go
           local    | dynamicAllocation.enabled=true shuffle.service.enabled=true | ok dynamic allocation Idle
           celeborn | dynamicAllocation.enabled=true dynamicAllocation.shuffleTracking.enabled=false | FAIL dynamic allocation .*shuffleTracking.enabled=true
+          celeborn | dynamicAllocation.enabled=true dynamicAllocation.shuffleTracking.enabled=false faro.fallback=backend shuffle.reduceLocality.enabled=false | ok dynamic allocation Every shuffle outlives
+          celeborn | dynamicAllocation.enabled=true faro.fallback=backend | warn dynamic allocation .*reduceLocality.enabled=false
+          local    | dynamicAllocation.enabled=true dynamicAllocation.shuffleTracking.enabled=false faro.fallback=backend | FAIL dynamic allocation
           celeborn | executor.cores=8                     | warn memory overhead .* 512 MiB .* 384 MiB.*memoryOverhead=1024m
           celeborn | executor.cores=8 executor.memory=16g | ok memory overhead .* 1638 MiB
           celeborn | executor.memoryOverhead=lots         | FAIL settings Correct a value

@@ -73,9 +73,9 @@ final class BytesShuffle {
 
   private static List<String> shuffle(JavaSparkContext spark, String backend) {
     DriverRuntime runtime = DriverRuntime.of(spark.sc()).orElseThrow();
-    DeliverySpec spec =
-        runtime.newSpec(backend, MAPS, PARTITIONS, DeliveryOptions.from(key -> null));
     JavaPairRDD<Integer, Integer> empty = spark.parallelizePairs(List.of(), MAPS);
+    DeliverySpec spec =
+        runtime.newSpec(backend, empty.rdd(), PARTITIONS, DeliveryOptions.from(key -> null));
     var dependency =
         (ShuffleDependency<?, ?, ?>)
             empty.partitionBy(new HashPartitioner(PARTITIONS)).rdd().dependencies().head();

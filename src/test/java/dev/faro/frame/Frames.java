@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 public final class Frames {
   public record Format(Encoding encoding, Codec codec) {
     public FrameWriter newWriter() {
-      return new FrameWriter(new Compression(codec, 1));
+      return new FrameWriter(new Compression(codec, 1), null);
     }
   }
 
@@ -54,7 +54,7 @@ public final class Frames {
   static List<FrameHeader> decode(InputStream in, Table table, int limit) throws IOException {
     List<FrameHeader> headers = new ArrayList<>();
     TableDecoder decoder = new TableDecoder(limit);
-    try (FrameReader reader = new FrameReader(limit)) {
+    try (FrameReader reader = new FrameReader(limit, null)) {
       for (Frame frame = reader.next(in); frame != null; frame = reader.next(in)) {
         headers.add(frame.header());
         decoder.decode(frame, table);

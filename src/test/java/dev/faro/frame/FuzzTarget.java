@@ -100,6 +100,7 @@ public final class FuzzTarget {
             header,
             PayloadKind.valueOf(format.encoding().name()),
             format.codec(),
+            false,
             new Envelope.Section(numbers + in.getChar(), numbers),
             new Envelope.Section(text + in.getChar(), text))
         .write(out);

@@ -100,9 +100,9 @@ class LiveTabTest {
             "metrics_app_driver_faro_executor_bytesInFlight_Count");
     assertThat(jmx("framesWritten", "Value")).isEqualTo(totals.at("/traffic/frames").asLong());
     assertThat(jmx("fetchFailures", "Value")).isPositive();
-    // The JVM's counters also hold what other tests wrote.
-    assertThat(jmx("executor.bytesWritten", "Count")).isGreaterThanOrEqualTo(bytes);
-    assertThat(jmx("executor.fetchFailures", "Count")).isPositive();
+
+    assertThat(jmx("executor.bytesWritten", "Count")).isEqualTo(bytes);
+    assertThat(jmx("executor.fetchFailures", "Count")).isEqualTo(jmx("fetchFailures", "Value"));
   }
 
   private static long jmx(String name, String attribute) throws JMException {

@@ -2,6 +2,8 @@ package dev.faro.ui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.faro.metrics.FaroEvent;
 import dev.faro.metrics.PartitionSizes;
 import dev.faro.report.Report;
@@ -69,6 +71,7 @@ class ReportListenerTest {
                 4,
                 new Report.Query(2, ""),
                 "local",
+                false,
                 "hashpartitioning(k#7L, 2)",
                 List.of("k", "<script>"),
                 3,
@@ -86,12 +89,25 @@ class ReportListenerTest {
                 List.of(new Report.Example(null, "spark.faro.enabled is false"))));
   }
 
+  /** As a History Server of the first release cached it. */
+  @Test
+  void aStoredReportWithoutLaterFieldsIsShown() throws IOException {
+    listener.onOtherEvent(started(1, 0));
+    ObjectMapper json = new ObjectMapper();
+    ObjectNode stored = json.valueToTree(listener.report());
+    stored.remove("opaqueShuffles");
+    ((ObjectNode) stored.get("totals")).remove(List.of("sealed", "opaque"));
+    ((ObjectNode) stored.at("/exchanges/0")).remove("sealed");
+
+    assertThat(json.treeToValue(stored, Report.class)).isEqualTo(listener.report());
+  }
+
   private String page() {
     return ReportView.of(listener.report(), new Links(""), Order.NEWEST).markup();
   }
 
   private static FaroEvent started(int version, int id) {
     return new FaroEvent.ExchangeStarted(
-        version, id, null, "local", "SinglePartition", List.of("a"), 1, 1, id, Map.of());
+        version, id, null, "local", false, "SinglePartition", List.of("a"), 1, 1, id, Map.of());
   }
 }

@@ -1,20 +1,28 @@
 package dev.faro.pipelined;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.faro.testing.Shuffles;
 import dev.faro.testing.TestSpark;
 import dev.faro.testing.realtime.Events;
+import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Map;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import scala.Product2;
+import scala.Tuple2;
 
 class PipelinedSetUpTest {
+  private static final String SECRET = "top-secret";
+
   @ParameterizedTest
   @CsvSource({
     "spark.faro.pipelined.enabled, true, FaroPipelinedShuffleManager",
@@ -29,12 +37,30 @@ class PipelinedSetUpTest {
   }
 
   @Test
-  void leavesEncryptedTrafficToSpark() {
+  void sealsWhatSparkWouldEncrypt() {
     Map<String, String> encrypted =
-        Map.of("spark.authenticate", "true", "spark.network.crypto.enabled", "true");
+        Map.of(
+            "spark.master",
+            "local[4]",
+            "spark.authenticate",
+            "true",
+            "spark.network.crypto.enabled",
+            "true",
+            "spark.faro.compression.codec",
+            "none");
     try (TestSpark spark = TestSpark.start(encrypted)) {
-      assertThat(carrier(spark, "false")).isEqualTo("Spark");
-      assertThatThrownBy(() -> carrier(spark, "true")).hasMessageContaining("does not encrypt");
+      JavaRDD<Product2<Integer, String>> secrets =
+          Pipelines.produce(
+              spark.context(),
+              1,
+              producer -> List.<Product2<Integer, String>>of(new Tuple2<>(0, SECRET)).iterator());
+      JavaRDD<Product2<Integer, String>> shuffled = Pipelines.shuffle(secrets, 1);
+      assertThat(shuffled.map(Product2::_2).collect()).containsExactly(SECRET);
+
+      assertThat(framesOf((PipelinedHandle) Shuffles.below(shuffled.rdd()).get(0).shuffleHandle()))
+          .isNotEmpty()
+          .noneMatch(frame -> frame.contains(SECRET));
+      Pipelines.assertLargeRecordsKeepTheirOrder(spark.context());
     }
   }
 
@@ -55,12 +81,23 @@ class PipelinedSetUpTest {
     }
   }
 
-  private static String carrier(TestSpark spark, String strict) {
-    SparkSession stock =
-        spark.session(Map.of("spark.faro.enabled", "false", "spark.sql.adaptive.enabled", "false"));
-    var blocking =
-        (ShuffleExchangeExec) stock.range(9).repartition(1).queryExecution().executedPlan();
-    SparkSession.setActiveSession(spark.session(Map.of("spark.faro.strict", strict)));
-    return Probe.carrier(Pipelines.pipelined(blocking).shuffleDependency());
+  /** What a producer would hand to the transport. */
+  private static List<String> framesOf(PipelinedHandle shuffle) {
+    List<String> frames = new CopyOnWriteArrayList<>();
+    Batcher.Output output =
+        new Batcher.Output() {
+          @Override
+          public void accept(int partition, ByteBuffer frame, int rows) {
+            frames.add(ISO_8859_1.decode(frame).toString());
+          }
+
+          @Override
+          public void fail(Throwable cause) {}
+        };
+    try (LaneHub hub = new LaneHub();
+        Batcher batcher = new Batcher(shuffle, 0, 0, hub.timer, output)) {
+      batcher.add(0, shuffle.layout.newPacker().apply(new Tuple2<>(0, SECRET)));
+    }
+    return frames;
   }
 }

@@ -33,7 +33,7 @@ public final class CelebornBackend implements ShuffleBackend {
 
   @Override
   public Optional<String> objection(SparkConf conf) {
-    return CelebornSettings.securityGap(conf);
+    return CelebornSettings.authenticationGap(conf);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.faro.backend.celeborn;
 
 import static dev.faro.config.Flags.isOn;
 
+import dev.faro.config.Settings;
 import dev.faro.config.SparkSecurity;
 import java.util.HashMap;
 import java.util.Map;
@@ -15,6 +16,7 @@ final class CelebornSettings {
   static final String MASTERS = "spark.celeborn.master.endpoints";
 
   private static final String PREFIX = "spark.celeborn.";
+  private static final String AUTHENTICATION = PREFIX + "auth.enabled";
 
   private CelebornSettings() {}
 
@@ -36,17 +38,26 @@ final class CelebornSettings {
     return settings;
   }
 
-  /** How using Celeborn would weaken what Spark was told to protect, if it would. */
-  static Optional<String> securityGap(SparkConf conf) {
-    if (SparkSecurity.authenticates(conf) && !isOn(conf, PREFIX + "auth.enabled")) {
-      return Optional.of("spark.authenticate is on, but " + PREFIX + "auth.enabled is not");
+  /** Sealing does not answer this: the client opens a port on the driver. */
+  static Optional<String> authenticationGap(SparkConf conf) {
+    return SparkSecurity.bindsServices(conf) && !isOn(conf, AUTHENTICATION)
+        ? Optional.of(
+            "spark.authenticate is on, but neither %s nor %s is"
+                .formatted(AUTHENTICATION, Settings.UNAUTHENTICATED_SERVICE.key()))
+        : Optional.empty();
+  }
+
+  /** How Celeborn's own manager, which seals nothing, would weaken what Spark protects. */
+  static Optional<String> gapForPlainData(SparkConf conf) {
+    if (SparkSecurity.authenticates(conf) && !isOn(conf, AUTHENTICATION)) {
+      return Optional.of("spark.authenticate is on, but " + AUTHENTICATION + " is not");
     }
     boolean tls =
         usesTls(conf, "data")
             && usesTls(conf, "rpc_service", "rpc")
             && usesTls(conf, "rpc_app_client", "rpc_app", "rpc")
             && usesTls(conf, "rpc_app_lifecyclemanager", "rpc_app", "rpc");
-    return SparkSecurity.encryptionKey(conf)
+    return SparkSecurity.networkEncryption(conf)
         .filter(key -> !tls)
         .map(key -> key + " is on, but " + PREFIX + "ssl.enabled is not, for every module");
   }

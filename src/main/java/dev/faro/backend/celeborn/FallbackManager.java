@@ -1,5 +1,7 @@
 package dev.faro.backend.celeborn;
 
+import dev.faro.config.ExecutorClassPath;
+import dev.faro.config.Fallback;
 import dev.faro.config.Settings;
 import dev.faro.config.SparkSecurity;
 import dev.faro.shim.SparkLine;
@@ -10,16 +12,12 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.serializer.Serializer;
 import org.apache.spark.shuffle.ShuffleHandle;
 import org.apache.spark.shuffle.ShuffleManager;
-import org.apache.spark.util.Utils;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Starts Celeborn's own shuffle manager, for {@code spark.faro.fallback=celeborn}. */
 public final class FallbackManager {
-  private static final Logger LOG = LoggerFactory.getLogger(FallbackManager.class);
+
   private static final String PACKAGE = "org.apache.spark.shuffle.celeborn";
   private static final String MANAGER = PACKAGE + ".SparkShuffleManager";
-  private static final String EXECUTOR_CLASS_PATH = "spark.executor.extraClassPath";
 
   private FallbackManager() {}
 
@@ -37,8 +35,12 @@ public final class FallbackManager {
     ClassLoader loader = ClientLibrary.load(conf).loader();
     try {
       Class<?> manager = Class.forName(MANAGER, true, loader);
-      if (isDriver && !SparkLine.executorsCanLoadManager() && !Utils.isLocalMaster(conf)) {
-        requireOnExecutors(conf, List.of(FallbackManager.class, manager));
+      if (isDriver) {
+        ExecutorClassPath.require(
+            conf,
+            Fallback.CELEBORN,
+            "Faro's and Celeborn's jars",
+            List.of(Fallback.class, manager));
       }
       return (ShuffleManager)
           manager.getConstructor(SparkConf.class, boolean.class).newInstance(conf, isDriver);
@@ -68,19 +70,6 @@ public final class FallbackManager {
     return handle.getClass().getPackageName().equals(PACKAGE);
   }
 
-  /** Executors that cannot load their manager die and are relaunched for ever, without a word. */
-  static void requireOnExecutors(SparkConf conf, List<Class<?>> needed) {
-    String remedy =
-        "Spark 3.5's executors need Faro's and Celeborn's jars on their own class path, which --jars does not reach. Put both in Spark's jars directory on every machine, or name them in "
-            + EXECUTOR_CLASS_PATH;
-    boolean addedLater =
-        needed.stream().anyMatch(type -> type.getClassLoader() != SparkConf.class.getClassLoader());
-    if (addedLater && conf.get(EXECUTOR_CLASS_PATH, "").isBlank()) {
-      throw refusal(remedy);
-    }
-    LOG.warn("{} is celeborn, so {}, if that is not yet so.", Settings.FALLBACK.key(), remedy);
-  }
-
   private static Optional<String> objection(SparkConf conf) {
     if (conf.get(CelebornSettings.MASTERS, "").isBlank()) {
       return Optional.of(
@@ -90,7 +79,7 @@ public final class FallbackManager {
       return Optional.of(
           "spark.io.encryption.enabled is on, and Celeborn's manager cannot be relied on to encrypt what it stores. Use that manager without Faro if yours does");
     }
-    Optional<String> gap = CelebornSettings.securityGap(conf);
+    Optional<String> gap = CelebornSettings.gapForPlainData(conf);
     if (gap.isPresent()) {
       return Optional.of(gap.get() + ". Turn that on for Celeborn too");
     }
@@ -107,8 +96,6 @@ public final class FallbackManager {
   }
 
   private static IllegalArgumentException refusal(String problemAndRemedy) {
-    return new IllegalArgumentException(
-        "%s is celeborn, but %s, or set %1$s=sort."
-            .formatted(Settings.FALLBACK.key(), problemAndRemedy));
+    return Fallback.CELEBORN.refusal(problemAndRemedy);
   }
 }

@@ -1,7 +1,6 @@
 package dev.faro.backend.flight;
 
 import dev.faro.config.ShuffleTracking;
-import dev.faro.config.SparkSecurity;
 import dev.faro.spi.BackendExecutor;
 import dev.faro.spi.ShuffleBackend;
 import dev.faro.transport.Secret;
@@ -37,8 +36,7 @@ public final class FlightBackend implements ShuffleBackend {
           "dynamic allocation would release executors that serve flight output; turn %s on and %s off"
               .formatted(ShuffleTracking.KEY, ShuffleTracking.SERVICE_KEY));
     }
-    return SparkSecurity.encryptionKey(conf)
-        .map(key -> key + " is on, and the flight backend does not encrypt");
+    return Optional.empty();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.faro.backend.uniffle;
 
+import dev.faro.config.Settings;
 import dev.faro.config.SparkSecurity;
 import dev.faro.spi.BackendDriver;
 import dev.faro.spi.BackendExecutor;
@@ -60,10 +61,11 @@ public final class UniffleBackend implements ShuffleBackend {
 
   @Override
   public Optional<String> objection(SparkConf conf) {
-    return SparkSecurity.authenticates(conf)
-        ? Optional.of("spark.authenticate is on, and Uniffle does not authenticate")
-        : SparkSecurity.encryptionKey(conf)
-            .map(key -> key + " is on, and Uniffle does not encrypt");
+    return SparkSecurity.bindsServices(conf)
+        ? Optional.of(
+            "spark.authenticate is on, Uniffle does not authenticate, and %s is not on"
+                .formatted(Settings.UNAUTHENTICATED_SERVICE.key()))
+        : Optional.empty();
   }
 
   @Override

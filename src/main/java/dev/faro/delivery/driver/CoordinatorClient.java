@@ -65,6 +65,10 @@ public final class CoordinatorClient {
     return reply.stream().map(Integer.class::cast).toList();
   }
 
+  public byte[] sealKey() {
+    return (byte[]) ask(CoordinatorEndpoint.SEAL_KEY);
+  }
+
   private Object ask(Object... request) {
     Object reply = endpoint.askSync(List.of(request), Scala.tag(Object.class));
     if (reply instanceof String refusal) {

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.faro.delivery.MapOutput;
 import dev.faro.delivery.SupersededException;
 import dev.faro.spi.Generation;
+import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -33,6 +34,7 @@ public final class CoordinatorEndpoint implements RpcEndpoint {
   static final String NAME = "FaroCoordinator";
   static final String BEGIN = "begin";
   static final String CLAIM = "claim";
+  static final String SEAL_KEY = "sealKey";
   static final String READ = "read";
   static final String FIND_REMOVED = "findRemoved";
 
@@ -40,6 +42,7 @@ public final class CoordinatorEndpoint implements RpcEndpoint {
   static final Boolean NOT_YET = false;
 
   private static final Logger LOG = LoggerFactory.getLogger(CoordinatorEndpoint.class);
+  private static final int SEAL_KEY_BYTES = 32;
   private static final int THREADS = 8;
   private static final int IDLE_SECONDS = 60;
   private static final int HOLD_SECONDS = 1;
@@ -51,9 +54,13 @@ public final class CoordinatorEndpoint implements RpcEndpoint {
   private final RpcEnv rpcEnv;
   private final RemoteShuffles shuffles;
 
+  /** Used only if Spark has no key of its own. It goes nowhere but to executors that ask. */
+  private final byte[] sealKey = new byte[SEAL_KEY_BYTES];
+
   private CoordinatorEndpoint(RpcEnv rpcEnv, RemoteShuffles shuffles) {
     this.rpcEnv = rpcEnv;
     this.shuffles = shuffles;
+    new SecureRandom().nextBytes(sealKey);
   }
 
   public static void start(RpcEnv rpcEnv, RemoteShuffles shuffles) {
@@ -113,6 +120,7 @@ public final class CoordinatorEndpoint implements RpcEndpoint {
               .<Object>thenApply(CoordinatorEndpoint::describe)
               .completeOnTimeout(NOT_YET, HOLD_SECONDS, TimeUnit.SECONDS);
       case CLAIM -> completedFuture(claim(request).toMessage());
+      case SEAL_KEY -> completedFuture(sealKey);
       case READ -> completedFuture(read(shuffle(request), intAt(request, 2)));
       case FIND_REMOVED -> completedFuture(findRemoved((Map<?, ?>) request.get(1)));
       default -> throw new IllegalArgumentException("Unknown request " + verb);

@@ -22,7 +22,7 @@ final class FrameFetch {
   private final List<Block> blocks;
   private final ShuffleReadMetricsReporter reporter;
   private final FrameLedger ledger;
-  private final FrameReader reader = new FrameReader(Payload.MAX_BYTES);
+  private final FrameReader reader;
   private final ReadMemory memory;
   private @Nullable FrameSource source;
   private FrameSource.@Nullable Part part;
@@ -34,6 +34,7 @@ final class FrameFetch {
     this.range = range;
     this.blocks = range.blocks(context.shuffleId());
     this.reporter = reporter;
+    this.reader = new FrameReader(Payload.MAX_BYTES, context.key());
     this.ledger = new FrameLedger(blocks);
     this.memory = new ReadMemory(context.task());
   }

@@ -17,7 +17,7 @@ public final class HeapShare {
   private final AtomicInteger buffers = new AtomicInteger();
 
   /** What one of the open buffers should hold at most. */
-  public long bytesPerBuffer() {
+  long bytesPerBuffer() {
     return bytes / Math.max(1, buffers.get());
   }
 

@@ -50,7 +50,7 @@ public final class MapDelivery {
     DeliveryOptions options = context.spec().options();
     Generation generation = commits.beginWrite(context.shuffleId(), context.spec(), task);
     BlockManagerId location = commits.location(generation);
-    try (FrameWriter writer = new FrameWriter(options.compression());
+    try (FrameWriter writer = new FrameWriter(options.compression(), context.key());
         MeteredSink sink =
             new MeteredSink(
                 commits.backend().openSink(generation, attempt, options.maxBytesInFlight(), task),

@@ -56,7 +56,7 @@ final class FrameCutter {
     long start = ownNanos();
     int count = table.rows();
     long bytes = Arrays.stream(rowSizes, 0, count).asLongStream().sum();
-    if (count <= FrameHeader.MAX_ROWS && bytes <= spec.options().maxFrameBytes()) {
+    if (count <= FrameHeader.MAX_ROWS && bytes <= spec.delivery().options().maxFrameBytes()) {
       send(partition, new RowRun(table, rowSizes, 0, count, bytes), encoder.wrap(message), false);
     } else {
       writePartition(table, rowSizes, partition, 0, count, false);
@@ -75,7 +75,7 @@ final class FrameCutter {
   private void writePartition(
       Table table, int[] rowSizes, int partition, int from, int to, boolean last)
       throws IOException {
-    long maxBytes = spec.options().maxFrameBytes();
+    long maxBytes = spec.delivery().options().maxFrameBytes();
     for (int first = from; first < to; ) {
       long bytes = rowSizes[first];
       requireWithinLimit(bytes);

@@ -5,10 +5,8 @@ import dev.faro.column.RowStage;
 import dev.faro.column.Table;
 import dev.faro.delivery.write.BufferMemory;
 import dev.faro.delivery.write.HeapShare;
-import dev.faro.exchange.ExchangeOptions;
 import dev.faro.exchange.ExchangeSpec;
 import dev.faro.partition.Router;
-import dev.faro.shim.Scala;
 import java.io.IOException;
 import java.util.Arrays;
 import org.apache.spark.TaskContext;
@@ -21,8 +19,6 @@ import org.jspecify.annotations.Nullable;
  * depends on the budget and not on the number of reducers.
  */
 final class WriteBuffer implements AutoCloseable {
-  /** Kept even if Spark grants nothing, or a starved task would write a frame per few rows. */
-  private static final long MIN_BYTES = 4 << 20;
 
   /** How many times the budget the arrays may take, with their slack and their room for sorting. */
   private static final int MAX_OVERHEAD = 3;
@@ -37,8 +33,7 @@ final class WriteBuffer implements AutoCloseable {
   private final Router.@Nullable ByRow rowRouter;
   private final Router.@Nullable ByColumns columnRouter;
   private final FrameCutter cutter;
-  private final TaskContext task;
-  private final HeapShare heapShare;
+
   private final BufferMemory memory;
   private final RowStage stage = new RowStage();
   private final int[] stagedPartitions = new int[RowStage.MAX_ROWS];
@@ -49,19 +44,17 @@ final class WriteBuffer implements AutoCloseable {
   private int[] partitions = new int[0];
   private int[] rowSizes = new int[0];
   private long reservedBytes = FIRST_RESERVATION_BYTES;
-  private boolean busy;
-  private @Nullable Throwable failedReclaim;
 
   WriteBuffer(
       ExchangeSpec spec, Router router, FrameCutter cutter, TaskContext task, HeapShare heapShare) {
-    this.heapShare = heapShare;
+
     this.spec = spec;
     this.rowRouter = router instanceof Router.ByRow byRow ? byRow : null;
     this.columnRouter = router instanceof Router.ByColumns byColumns ? byColumns : null;
     this.cutter = cutter;
-    this.task = task;
+
     this.table = new Table(spec.types());
-    this.memory = new BufferMemory(task, heapShare, this::reclaim);
+    this.memory = new BufferMemory(task, heapShare, spec.delivery().options(), () -> flush(false));
   }
 
   void add(UnsafeRow row) throws IOException {
@@ -101,7 +94,7 @@ final class WriteBuffer implements AutoCloseable {
   /** Writes what is left. */
   void finish() throws IOException {
     drainStage();
-    busy = true;
+    memory.beginUse();
     cutter.write(table, partitions, rowSizes, true);
   }
 
@@ -118,11 +111,7 @@ final class WriteBuffer implements AutoCloseable {
   }
 
   private int beginAppend(int count) {
-    task.killTaskIfInterrupted();
-    if (failedReclaim != null) {
-      throw Scala.raise(failedReclaim);
-    }
-    busy = true;
+    memory.beginUse();
     int needed = table.rows() + count;
     if (needed > partitions.length) {
       resizeRowArrays(needed + needed / 2);
@@ -135,29 +124,22 @@ final class WriteBuffer implements AutoCloseable {
     rowSizes = Arrays.copyOf(rowSizes, rows);
   }
 
-  private long budget() {
-    ExchangeOptions options = spec.options();
-    return options.bufferSizeIsGiven()
-        ? options.bufferBytes()
-        : Math.min(options.bufferBytes(), Math.max(MIN_BYTES, heapShare.bytesPerBuffer()));
-  }
-
   private void endAppend(int first) throws IOException {
     if (columnRouter != null) {
       columnRouter.assign(table, first, partitions);
     }
     cutter.noteArrival(table, first, partitions);
-    long budget = budget();
+    long budget = memory.budget();
     long used = table.usedBytes() + 2L * Integer.BYTES * table.rows();
     long footprint = table.footprint() + 2L * Integer.BYTES * partitions.length;
     boolean covered = memory.cover(footprint + cutter.allocatedBytes());
-    boolean stretched = footprint > MAX_OVERHEAD * Math.max(budget, MIN_BYTES);
-    if (used >= budget || stretched || (!covered && used >= MIN_BYTES)) {
+    boolean stretched = footprint > MAX_OVERHEAD * Math.max(budget, BufferMemory.MIN_BYTES);
+    if (used >= budget || stretched || (!covered && used >= BufferMemory.MIN_BYTES)) {
       flush(covered && !stretched);
     } else if (used >= reservedBytes) {
       reserve(used, budget);
     }
-    busy = false;
+    memory.endUse();
   }
 
   /**
@@ -175,20 +157,6 @@ final class WriteBuffer implements AutoCloseable {
       if (rows > partitions.length) {
         resizeRowArrays(rows);
       }
-    }
-  }
-
-  private void reclaim() throws IOException {
-    if (!busy) {
-      busy = true;
-      try {
-        flush(false);
-      } catch (IOException | RuntimeException | Error e) {
-        // The consumer that asked may carry on, but a half-written buffer cannot.
-        failedReclaim = e;
-        throw e;
-      }
-      busy = false;
     }
   }
 
@@ -210,7 +178,7 @@ final class WriteBuffer implements AutoCloseable {
     for (int row = first; row < first + count; row++) {
       bytes += rowSizes[row];
     }
-    long target = Math.min(SLICE_BYTES, spec.options().bufferBytes());
+    long target = Math.min(SLICE_BYTES, spec.delivery().options().bufferBytes());
     return (int) Math.max(1, Math.min(MAX_SLICE_ROWS, target * count / bytes));
   }
 }

@@ -69,6 +69,7 @@ public record ColumnarShuffle(
                 dependency.shuffleId(),
                 Events.executionId(spark),
                 spec.delivery().backend(),
+                spec.delivery().sealed(),
                 Events.planText(partitioning, session),
                 Stream.of(spec.schema().fieldNames())
                     .limit(MAX_ANNOUNCED_COLUMNS)

@@ -5,6 +5,7 @@ import dev.faro.delivery.DeliverySpec;
 import dev.faro.exchange.ExchangeMetrics;
 import dev.faro.exchange.ExchangeSpec;
 import dev.faro.metrics.Events;
+import dev.faro.runtime.Diversion;
 import dev.faro.runtime.DriverRuntime;
 import dev.faro.shim.Scala;
 import dev.faro.shim.sql.RowChecksums;
@@ -41,7 +42,7 @@ final class LazyShuffle implements ExchangeShuffle {
 
   @Override
   public String backendLabel() {
-    return backendLabel;
+    return decision.sealed() ? backendLabel + ", sealed" : backendLabel;
   }
 
   @Override
@@ -94,7 +95,8 @@ final class LazyShuffle implements ExchangeShuffle {
     postPartitionCount(spark, metrics, mapSide.partitions());
     // One copy, or the dependency could come to rely on checksums that tasks do not compute.
     SQLConf session = node.conf().clone();
-    Optional<Diversion> diversion = Diversion.find(runtime, decision, mapSide.partitions());
+    Optional<Diversion> diversion =
+        Diversion.find(runtime, decision.backend(), decision.strict(), mapSide.partitions());
     if (diversion.isPresent()) {
       Events.postFallback(spark, session, diversion.get().objection(), /* leftToSpark= */ false);
       backendLabel = diversion.get().label();
@@ -102,10 +104,7 @@ final class LazyShuffle implements ExchangeShuffle {
     String backend = diversion.isPresent() ? Backends.LOCAL : decision.backend();
     DeliverySpec delivery =
         runtime.newSpec(
-            backend,
-            mapSide.input().getNumPartitions(),
-            mapSide.partitions(),
-            decision.options().delivery());
+            backend, mapSide.input(), mapSide.partitions(), decision.options().delivery());
     ExchangeSpec spec =
         new ExchangeSpec(
             delivery, node.schema(), decision.options(), RowChecksums.areWanted(session), metrics);

@@ -23,6 +23,7 @@ import scala.collection.immutable.Map;
 public record PlannedExchange(
     String backend,
     boolean strict,
+    boolean sealed,
     ExchangeOptions options,
     boolean emitsBatches,
     boolean routedBySpark)
@@ -32,6 +33,7 @@ public record PlannedExchange(
       ShuffleExchangeExec exchange,
       String backend,
       boolean strict,
+      boolean sealed,
       ExchangeOptions options,
       SQLConf session) {
     // Nested values leave as rows. Spark's own views of nested vectors lose nulls and lack some
@@ -44,7 +46,7 @@ public record PlannedExchange(
         session.wholeStageEnabled()
             && !WholeStageCodegenExec.isTooManyFields(session, exchange.schema());
     boolean routedBySpark = Routings.isLeftToSpark(exchange.outputPartitioning(), session);
-    return new PlannedExchange(backend, strict, options, flat && fused, routedBySpark);
+    return new PlannedExchange(backend, strict, sealed, options, flat && fused, routedBySpark);
   }
 
   @Override

@@ -1,10 +1,13 @@
 package dev.faro.sql.rule;
 
+import dev.faro.config.Fallback;
 import dev.faro.config.Misspellings;
 import dev.faro.config.Objection;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
+import dev.faro.config.SparkSecurity;
 import dev.faro.config.StrictModeException;
+import dev.faro.delivery.Backends;
 import dev.faro.exchange.ExchangeOptions;
 import dev.faro.runtime.DriverRuntime;
 import dev.faro.shim.Scala;
@@ -12,6 +15,7 @@ import dev.faro.shim.sql.Pipelining;
 import dev.faro.spi.ShuffleBackend;
 import dev.faro.sql.SessionSettings;
 import dev.faro.sql.exec.PlannedExchange;
+import dev.faro.util.Warnings;
 import java.util.Optional;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
@@ -20,6 +24,8 @@ import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 import org.apache.spark.sql.faro.FaroExchangeExec;
+import org.apache.spark.sql.faro.FaroOpaqueExchangeExec;
+import org.apache.spark.sql.faro.FaroShuffleExec;
 import org.apache.spark.sql.internal.SQLConf;
 
 /**
@@ -29,7 +35,7 @@ import org.apache.spark.sql.internal.SQLConf;
  * the second run from deciding otherwise, even if settings changed in between.
  */
 public final class ClaimExchanges extends Rule<SparkPlan> {
-  /** Why an exchange was left to Spark. */
+  /** Why an exchange is not carried as columns. */
   public static final TreeNodeTag<Objection> DECLINED = new TreeNodeTag<>("faro.declined");
 
   private static final Objection TURNED_OFF =
@@ -55,7 +61,7 @@ public final class ClaimExchanges extends Rule<SparkPlan> {
   }
 
   private SparkPlan claim(SparkPlan node, DriverRuntime runtime) {
-    boolean decided = node instanceof FaroExchangeExec || node.getTagValue(DECLINED).isDefined();
+    boolean decided = node instanceof FaroShuffleExec || node.getTagValue(DECLINED).isDefined();
     return node instanceof ShuffleExchangeExec exchange && !decided
         ? decide(exchange, runtime, SQLConf.get())
         : node;
@@ -69,7 +75,7 @@ public final class ClaimExchanges extends Rule<SparkPlan> {
       return exchange;
     }
     if (!Settings.ENABLED.from(settings)) {
-      return decline(exchange, TURNED_OFF);
+      return decline(exchange, TURNED_OFF, runtime, settings);
     }
     boolean strict = Settings.STRICT.from(settings);
     ShuffleBackend backend = runtime.backends().select(settings, runtime.conf());
@@ -78,13 +84,13 @@ public final class ClaimExchanges extends Rule<SparkPlan> {
       objection = CostRule.objection(exchange.schema(), backend, settings, runtime.conf());
     }
     if (objection.isPresent()) {
-      String destination = Settings.FALLBACK.from(runtime.conf()).destination();
+      String destination = fallbackFor(backend, runtime.conf()).destination();
       if (strict) {
         throw new StrictModeException(
             "Faro cannot carry an exchange because " + objection.get().detail(), destination);
       }
       warnings.warn("An exchange uses " + destination + " because " + objection.get().detail());
-      return decline(exchange, objection.get());
+      return decline(exchange, objection.get(), runtime, settings);
     }
     return new FaroExchangeExec(
         exchange.outputPartitioning(),
@@ -92,7 +98,12 @@ public final class ClaimExchanges extends Rule<SparkPlan> {
         exchange.shuffleOrigin(),
         exchange.advisoryPartitionSize(),
         PlannedExchange.of(
-            exchange, backend.name(), strict, ExchangeOptions.from(settings), session));
+            exchange,
+            backend.name(),
+            strict,
+            SparkSecurity.sealsFrames(runtime.conf()),
+            ExchangeOptions.from(settings),
+            session));
   }
 
   /** Spark marks such exchanges as pipelined only after this rule has run. */
@@ -109,8 +120,36 @@ public final class ClaimExchanges extends Rule<SparkPlan> {
         .forEach(warnings::warn);
   }
 
-  private static SparkPlan decline(ShuffleExchangeExec exchange, Objection reason) {
-    exchange.setTagValue(DECLINED, reason);
-    return exchange;
+  private static SparkPlan decline(
+      ShuffleExchangeExec exchange,
+      Objection reason,
+      DriverRuntime runtime,
+      Setting.Source settings) {
+    SparkPlan declined = exchange;
+    if (Settings.FALLBACK.from(runtime.conf()) == Fallback.BACKEND) {
+      ShuffleBackend backend = runtime.backends().select(settings, runtime.conf());
+      if (fallbackFor(backend, runtime.conf()) == Fallback.BACKEND) {
+        String label =
+            backend.name() + (SparkSecurity.sealsFrames(runtime.conf()) ? ", sealed" : "");
+        declined =
+            new FaroOpaqueExchangeExec(
+                exchange.outputPartitioning(),
+                exchange.child(),
+                exchange.shuffleOrigin(),
+                exchange.advisoryPartitionSize(),
+                label);
+        declined.copyTagsFrom(exchange);
+      }
+    }
+    declined.setTagValue(DECLINED, reason);
+    return declined;
+  }
+
+  /** A backend that must not have columns must not have opaque frames either. */
+  private static Fallback fallbackFor(ShuffleBackend backend, SparkConf conf) {
+    Fallback fallback = Settings.FALLBACK.from(conf);
+    return fallback == Fallback.BACKEND && Backends.objection(backend, conf).isPresent()
+        ? Fallback.SORT
+        : fallback;
   }
 }

@@ -22,7 +22,7 @@ final class CostRule {
     // Output in a service outlives its executor, which is worth more than speed.
     boolean likeForLike =
         backend.storage() == ShuffleBackend.Storage.EXECUTOR
-            && Settings.FALLBACK.from(conf) == Fallback.SORT;
+            && Settings.FALLBACK.from(conf) != Fallback.CELEBORN;
     if (!likeForLike) {
       return Optional.empty();
     }

@@ -6,11 +6,12 @@ import dev.faro.shim.Scala;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.faro.FaroOpaqueExchangeExec;
 import scala.Option;
 
 /**
- * Posts an event for each exchange that was left to Spark. It belongs after the columnar rules,
- * which AQE runs once for each stage that it starts, however often it plans.
+ * Posts an event for each exchange that was declined. It belongs after the columnar rules, which
+ * AQE runs once for each stage that it starts, however often it plans.
  */
 public final class ReportDeclines extends Rule<SparkPlan> {
   private final SparkContext spark;
@@ -23,7 +24,11 @@ public final class ReportDeclines extends Rule<SparkPlan> {
   public SparkPlan apply(SparkPlan plan) {
     Option<Objection> decline = plan.getTagValue(ClaimExchanges.DECLINED);
     if (decline.isDefined()) {
-      Events.postFallback(spark, conf(), decline.get(), /* leftToSpark= */ true);
+      Events.postFallback(
+          spark,
+          conf(),
+          decline.get(),
+          /* leftToSpark= */ !(plan instanceof FaroOpaqueExchangeExec));
     }
     Scala.list(plan.children()).forEach(this::apply);
     return plan;

@@ -5,9 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.faro.FaroShuffleManager;
 import dev.faro.testing.LoggedWarnings;
-import dev.faro.testing.celeborn.CelebornClient;
 import dev.faro.testing.celeborn.NeedsCelebornClasses;
-import java.util.List;
 import org.apache.spark.SparkConf;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -55,22 +53,5 @@ class FallbackStartUpTest {
     }
     assertThat(conf.get(MANAGER)).isEqualTo(FaroShuffleManager.class.getName());
     assertThat(conf.get("spark.sql.adaptive.localShuffleReader.enabled")).isEqualTo("false");
-  }
-
-  @Test
-  void jarsThatOnlyTheDriverHasAreRefused() throws ClassNotFoundException {
-    conf.set(
-        "spark.faro.celeborn.jars", CelebornClient.jar() + "," + CelebornClient.scalaLibrary());
-    List<Class<?>> addedLater =
-        List.of(ClientLibrary.load(conf).loader().loadClass("scala.Option"));
-
-    assertThatThrownBy(() -> FallbackManager.requireOnExecutors(conf, addedLater))
-        .hasMessageContainingAll("--jars", EXECUTOR_CLASS_PATH);
-
-    conf.set(EXECUTOR_CLASS_PATH, "/jars/*");
-    try (LoggedWarnings warnings = new LoggedWarnings()) {
-      FallbackManager.requireOnExecutors(conf, addedLater);
-      assertThat(warnings.messages()).hasSize(1);
-    }
   }
 }

@@ -22,10 +22,10 @@ class SecurityGapTest {
         new SparkConf(false)
             .set("spark.network.crypto.enabled", "true")
             .set("spark.celeborn.ssl.enabled", "true");
-    assertThat(CelebornSettings.securityGap(conf)).isEmpty();
+    assertThat(CelebornSettings.gapForPlainData(conf)).isEmpty();
 
     conf.set("spark.celeborn.ssl." + module + ".enabled", "false");
-    assertThat(CelebornSettings.securityGap(conf).orElseThrow())
+    assertThat(CelebornSettings.gapForPlainData(conf).orElseThrow())
         .startsWith("spark.network.crypto.enabled is on");
   }
 }

@@ -40,7 +40,6 @@ import org.apache.spark.scheduler.MapStatus;
 import org.apache.spark.storage.BlockManagerId;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import scala.Option;
 
@@ -140,19 +139,6 @@ class FlightBackendTest extends FaultSuite {
     query.assertExact("flight", ROWS);
     assertThat(log.fetchFailures()).anyMatch(why -> why.contains("flight backend"));
     assertThat(log.runsOf(query.shuffleId())).isEqualTo(2);
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "spark.network.crypto.enabled, does not encrypt",
-    "spark.authenticate.enableSaslEncryption, does not encrypt",
-    "spark.ssl.rpc.enabled, does not encrypt"
-  })
-  void declinesWhenSparkEncrypts(String key, String reason) {
-    SparkConf conf = new SparkConf(false).set("spark.authenticate", "true");
-    assertThat(new FlightBackend().objection(conf)).isEmpty();
-    assertThat(new FlightBackend().objection(conf.set(key, "true")).orElseThrow())
-        .contains(key, reason);
   }
 
   @Test

@@ -41,12 +41,13 @@ class UniffleSetUpTest {
         .hasMessageContaining(remedy);
   }
 
-  @ParameterizedTest
-  @ValueSource(
-      strings = {"spark.authenticate", "spark.network.crypto.enabled", "spark.ssl.rpc.enabled"})
-  void declinesWhenSparkIsSecured(String key) {
-    assertThat(backend.objection(conf)).isEmpty();
-    assertThat(backend.objection(conf.set(key, "true")).orElseThrow()).startsWith(key + " is on");
+  @Test
+  void declinesUnderAuthenticationUnlessThatIsWaived() {
+    assertThat(backend.objection(conf.set("spark.network.crypto.enabled", "true"))).isEmpty();
+    assertThat(backend.objection(conf.set("spark.authenticate", "true")).orElseThrow())
+        .startsWith("spark.authenticate is on");
+    assertThat(backend.objection(conf.set("spark.faro.backend.allowUnauthenticated", "true")))
+        .isEmpty();
   }
 
   @Test

@@ -3,6 +3,8 @@ package dev.faro.exchange.write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.faro.delivery.DeliveryOptions;
+import dev.faro.delivery.DeliverySpec;
 import dev.faro.delivery.write.HeapShare;
 import dev.faro.exchange.ExchangeMetrics;
 import dev.faro.exchange.ExchangeOptions;
@@ -123,7 +125,7 @@ class LimitsTest extends FaultSuite {
     StructType schema = new StructType().add("id", DataTypes.LongType);
     ExchangeSpec spec =
         new ExchangeSpec(
-            null,
+            new DeliverySpec("local", Map.of(), 1, 1, false, DeliveryOptions.from(key -> null)),
             schema,
             ExchangeOptions.from(key -> null),
             false,

@@ -40,7 +40,7 @@ import org.junit.jupiter.api.Test;
 /** What a map task allocates and claims, with the default budget. */
 class WriteBufferTest extends FaultSuite {
   private static final ExchangeOptions OPTIONS = ExchangeOptions.from(key -> null);
-  private static final long BUDGET = OPTIONS.bufferBytes();
+  private static final long BUDGET = OPTIONS.delivery().bufferBytes();
   private static final StructType SCHEMA =
       StructType.fromDDL("a LONG, b LONG, c LONG, d LONG, e LONG, f LONG, g LONG");
   private static final int ROW_BYTES = 64;
@@ -74,7 +74,10 @@ class WriteBufferTest extends FaultSuite {
         Stream.generate(
                 () ->
                     new BufferMemory(
-                        HandMadeTask.context(), Runtimes.executor().heapShare(), () -> {}))
+                        HandMadeTask.context(),
+                        Runtimes.executor().heapShare(),
+                        OPTIONS.delivery(),
+                        () -> {}))
             .limit(tasks - 1)
             .toList();
     try {
@@ -88,7 +91,7 @@ class WriteBufferTest extends FaultSuite {
   private Usage write(long bytes) throws IOException {
     ExchangeMetrics metrics = ExchangeMetrics.create(spark.context());
     DeliverySpec delivery =
-        new DeliverySpec("discard", Map.of(), 1, PARTITIONS, OPTIONS.delivery());
+        new DeliverySpec("discard", Map.of(), 1, PARTITIONS, false, OPTIONS.delivery());
     ExchangeSpec spec = new ExchangeSpec(delivery, SCHEMA, OPTIONS, false, metrics);
     TaskContext task = HandMadeTask.context();
     UnsafeRow row = UnsafeRow.createFromByteArray(ROW_BYTES, SCHEMA.size());
@@ -115,6 +118,7 @@ class WriteBufferTest extends FaultSuite {
             0,
             delivery,
             new ExecutorCommits(new Discard(), SparkEnv.get()),
+            null,
             new ExecutorCounters(),
             task);
 

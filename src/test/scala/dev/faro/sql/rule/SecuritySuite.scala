@@ -13,32 +13,20 @@ class SecuritySuite extends AnyFunSuite {
 
   private def celeborn = CelebornCluster.shared().sparkSettings().asScala.toSeq
 
-  test("I/O encryption leaves every exchange to Spark") {
-    using(start("spark.io.encryption.enabled" -> "true")) { spark =>
-      assertDeclines(spark, "spark.io.encryption.enabled is on")(counts)
-      assert(carried(compared(spark, Lenient)(counts).faro).isEmpty)
+  test("authentication declines a Celeborn without it, even for sealed frames") {
+    using(start(celeborn :+ authenticate :+ ("spark.io.encryption.enabled" -> "true"): _*)) {
+      spark =>
+        assertDeclines(spark, "spark.authenticate is on")(counts)
+        assert(carried(compared(spark, Lenient)(counts).faro).isEmpty)
+        val local = carrying(spark, "spark.faro.backend" -> "local")(counts)
+        assert(local.faro.toString.contains("backend=local, sealed"))
     }
   }
 
-  for (
-    (key, settings) <- Seq(
-      "spark.authenticate" -> Seq(authenticate),
-      "spark.network.crypto.enabled" -> Seq(
-        authenticate,
-        "spark.celeborn.auth.enabled" -> "true",
-        "spark.network.crypto.enabled" -> "true"
-      )
-    )
-  ) {
-    test(s"$key declines a Celeborn without the same, and not the local backend") {
-      using(start(celeborn ++ settings: _*)) { spark =>
-        assertDeclines(spark, s"$key is on")(counts)
-        assert(carried(compared(spark, Lenient)(counts).faro).isEmpty)
-        assert(
-          carrying(spark, "spark.faro.backend" -> "local")(counts).faro.toString
-            .contains("backend=local")
-        )
-      }
+  test("waiving Celeborn's authentication seals the frames") {
+    val waiver = "spark.faro.backend.allowUnauthenticated" -> "true"
+    using(start(celeborn :+ authenticate :+ waiver: _*)) { spark =>
+      assert(carrying(spark)(counts).faro.toString.contains("backend=celeborn, sealed"))
     }
   }
 }

@@ -12,11 +12,10 @@ import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
 /**
- * An exchange that Faro carries. It is Scala only because javac cannot extend `Exchange`, so it
- * does nothing but delegate.
+ * An exchange that Faro carries as columns. It is Scala only because javac cannot extend
+ * `Exchange`, so it does nothing but delegate.
  *
- * It extends Spark's own node, since several of Spark's rules know no other kind of exchange. The
- * decision is outside `equals`: exchanges that give the same rows are reused, whatever carries
+ * The decision is outside `equals`: exchanges that give the same rows are reused, whatever carries
  * them.
  */
 final class FaroExchangeExec(
@@ -25,7 +24,7 @@ final class FaroExchangeExec(
     origin: ShuffleOrigin,
     advisorySize: Option[Long],
     val decision: ExchangeDecision
-) extends ShuffleExchangeExec(partitioning, input, origin, advisorySize) {
+) extends FaroShuffleExec(partitioning, input, origin, advisorySize) {
 
   @transient private lazy val shuffle = decision.newShuffle(this)
   @transient private lazy val rows = shuffle.rows(shuffle.everyPartition)
@@ -58,20 +57,7 @@ final class FaroExchangeExec(
       metrics
     )
 
-  override def stringArgs: Iterator[Any] =
-    Iterator(
-      outputPartitioning,
-      s"backend=${shuffle.backendLabel}",
-      shuffleOrigin,
-      advisoryPartitionSize,
-      s"[plan_id=$id]"
-    )
-
-  override def canEqual(other: Any): Boolean = other.isInstanceOf[FaroExchangeExec]
-  override def equals(other: Any): Boolean = canEqual(other) && super.equals(other)
-
-  // Spark copies a node by calling its constructor with these. Its own has a fifth from 4.3 on.
-  override def productArity: Int = 4
+  override protected def backendLabel: String = shuffle.backendLabel
   override protected def otherCopyArgs: Seq[AnyRef] = decision :: Nil
 
   override protected def doExecute(): RDD[InternalRow] = rows

@@ -1,11 +1,10 @@
-package dev.faro.sql.exec;
+package dev.faro.runtime;
 
 import dev.faro.config.Fallback;
 import dev.faro.config.Objection;
 import dev.faro.config.Settings;
 import dev.faro.config.StrictModeException;
 import dev.faro.delivery.Backends;
-import dev.faro.runtime.DriverRuntime;
 import dev.faro.spi.ShuffleBackend;
 import java.util.Optional;
 import org.apache.spark.SparkConf;
@@ -18,19 +17,25 @@ import org.slf4j.LoggerFactory;
  * @param problem a sentence, for logs and errors
  * @param label what the executed plan shows as its backend
  */
-record Diversion(String problem, String label, Objection objection) {
+public record Diversion(String problem, String label, Objection objection) {
   private static final Logger LOG = LoggerFactory.getLogger(Diversion.class);
 
   /** Throws if the service will not take the shuffle, and local files must not. */
-  static Optional<Diversion> find(DriverRuntime runtime, PlannedExchange decision, int partitions) {
-    ShuffleBackend planned = runtime.backends().named(decision.backend());
+  public static Optional<Diversion> find(
+      DriverRuntime runtime, String backend, boolean strict, int partitions) {
+    ShuffleBackend planned = runtime.backends().named(backend);
     Optional<Diversion> diversion =
         planned
             .demandsLocal(runtime.conf(), partitions)
             .map(reason -> onDemand(planned.name(), reason))
             .or(() -> runtime.outage(planned).map(outage -> forOutage(planned.name(), outage)));
-    diversion.ifPresent(found -> found.take(runtime, planned, decision.strict()));
+    diversion.ifPresent(found -> found.take(runtime, planned, strict));
     return diversion;
+  }
+
+  /** For a fallback other than the sort shuffle, which rules local files out. */
+  public static void requireNone(DriverRuntime runtime, String backend, int partitions) {
+    var unused = find(runtime, backend, /* strict= */ true, partitions);
   }
 
   private static Diversion onDemand(String backend, String reason) {
@@ -56,10 +61,11 @@ record Diversion(String problem, String label, Objection objection) {
 
   private void take(DriverRuntime runtime, ShuffleBackend planned, boolean strict) {
     SparkConf conf = runtime.conf();
-    if (Settings.FALLBACK.from(conf) == Fallback.CELEBORN) {
+    Fallback fallback = Settings.FALLBACK.from(conf);
+    if (fallback != Fallback.SORT) {
       throw new IllegalStateException(
-          "%s. %s is celeborn, which rules out local disk; restore the service, or set it to sort."
-              .formatted(problem, Settings.FALLBACK.key()));
+          "%s. %s, which rules out local disk; restore the service, or set it to sort."
+              .formatted(problem, fallback.asSetting()));
     }
     Optional<String> ban = planned.forbidsLocal(conf);
     if (ban.isPresent()) {

@@ -1,6 +1,5 @@
-package dev.faro.sql.rule;
+package dev.faro.util;
 
-import dev.faro.util.Text;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -24,7 +23,7 @@ public final class Warnings {
             }
           });
 
-  synchronized void warn(String message) {
+  public synchronized void warn(String message) {
     if (recent.add(message)) {
       LOG.warn(Text.inert(message));
     }

@@ -1,0 +1,105 @@
+package dev.faro;
+
+import dev.faro.config.Fallback;
+import dev.faro.config.Objection;
+import dev.faro.config.Setting;
+import dev.faro.config.Settings;
+import dev.faro.config.StrictModeException;
+import dev.faro.delivery.Backends;
+import dev.faro.delivery.DeliveryOptions;
+import dev.faro.delivery.DeliverySpec;
+import dev.faro.metrics.Events;
+import dev.faro.metrics.FaroEvent;
+import dev.faro.metrics.Measure;
+import dev.faro.opaque.BlockFetchers;
+import dev.faro.opaque.OpaqueHandle;
+import dev.faro.opaque.OpaqueMeters;
+import dev.faro.runtime.Diversion;
+import dev.faro.runtime.DriverRuntime;
+import dev.faro.spi.ShuffleBackend;
+import dev.faro.sql.SessionSettings;
+import dev.faro.ui.Monitoring;
+import dev.faro.util.Warnings;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.ShuffleDependency;
+import org.apache.spark.SparkContext;
+import org.apache.spark.shuffle.ShuffleHandle;
+import org.apache.spark.sql.internal.SQLConf;
+
+/** The driver's side of {@code spark.faro.fallback=backend}. */
+final class OpaqueFallback {
+  private final DriverRuntime runtime;
+  private final Warnings warnings = new Warnings();
+
+  OpaqueFallback(DriverRuntime runtime) {
+    this.runtime = runtime;
+  }
+
+  /** Gives the shuffle to the active session's backend, unless it must stay on the sort shuffle. */
+  <K, V, C> Optional<ShuffleHandle> register(int shuffleId, ShuffleDependency<K, V, C> dependency) {
+    SparkContext spark = dependency.rdd().context();
+    SQLConf session = SQLConf.get();
+    Setting.Source settings = SessionSettings.of(session, runtime.conf());
+    ShuffleBackend backend = runtime.backends().select(settings, runtime.conf());
+    Monitoring.start(spark);
+
+    Optional<Objection> objection =
+        BlockFetchers.objection(runtime.conf())
+            .or(() -> Backends.objection(backend, runtime.conf()));
+    if (objection.isPresent()) {
+      String because = "because " + objection.get().detail();
+      if (Settings.STRICT.from(settings)) {
+        throw new StrictModeException(
+            "Faro cannot carry a shuffle " + because, Fallback.SORT.destination());
+      }
+      warnings.warn("A shuffle uses " + Fallback.SORT.destination() + " " + because);
+      Events.postFallback(spark, session, objection.get(), /* leftToSpark= */ true);
+      return Optional.empty();
+    }
+
+    int partitions = dependency.partitioner().numPartitions();
+    Diversion.requireNone(runtime, backend.name(), partitions);
+    DeliverySpec spec =
+        runtime.newSpec(
+            backend.name(), dependency.rdd(), partitions, DeliveryOptions.from(settings));
+    runtime.register(dependency, spec);
+    OpaqueMeters meters = OpaqueMeters.register(spark);
+    announce(shuffleId, dependency, spec, meters, session);
+    return Optional.of(new OpaqueHandle<>(shuffleId, dependency, spec, meters));
+  }
+
+  private static void announce(
+      int shuffleId,
+      ShuffleDependency<?, ?, ?> dependency,
+      DeliverySpec spec,
+      OpaqueMeters meters,
+      SQLConf session) {
+    SparkContext spark = dependency.rdd().context();
+    String origin =
+        "%s, by %s"
+            .formatted(
+                dependency.rdd().getCreationSite(),
+                dependency.serializer().getClass().getSimpleName());
+    spark
+        .listenerBus()
+        .post(
+            new FaroEvent.OpaqueShuffleStarted(
+                FaroEvent.FORMAT_VERSION,
+                shuffleId,
+                Events.executionId(spark),
+                spec.backend(),
+                spec.sealed(),
+                Events.planText(origin, session),
+                spec.maps(),
+                spec.partitions(),
+                meters.mapTasks().id(),
+                Map.of(
+                    Measure.ROWS.key(),
+                    meters.rows().id(),
+                    Measure.BYTES.key(),
+                    meters.bytes().id(),
+                    Measure.FRAMES.key(),
+                    meters.frames().id())));
+  }
+}

@@ -1,0 +1,32 @@
+package dev.faro.opaque;
+
+import dev.faro.delivery.MapOutput;
+import java.io.Serializable;
+import org.apache.spark.SparkContext;
+import org.apache.spark.util.LongAccumulator;
+import scala.Option;
+
+/**
+ * Accumulators by which the event log tells this shuffle's map tasks from others. Spark's own
+ * metrics of a task do not name its shuffle.
+ */
+public record OpaqueMeters(
+    LongAccumulator mapTasks, LongAccumulator rows, LongAccumulator bytes, LongAccumulator frames)
+    implements Serializable {
+
+  public static OpaqueMeters register(SparkContext spark) {
+    LongAccumulator mapTasks = new LongAccumulator();
+    mapTasks.register(spark, Option.apply("Faro map tasks"), /* countFailedValues= */ true);
+    return new OpaqueMeters(
+        mapTasks,
+        spark.longAccumulator("Faro records"),
+        spark.longAccumulator("Faro bytes"),
+        spark.longAccumulator("Faro opaque frames"));
+  }
+
+  void count(MapOutput output) {
+    rows.add(output.rows());
+    bytes.add(output.storedBytes());
+    frames.add(output.frames());
+  }
+}

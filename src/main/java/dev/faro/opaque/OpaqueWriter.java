@@ -1,0 +1,118 @@
+package dev.faro.opaque;
+
+import dev.faro.delivery.MapOutput;
+import dev.faro.delivery.write.FrameSender;
+import dev.faro.delivery.write.MapDelivery;
+import dev.faro.runtime.ExecutorRuntime;
+import dev.faro.shim.SparkWriting;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import org.apache.spark.Partitioner;
+import org.apache.spark.ShuffleDependency;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
+import org.apache.spark.scheduler.MapStatus;
+import org.apache.spark.shuffle.ShuffleWriteMetricsReporter;
+import org.apache.spark.shuffle.ShuffleWriter;
+import org.apache.spark.shuffle.sort.SortShuffleWriter;
+import org.apache.spark.util.collection.ExternalSorter;
+import scala.Option;
+import scala.Product2;
+import scala.collection.Iterator;
+
+/** A map task of an opaque shuffle. Spark's own sorter combines, and holds what must wait. */
+final class OpaqueWriter<K, V, C> extends ShuffleWriter<K, V> {
+  private final OpaqueHandle<K, V, C> shuffle;
+  private final ShuffleDependency<K, V, C> dependency;
+  private final TaskContext task;
+  private final ShuffleWriteMetricsReporter metrics;
+  private final ExecutorRuntime runtime = ExecutorRuntime.of(SparkEnv.get());
+  private Option<MapStatus> status = Option.empty();
+
+  OpaqueWriter(
+      OpaqueHandle<K, V, C> shuffle, TaskContext task, ShuffleWriteMetricsReporter metrics) {
+    this.shuffle = shuffle;
+    this.dependency = shuffle.dependency();
+    this.task = task;
+    this.metrics = metrics;
+  }
+
+  @Override
+  public void write(Iterator<Product2<K, V>> records) throws IOException {
+    shuffle.meters.mapTasks().add(1);
+    MapOutput winner =
+        runtime
+            .newDelivery(shuffle.shuffleId(), shuffle.spec, task.partitionId(), task, metrics)
+            .run(sender -> send(records, sender))
+            .winner();
+    shuffle.meters.count(winner);
+    status = Option.apply(winner.status());
+  }
+
+  @Override
+  public Option<MapStatus> stop(boolean success) {
+    return success ? status : Option.empty();
+  }
+
+  @Override
+  public long[] getPartitionLengths() {
+    return IntStream.range(0, shuffle.spec.partitions())
+        .mapToLong(status.get()::getSizeForBlock)
+        .toArray();
+  }
+
+  private MapDelivery.Content send(Iterator<Product2<K, V>> records, FrameSender sender)
+      throws IOException {
+    try (RecordBuffer buffer =
+        new RecordBuffer(dependency, shuffle.spec, sender, task, runtime.heapShare())) {
+      if (needsSorter()) {
+        sort(records, buffer);
+      } else {
+        Partitioner partitioner = dependency.partitioner();
+        while (records.hasNext()) {
+          Product2<K, V> record = records.next();
+          buffer.add(partitioner.getPartition(record._1()), record);
+        }
+      }
+      buffer.finish();
+    }
+    return new MapDelivery.Content(0, SparkWriting.checksum(dependency));
+  }
+
+  /**
+   * Exactly where Spark's writer holds records as objects. Elsewhere it serializes each as it
+   * comes, and programs rely on that to reuse their objects.
+   */
+  private boolean needsSorter() {
+    return dependency.mapSideCombine()
+        || !(dependency.serializer().supportsRelocationOfSerializedObjects()
+            || SortShuffleWriter.shouldBypassMergeSort(SparkEnv.get().conf(), dependency));
+  }
+
+  private void sort(Iterator<Product2<K, V>> records, RecordBuffer buffer) throws IOException {
+    boolean combines = dependency.mapSideCombine();
+    ExternalSorter<K, V, C> sorter =
+        SparkWriting.sorter(
+            task,
+            combines ? dependency.aggregator() : Option.empty(),
+            Option.apply(dependency.partitioner()),
+            combines ? dependency.keyOrdering() : Option.empty(),
+            dependency.serializer());
+    try {
+      sorter.insertAll(records);
+      for (var partitions = sorter.partitionedIterator(); partitions.hasNext(); ) {
+        var next = partitions.next();
+        int partition = (Integer) next._1();
+        while (next._2().hasNext()) {
+          buffer.add(partition, next._2().next());
+        }
+        buffer.end(partition);
+      }
+      task.taskMetrics().incMemoryBytesSpilled(sorter.memoryBytesSpilled());
+      task.taskMetrics().incDiskBytesSpilled(sorter.diskBytesSpilled());
+      task.taskMetrics().incPeakExecutionMemory(sorter.peakMemoryUsedBytes());
+    } finally {
+      sorter.stop();
+    }
+  }
+}

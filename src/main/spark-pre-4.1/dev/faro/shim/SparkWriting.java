@@ -1,0 +1,32 @@
+package dev.faro.shim;
+
+import org.apache.spark.Aggregator;
+import org.apache.spark.Partitioner;
+import org.apache.spark.ShuffleDependency;
+import org.apache.spark.TaskContext;
+import org.apache.spark.serializer.Serializer;
+import org.apache.spark.util.collection.ExternalSorter;
+import scala.Option;
+import scala.Product2;
+import scala.math.Ordering;
+
+/** The parts of Spark's own writer that opaque frames use. Before 4.1 it has no checksums. */
+public final class SparkWriting {
+  private SparkWriting() {}
+
+  public static <K, V, C> ExternalSorter<K, V, C> sorter(
+      TaskContext task,
+      Option<Aggregator<K, V, C>> aggregator,
+      Option<Partitioner> partitioner,
+      Option<Ordering<K>> ordering,
+      Serializer serializer) {
+    return new ExternalSorter<>(task, aggregator, partitioner, ordering, serializer);
+  }
+
+  public static void addToChecksum(
+      ShuffleDependency<?, ?, ?> dependency, int partition, Product2<?, ?> record) {}
+
+  public static long checksum(ShuffleDependency<?, ?, ?> dependency) {
+    return 0;
+  }
+}
