@@ -74,8 +74,11 @@ final class Bench {
     givenEndpoint = options.text("--celeborn").map(CelebornEndpoint::requireReachable);
     boolean hasCelebornHome = !System.getenv().getOrDefault("CELEBORN_HOME", "").isEmpty();
     contenders =
-        chooseContenders(
-            options, givenEndpoint.isPresent() || hasCelebornHome, UniffleCluster.isInstalled());
+        set.adapt(
+            chooseContenders(
+                options,
+                givenEndpoint.isPresent() || hasCelebornHome,
+                UniffleCluster.isInstalled()));
     profileDirectory = options.path("--jfr");
     executors = options.count("--executors", 0, 0);
     firstHeapMegabytes =

@@ -7,12 +7,14 @@ import dev.faro.testing.SqlCases.SqlCase;
 import dev.faro.tools.data.AdverseTables;
 import dev.faro.tools.data.TpchStore;
 import dev.faro.tools.data.TpchTables;
+import dev.faro.tools.race.Contender;
 import io.trino.tpch.TpchTable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -22,7 +24,8 @@ enum WorkloadSet {
   STANDARD,
   ADVERSE,
   TPCH,
-  SCALING;
+  SCALING,
+  RDD;
 
   String label() {
     return name().toLowerCase(Locale.ROOT);
@@ -31,7 +34,7 @@ enum WorkloadSet {
   List<SqlCase> workloads() {
     return switch (this) {
       case STANDARD -> SqlCases.load("bench/workloads.sql");
-      case ADVERSE, SCALING -> SqlCases.load("bench/" + label() + ".sql");
+      case ADVERSE, SCALING, RDD -> SqlCases.load("bench/" + label() + ".sql");
       case TPCH -> IntStream.rangeClosed(1, 22).mapToObj(WorkloadSet::tpchQuery).toList();
     };
   }
@@ -41,9 +44,23 @@ enum WorkloadSet {
         switch (this) {
           case STANDARD -> Stream.of(TpchStore.SMALL_FILES_TABLE);
           case ADVERSE -> AdverseTables.NAMES.stream();
-          case TPCH, SCALING -> Stream.empty();
+          case TPCH, SCALING, RDD -> Stream.empty();
         };
     return Stream.concat(TpchTables.NAMES.stream(), more).toList();
+  }
+
+  /** The contenders as this set needs them. */
+  List<Contender> adapt(List<Contender> contenders) {
+    if (this != RDD) {
+      return contenders;
+    }
+    return contenders.stream()
+        .filter(each -> !each.isComet())
+        .map(
+            each ->
+                each.with(Map.of("spark.serializer", "org.apache.spark.serializer.KryoSerializer")))
+        .map(each -> each.isFaro() ? each.with(Map.of("spark.faro.fallback", "backend")) : each)
+        .toList();
   }
 
   /** Elsewhere Faro may leave an exchange to Spark for its cost, and the result says so. */

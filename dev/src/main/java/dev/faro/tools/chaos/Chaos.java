@@ -7,6 +7,7 @@ import dev.faro.shim.Scala;
 import dev.faro.testing.Answer;
 import dev.faro.testing.cluster.Jars;
 import dev.faro.testing.cluster.SparkHome;
+import dev.faro.tools.LocalSpark;
 import dev.faro.tools.Options;
 import dev.faro.tools.Tool;
 import dev.faro.tools.ToolException;
@@ -17,13 +18,16 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
 
 /** {@code dev/chaos}: checksummed queries on real processes, under a seeded schedule of faults. */
 final class Chaos {
   private final Tool tool;
   private final int seed;
   private final List<String> backends;
+  private final List<FrameKind> frames;
   private final List<Round> rounds;
   private final Path home = Path.of(System.getenv("SPARK_HOME"));
   private final Map<Query, Answer> stockAnswers = new EnumMap<>(Query.class);
@@ -34,7 +38,10 @@ final class Chaos {
         "chaos",
         tool -> {
           try {
-            new Chaos(tool, new Options(arguments, "--seed", "--rounds", "--from", "--backends"))
+            new Chaos(
+                    tool,
+                    new Options(
+                        arguments, "--seed", "--rounds", "--from", "--backends", "--frames"))
                 .run();
           } catch (InterruptedException e) {
             throw Scala.raise(e);
@@ -59,7 +66,9 @@ final class Chaos {
                 .formatted(backend, homeOf(backend)));
       }
     }
-    rounds = Schedule.draw(seed, last, backends).subList(first - 1, last);
+    List<FrameKind> kinds = List.of(FrameKind.values());
+    frames = options.choices("--frames", kinds, kind -> kind.label).orElse(kinds);
+    rounds = Schedule.draw(seed, last, backends, frames).subList(first - 1, last);
   }
 
   private static boolean isInstalled(String backend) {
@@ -75,14 +84,17 @@ final class Chaos {
     System.out.println("Schedule for seed " + seed);
     rounds.forEach(System.out::println);
     List<Path> shippedJars = createSparkHome();
+    findStockAnswers();
     Services services = Services.start(tool, backends, home);
     tool.<AutoCloseable>closeOnExit(Processes::killExecutors);
     List<String> stored = new ArrayList<>();
     int played = 0;
     while (played < rounds.size()) {
-      Setup setup = rounds.get(played).setup();
-      tool.progress("Starting Spark, with " + setup.label);
-      try (var application = new StandaloneApplication(home, shippedJars, services, setup)) {
+      Round first = rounds.get(played);
+      tool.progress(
+          "Starting Spark, with %s and %s".formatted(first.setup().label, first.frames().label));
+      try (var application =
+          new StandaloneApplication(home, shippedJars, services, first.setup(), first.frames())) {
         played += play(rounds.subList(played, rounds.size()), application, services);
         stored.addAll(Leftovers.inServices(services, backends, application.serviceAppPrefix()));
       }
@@ -92,8 +104,13 @@ final class Chaos {
     stored.forEach(file -> System.out.println("  " + file));
     if (!tally.badRounds().isEmpty()) {
       throw ToolException.failed(
-          "rounds %s went wrong; replay round N with --seed %d --backends %s --from N --rounds N, and see .dev/logs/chaos.log and %s"
-              .formatted(tally.badRounds(), seed, String.join(",", backends), home));
+          "rounds %s went wrong; replay round N with --seed %d --backends %s --frames %s --from N --rounds N, and see .dev/logs/chaos.log and %s"
+              .formatted(
+                  tally.badRounds(),
+                  seed,
+                  String.join(",", backends),
+                  frames.stream().map(kind -> kind.label).collect(Collectors.joining(",")),
+                  home));
     }
     if (!stored.isEmpty()) {
       throw ToolException.failed("servers kept files of cleaned shuffles; see .dev/logs/chaos.log");
@@ -105,12 +122,12 @@ final class Chaos {
       throws IOException, InterruptedException {
     int played = 0;
     for (Round round : remaining) {
-      if (round.setup() != application.setup()) {
+      if (round.setup() != remaining.get(0).setup()
+          || round.frames() != remaining.get(0).frames()) {
         break;
       }
       application.awaitExecutors();
-      Answer expected =
-          stockAnswers.computeIfAbsent(round.query(), query -> stockAnswer(application, query));
+      Answer expected = stockAnswers.get(round.query());
       Outcome outcome =
           new Trial(round, application, services)
               .run(expected, home.resolve("hung-round-" + round.number()));
@@ -127,8 +144,15 @@ final class Chaos {
     return played;
   }
 
-  private static Answer stockAnswer(StandaloneApplication application, Query query) {
-    return Answer.of(application.session(Map.of("spark.faro.enabled", "false")).sql(query.sql()));
+  /** In an application without Faro, since with opaque frames Faro carries every shuffle. */
+  private void findStockAnswers() throws IOException {
+    try (SparkSession stock =
+        LocalSpark.start(home.resolve("stock"), Map.of("spark.sql.shuffle.partitions", "2"))) {
+      rounds.forEach(
+          round ->
+              stockAnswers.computeIfAbsent(
+                  round.query(), query -> Answer.of(stock.sql(query.sql()))));
+    }
   }
 
   /** Returns the jars that are left out of it, for the application to ship. */

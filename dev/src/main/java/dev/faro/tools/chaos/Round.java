@@ -5,7 +5,13 @@ import java.util.stream.Collectors;
 
 /** One query and the faults planned for it. */
 record Round(
-    int number, Query query, String backend, Setup setup, boolean adaptive, List<Fault> faults) {
+    int number,
+    Query query,
+    String backend,
+    Setup setup,
+    FrameKind frames,
+    boolean adaptive,
+    List<Fault> faults) {
   static final String LOCAL = "local";
   static final String CELEBORN = "celeborn";
   static final String FLIGHT = "flight";
@@ -26,10 +32,11 @@ record Round(
 
   @Override
   public String toString() {
-    return "%3d  %s on %s with %s, AQE %s: %s"
+    return "%3d  %s as %s on %s with %s, AQE %s: %s"
         .formatted(
             number,
             query,
+            frames.label,
             backend,
             setup.label,
             adaptive ? "on" : "off",

@@ -8,31 +8,34 @@ import java.util.Random;
 /** Draws rounds from a seed. A longer schedule starts with the shorter one. */
 final class Schedule {
   private static final int BLOCK = 50;
+  private static final int FRAMES_BLOCK = 10;
   private static final List<Setup> SETUPS =
       List.of(Setup.PLAIN, Setup.REPLICATED, Setup.DYNAMIC, Setup.PLAIN);
 
   private Schedule() {}
 
-  static List<Round> draw(long seed, int rounds, List<String> backends) {
+  static List<Round> draw(long seed, int rounds, List<String> backends, List<FrameKind> kinds) {
     Random random = new Random(seed);
     List<Round> schedule = new ArrayList<>();
     for (int index = 0; index < rounds; index++) {
       Query query = pick(random, List.of(Query.values()));
       String backend = pick(random, backends);
       Setup setup = SETUPS.get(index / BLOCK % SETUPS.size());
-      List<Fault> faults = faults(random, backend, setup);
+      FrameKind frames = kinds.get(index / FRAMES_BLOCK % kinds.size());
+      List<Fault> faults = faults(random, backend, setup, frames);
       // Without AQE every shuffle is placed before the first task runs.
       boolean adaptive = random.nextBoolean() || faults.get(0).kind() == FaultKind.EXCEED_QUOTA;
-      schedule.add(new Round(index + 1, query, backend, setup, adaptive, faults));
+      schedule.add(new Round(index + 1, query, backend, setup, frames, adaptive, faults));
     }
     return schedule;
   }
 
   /** No kind comes twice in a round, so that enough workers survive to hold replicas. */
-  private static List<Fault> faults(Random random, String backend, Setup setup) {
+  private static List<Fault> faults(Random random, String backend, Setup setup, FrameKind frames) {
     List<FaultKind> urn = new ArrayList<>();
     for (FaultKind kind : FaultKind.values()) {
-      if (kind.appliesTo(backend, setup)) {
+      // With opaque frames no shuffle moves to local files, so a full quota just fails the query.
+      if (kind.appliesTo(backend, setup) && !(frames.opaque && kind == FaultKind.EXCEED_QUOTA)) {
         urn.addAll(Collections.nCopies(kind.weight, kind));
       }
     }

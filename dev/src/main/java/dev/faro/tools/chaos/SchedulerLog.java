@@ -25,6 +25,7 @@ final class SchedulerLog extends SparkListener {
   private final Map<Integer, StageInfo> stages = new HashMap<>();
   private final List<FetchFailed> fetchFailures = new ArrayList<>();
   private final Set<Long> killedTasks = new HashSet<>();
+  private final List<String> opaqueBackends = new ArrayList<>();
   private int speculativeTasks;
   private boolean quotaFallback;
 
@@ -50,6 +51,13 @@ final class SchedulerLog extends SparkListener {
   @Override
   public synchronized void onOtherEvent(SparkListenerEvent event) {
     quotaFallback |= event instanceof FaroEvent.FellBack fell && fell.detail().contains("quota");
+    if (event instanceof FaroEvent.OpaqueShuffleStarted start) {
+      opaqueBackends.add(start.backend());
+    }
+  }
+
+  synchronized List<String> opaqueBackends() {
+    return List.copyOf(opaqueBackends);
   }
 
   synchronized boolean sawQuotaFallback() {

@@ -7,6 +7,7 @@ import dev.faro.testing.Directories;
 import dev.faro.testing.Polling;
 import dev.faro.testing.cluster.ExecutorProcess;
 import dev.faro.testing.cluster.SparkHome;
+import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -42,7 +43,8 @@ final class StandaloneApplication implements AutoCloseable {
   private final Path localDirectory;
   private final SparkSession spark;
 
-  StandaloneApplication(Path home, List<Path> jars, Services services, Setup setup) {
+  StandaloneApplication(
+      Path home, List<Path> jars, Services services, Setup setup, FrameKind frames) {
     this.setup = setup;
     localDirectory = home.resolve("local");
     SparkConf conf =
@@ -78,6 +80,16 @@ final class StandaloneApplication implements AutoCloseable {
             .set("spark.sql.autoBroadcastJoinThreshold", "-1")
             // A dead process's port stays closed, and by default each retry waits 5 s for it.
             .set("spark.shuffle.io.retryWait", "1s");
+    conf.set("spark.io.encryption.enabled", Boolean.toString(frames.sealed));
+    if (frames.opaque) {
+      // Not a service to start with, or Spark would be told that no round keeps output on
+      // executors.
+      conf.set("spark.faro.backend", Round.LOCAL)
+          .set("spark.faro.fallback", "backend")
+          .set(
+              "spark.executor.extraClassPath",
+              jars.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator)));
+    }
     if (setup == Setup.DYNAMIC) {
       conf.set("spark.dynamicAllocation.enabled", "true")
           .set("spark.dynamicAllocation.minExecutors", "1")
@@ -88,10 +100,6 @@ final class StandaloneApplication implements AutoCloseable {
     services.sparkSettings(setup == Setup.REPLICATED).forEach(conf::set);
     String master = startDaemons(conf, home);
     spark = SparkSession.builder().config(conf).master(master).getOrCreate();
-  }
-
-  Setup setup() {
-    return setup;
   }
 
   String serviceAppPrefix() {

@@ -7,6 +7,7 @@ import dev.faro.tools.ToolException;
 import dev.faro.tools.chaos.TaskGate.Passage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
@@ -15,15 +16,19 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkContext;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import scala.Tuple2;
 
 /** Runs one round under a watchdog, and judges its query. */
 final class Trial {
   private static final Logger LOG = LoggerFactory.getLogger(Trial.class);
   private static final int WATCHDOG_SECONDS = 120;
+  private static final int RDD_PARTITIONS = 4;
 
   private final Round round;
   private final SparkContext spark;
@@ -40,9 +45,14 @@ final class Trial {
     this.saboteur = new Saboteur(round, application, services, log);
     Map<String, String> settings =
         Map.of(
-            "spark.faro.backend", round.backend(),
-            "spark.faro.strict", Boolean.toString(!round.has(FaultKind.EXCEED_QUOTA)),
-            "spark.sql.adaptive.enabled", Boolean.toString(round.adaptive()));
+            "spark.faro.backend",
+            round.backend(),
+            "spark.faro.enabled",
+            Boolean.toString(!round.frames().opaque),
+            "spark.faro.strict",
+            Boolean.toString(!round.has(FaultKind.EXCEED_QUOTA)),
+            "spark.sql.adaptive.enabled",
+            Boolean.toString(round.adaptive()));
     this.query = application.session(settings).sql(round.query().sql());
   }
 
@@ -78,11 +88,23 @@ final class Trial {
   private Answer runQuery() {
     spark.setJobGroup(jobGroup(round), round.toString(), true);
     spark.setLocalProperty(TaskGate.ROUND_PROPERTY, Integer.toString(round.number()));
+    SparkSession.setActiveSession(query.sparkSession());
+    Dataset<Row> result = round.frames().opaque ? throughRdd(query) : query;
     if (round.has(FaultKind.RELEASE_EXECUTOR)) {
-      Answer.of(query);
+      Answer.of(result);
       saboteur.strikeBetweenRuns();
     }
-    return Answer.of(query);
+    return Answer.of(result);
+  }
+
+  /** The same rows, after a shuffle with a combiner and Java's serialization. */
+  private static Dataset<Row> throughRdd(Dataset<Row> rows) {
+    JavaRDD<Row> counted =
+        rows.javaRDD()
+            .mapToPair(row -> new Tuple2<>(row, 1))
+            .reduceByKey(Integer::sum, RDD_PARTITIONS)
+            .flatMap(count -> Collections.nCopies(count._2(), count._1()).iterator());
+    return rows.sparkSession().createDataFrame(counted, rows.schema());
   }
 
   private void onPassage(Passage task) {
@@ -120,7 +142,12 @@ final class Trial {
         && plan.carriedOn(round.backend()) + plan.carriedOn(Round.LOCAL) == plan.shuffles()) {
       return outcome(Verdict.DIVERTED, "", faults);
     }
-    if (plan.shuffles() < 2 || plan.carriedOn(round.backend()) != plan.shuffles()) {
+    // The RDD adds a shuffle to those of the plan.
+    boolean carried =
+        round.frames().opaque
+            ? Collections.frequency(log.opaqueBackends(), round.backend()) > plan.shuffles()
+            : plan.carriedOn(round.backend()) == plan.shuffles();
+    if (plan.shuffles() < 2 || !carried) {
       return outcome(Verdict.OFF_BACKEND, plan.summary(), faults);
     }
     return outcome(Verdict.RIGHT, "", faults);

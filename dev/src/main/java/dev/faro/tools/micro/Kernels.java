@@ -65,8 +65,8 @@ public class Kernels {
   private static final StructType SCHEMA = TpchTables.schema("lineitem");
 
   private final TableEncoder encoder = new TableEncoder(Encoding.PACKED);
-  private final FrameWriter writer = new FrameWriter(new Compression(Codec.LZ4, 1));
-  private final FrameReader reader = new FrameReader(Payload.MAX_BYTES);
+  private final FrameWriter writer = new FrameWriter(new Compression(Codec.LZ4, 1), null);
+  private final FrameReader reader = new FrameReader(Payload.MAX_BYTES, null);
   private final TableDecoder decoder = new TableDecoder(Payload.MAX_BYTES);
   private final ByteArrayOutputStream encoded = new ByteArrayOutputStream();
   private final Table decoded = Tables.empty(SCHEMA);

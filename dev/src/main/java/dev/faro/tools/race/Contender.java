@@ -35,6 +35,10 @@ public record Contender(String name, String backend, String caveat, Map<String, 
               "4g"));
   public static final Contender FARO_LOCAL =
       new Contender("faro-local", "local", "", Map.of(MANAGER, FARO_MANAGER));
+  private static final Map<String, String> ENCRYPTED =
+      Map.of("spark.io.encryption.enabled", "true");
+  static final Contender SORT_ENCRYPTED = SORT.variant("sort-encrypted", ENCRYPTED);
+  static final Contender FARO_SEALED = FARO_LOCAL.variant("faro-sealed", ENCRYPTED);
   static final Contender CELEBORN =
       new Contender(
           "celeborn",
@@ -79,7 +83,9 @@ public record Contender(String name, String backend, String caveat, Map<String, 
           SORT,
           SORT_ZSTD,
           COMET,
+          SORT_ENCRYPTED,
           FARO_LOCAL,
+          FARO_SEALED,
           FARO_FLIGHT,
           CELEBORN,
           CELEBORN_TUNED,
@@ -103,8 +109,16 @@ public record Contender(String name, String backend, String caveat, Map<String, 
     return backend.equals("uniffle");
   }
 
-  /** Whether this one's figures are divided by another's. Flight's yardstick is Faro on local. */
+  /**
+   * Whether this one's figures are divided by another's. Flight and seals are measured against Faro
+   * on local too.
+   */
   boolean isPeerOf(Contender faro) {
+    if (faro.isEncrypted() || isEncrypted()) {
+      return faro.isFaro()
+          && faro.isEncrypted()
+          && (isEncrypted() ? !isFaro() : name.equals(FARO_LOCAL.name));
+    }
     return faro.backend.equals("flight")
         ? backend.equals("local")
         : faro.isFaro() && !isFaro() && faro.backend.equals(backend);
@@ -134,6 +148,10 @@ public record Contender(String name, String backend, String caveat, Map<String, 
           "%s did not use the %s backend for %s: %s; look for the reason in %s"
               .formatted(name, backend, query, plan.summary(), log));
     }
+  }
+
+  private boolean isEncrypted() {
+    return name.equals(SORT_ENCRYPTED.name) || name.equals(FARO_SEALED.name);
   }
 
   private static Contender faroOn(String backend) {

@@ -58,7 +58,7 @@ final class ContenderMain {
       return start(start);
     }
     if (request instanceof Protocol.Prepare prepare) {
-      runner.prepare(prepare.setup(), prepare.query());
+      runner.prepare(prepare.setup(), prepare.query(), prepare.operation());
       return new Protocol.Ready(List.of());
     }
     return runner.run(((Protocol.Run) request).sink());

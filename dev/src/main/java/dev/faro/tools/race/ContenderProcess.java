@@ -99,7 +99,9 @@ public final class ContenderProcess implements AutoCloseable {
 
   public void prepare(SqlCase query) {
     queryName = query.name();
-    call(new Protocol.Prepare(query.setup(), query.query()), Protocol.Ready.class);
+    call(
+        new Protocol.Prepare(query.setup(), query.query(), RddOperation.of(query).orElse(null)),
+        Protocol.Ready.class);
   }
 
   public Protocol.Timed time() {

@@ -26,8 +26,11 @@ public final class Protocol {
       Map<String, String> settings, Map<String, String> tables, String scratch, String profileFile)
       implements Request {}
 
-  /** Undoes the last query's settings, and makes this the query that {@link Run} runs. */
-  record Prepare(List<String> setup, String query) implements Request {}
+  /**
+   * Undoes the last query's settings, and makes this the query that {@link Run} runs. The operation
+   * may be null.
+   */
+  record Prepare(List<String> setup, String query, RddOperation operation) implements Request {}
 
   record Run(Sink sink) implements Request {}
 

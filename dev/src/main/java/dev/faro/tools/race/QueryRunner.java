@@ -9,9 +9,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.execution.QueryExecution;
@@ -29,27 +33,29 @@ final class QueryRunner {
   private final AtomicLong peakTaskBytes = new AtomicLong();
   private volatile QueryExecution lastExecution;
   private String query;
+  private RddOperation operation;
 
   QueryRunner(SparkSession spark) {
     this.spark = spark;
     spark.sparkContext().addSparkListener(new Observer());
   }
 
-  void prepare(List<String> setup, String query) throws ParseException {
+  void prepare(List<String> setup, String query, RddOperation operation) throws ParseException {
     spark.sql("RESET");
     setup.forEach(spark::sql);
     // Refuses a command, which every run would otherwise carry out again.
     spark.sessionState().sqlParser().parseQuery(query);
     spark.sql(query);
     this.query = query;
+    this.operation = operation;
   }
 
   Protocol.Reply run(Protocol.Sink sink) throws TimeoutException {
     Protocol.Reply reply =
         switch (sink) {
           case NOOP -> time();
-          case CHECKSUM -> new Protocol.Answered(Answer.of(spark.sql(query)));
-          case ROWS -> new Protocol.Collected(Answer.collectRows(spark.sql(query)));
+          case CHECKSUM -> new Protocol.Answered(Answer.of(result()));
+          case ROWS -> new Protocol.Collected(Answer.collectRows(result()));
         };
     cleanUp();
     return reply;
@@ -61,13 +67,29 @@ final class QueryRunner {
     peakTaskBytes.set(0);
     long cpuStart = cpuNanos();
     long wallStart = System.nanoTime();
-    spark.sql(query).write().format("noop").mode("overwrite").save();
+    Supplier<FinalPlan> plan = operation == null ? runQuery() : runOperation();
     double wallSeconds = (System.nanoTime() - wallStart) / 1e9;
     double cpuSeconds = (cpuNanos() - cpuStart) / 1e9;
     awaitListeners();
     return new Protocol.Timed(
         new Measurement(wallSeconds, cpuSeconds, shuffleBytes.get(), peakTaskBytes.get()),
-        FinalPlan.of(((V2TableWriteExec) lastExecution.executedPlan()).query()));
+        plan.get());
+  }
+
+  private Dataset<Row> result() {
+    return operation == null ? spark.sql(query) : operation.asRows(spark.sql(query));
+  }
+
+  private Supplier<FinalPlan> runQuery() {
+    spark.sql(query).write().format("noop").mode("overwrite").save();
+    return () -> FinalPlan.of(((V2TableWriteExec) lastExecution.executedPlan()).query());
+  }
+
+  private Supplier<FinalPlan> runOperation() {
+    SparkSession.setActiveSession(spark);
+    RDD<?> shuffled = operation.apply(spark.sql(query)).rdd();
+    shuffled.count();
+    return () -> new FinalPlan(shuffled.toDebugString(), 1, Shuffles.opaqueBackends(shuffled));
   }
 
   /** Of this JVM and of any executors that it started. */

@@ -13,8 +13,9 @@ import scala.Option;
 
 /** Counts the shuffles that really ran. Spark makes one for each context that a suite starts. */
 public final class ShuffleCensus extends SparkListener {
-  // Every map task of Faro's reports this metric, even one without rows, and no other task does.
-  private static final Option<String> FARO_WRITER_METRIC = Option.apply("backpressure time");
+  // Every map task of Faro's reports one of these, even one without rows, and no other does.
+  private static final Set<Option<String>> FARO_WRITER_METRICS =
+      Set.of(Option.apply("backpressure time"), Option.apply("Faro map tasks"));
 
   private static final Set<String> MANAGERS = new HashSet<>();
   private static final Map<String, Integer> DECLINED = new TreeMap<>();
@@ -39,7 +40,7 @@ public final class ShuffleCensus extends SparkListener {
         && countedShuffles.add(stage.shuffleDepId().get())) {
       countShuffle(
           Scala.list(stage.accumulables().values()).stream()
-              .anyMatch(metric -> metric.name().equals(FARO_WRITER_METRIC)));
+              .anyMatch(metric -> FARO_WRITER_METRICS.contains(metric.name())));
     }
   }
 

@@ -5,8 +5,17 @@ import java.util.stream.Stream;
 
 /** One of Spark's own ScalaTest suites. */
 record Suite(String className) {
-  /** Core's abstract ShuffleSuite, in the subclass that leaves the shuffle manager unset. */
-  static final Suite CORE_SHUFFLE = new Suite("org.apache.spark.ShuffleNettySuite");
+  /**
+   * Core's suites, which Faro runs with opaque frames. The first is ShuffleSuite's plain subclass.
+   */
+  private static final List<Suite> CORE =
+      Stream.of(
+              "ShuffleNettySuite",
+              "rdd.PairRDDFunctionsSuite",
+              "rdd.SortingSuite",
+              "util.collection.ExternalSorterSuite")
+          .map(name -> new Suite("org.apache.spark." + name))
+          .toList();
 
   /** The longest come last, so that a run cut short has covered the most. */
   static final List<Suite> DEFAULTS =
@@ -45,10 +54,14 @@ record Suite(String className) {
                   "streaming.StreamingDeduplicationSuite",
                   "streaming.StreamingAggregationSuite",
                   "streaming.StreamingInnerJoinSuite"),
-              Stream.of(CORE_SHUFFLE),
+              CORE.stream(),
               sql("SQLQueryTestSuite"))
           .flatMap(suites -> suites)
           .toList();
+
+  boolean isCore() {
+    return CORE.contains(this);
+  }
 
   String name() {
     return className.substring(className.lastIndexOf('.') + 1);

@@ -36,6 +36,7 @@ final class SuiteJvm implements AutoCloseable {
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("@" + Workspace.ROOT.resolve("src/test/resources/spark-jvm.args"));
     command.addAll(List.of("-ea", "-Xms1g", "-Xmx4g", "-Xss4m", "-XX:MetaspaceSize=512m"));
+    command.add(SettingsAgent.option(scratch));
     properties(side, home).forEach((key, value) -> command.add("-D" + key + "=" + value));
     command.addAll(List.of(SuiteMain.class.getName(), side.name()));
 

@@ -10,13 +10,13 @@ import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
-import org.apache.spark.SparkConf;
 import org.scalatest.Args;
 import org.scalatest.DynaTags;
 import org.scalatest.Filter;
@@ -67,10 +67,18 @@ final class SuiteMain {
     try (PrintWriter failures = new PrintWriter(Files.newBufferedWriter(log))) {
       Recorder recorder = new Recorder(store.file(suite, side), failures);
       try {
-        instantiate(suite).run(Option.empty(), arguments(suite, recorder)).waitUntilCompleted();
+        SettingsAgent.force(settingsOf(suite, side));
+        var instance =
+            Class.forName(suite.className())
+                .asSubclass(org.scalatest.Suite.class)
+                .getConstructor()
+                .newInstance();
+        instance.run(Option.empty(), arguments(suite, recorder)).waitUntilCompleted();
         if (!ShuffleCensus.managers().equals(Set.of(side.manager))) {
           throw new IllegalStateException(
               "it ran under " + ShuffleCensus.managers() + ", not only " + side.manager);
+        } else if (suite.isCore() && side == Side.FARO && ShuffleCensus.counts().sorted() > 0) {
+          throw new IllegalStateException("some of its shuffles did not go as opaque frames");
         }
         recorder.finish();
       } catch (Throwable e) {
@@ -79,14 +87,15 @@ final class SuiteMain {
     }
   }
 
-  private static org.scalatest.Suite instantiate(Suite suite) throws ReflectiveOperationException {
-    Object instance = Class.forName(suite.className()).getConstructor().newInstance();
-    if (suite.equals(Suite.CORE_SHUFFLE)) {
-      // Its settings ignore system properties.
-      SparkConf conf = (SparkConf) instance.getClass().getMethod("conf").invoke(instance);
-      SuiteJvm.INHERITED_SETTINGS.forEach(key -> conf.set(key, System.getProperty(key)));
+  private static Map<String, String> settingsOf(Suite suite, Side side) {
+    Map<String, String> settings = new HashMap<>();
+    if (suite.isCore()) {
+      SuiteJvm.INHERITED_SETTINGS.forEach(key -> settings.put(key, System.getProperty(key)));
+      if (side == Side.FARO) {
+        settings.put("spark.faro.fallback", "backend");
+      }
     }
-    return (org.scalatest.Suite) instance;
+    return settings;
   }
 
   /** Java has to spell out Scala's default arguments. */

@@ -14,7 +14,7 @@ record SuiteReport(List<Comparison> suites, KnownFailures known) {
   private static final int MAX_MESSAGE_LENGTH = 160;
   private static final String COUNTS_HEADER =
       """
-      *Carried* counts the exchanges whose map stage ran through Faro's writer, and *sorted* the
+      *Carried* counts the shuffles that ran through Faro's writer, opaque in core's suites, and *sorted* the
       shuffles that ran through Spark's, those of RDDs included. *Declined* counts the exchanges
       that Faro left to Spark at planning. All three, and *skipped*, are from the Faro side. A dash
       marks a side that did not run; a failure is new unless stock Spark was seen to fail it too.
@@ -42,7 +42,7 @@ record SuiteReport(List<Comparison> suites, KnownFailures known) {
 
   String summary() {
     List<Comparison.NewFailure> failures = newFailuresOf(suites);
-    return "With Faro %s tests passed and %s failed; %d newly fail, %d of them unlisted. Faro carried %s exchanges and declined %s."
+    return "With Faro %s tests passed and %s failed; %d newly fail, %d of them unlisted. Faro carried %s shuffles and declined %s exchanges."
         .formatted(
             sum(suites, Comparison::faro, result -> result.passed().size()),
             sum(suites, Comparison::faro, result -> result.failed().size()),

@@ -18,7 +18,7 @@ record SuiteResult(
     Shuffles shuffles) {
 
   /**
-   * @param carried exchanges whose map stage ran through Faro's writer
+   * @param carried shuffles whose map stage ran through Faro's writer
    * @param sorted shuffles whose map stage ran through Spark's writer, those of RDDs included
    * @param declined exchanges that planning left to Spark, by reason
    */
