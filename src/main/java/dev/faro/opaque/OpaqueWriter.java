@@ -7,20 +7,23 @@ import dev.faro.runtime.ExecutorRuntime;
 import dev.faro.shim.SparkWriting;
 import java.io.IOException;
 import java.util.stream.IntStream;
+import org.apache.spark.Aggregator;
 import org.apache.spark.Partitioner;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
+import org.apache.spark.internal.config.package$;
 import org.apache.spark.scheduler.MapStatus;
 import org.apache.spark.shuffle.ShuffleWriteMetricsReporter;
 import org.apache.spark.shuffle.ShuffleWriter;
-import org.apache.spark.shuffle.sort.SortShuffleWriter;
+import org.apache.spark.util.collection.ExternalAppendOnlyMap;
 import org.apache.spark.util.collection.ExternalSorter;
 import scala.Option;
 import scala.Product2;
+import scala.Tuple2;
 import scala.collection.Iterator;
 
-/** A map task of an opaque shuffle. Spark's own sorter combines, and holds what must wait. */
+/** A map task of an opaque shuffle. Spark's own collections combine, and hold what must wait. */
 final class OpaqueWriter<K, V, C> extends ShuffleWriter<K, V> {
   private final OpaqueHandle<K, V, C> shuffle;
   private final ShuffleDependency<K, V, C> dependency;
@@ -68,11 +71,7 @@ final class OpaqueWriter<K, V, C> extends ShuffleWriter<K, V> {
       if (needsSorter()) {
         sort(records, buffer);
       } else {
-        Partitioner partitioner = dependency.partitioner();
-        while (records.hasNext()) {
-          Product2<K, V> record = records.next();
-          buffer.add(partitioner.getPartition(record._1()), record);
-        }
+        route(dependency.mapSideCombine() ? combine(records) : records, buffer);
       }
       buffer.finish();
     }
@@ -80,13 +79,45 @@ final class OpaqueWriter<K, V, C> extends ShuffleWriter<K, V> {
   }
 
   /**
-   * Exactly where Spark's writer holds records as objects. Elsewhere it serializes each as it
-   * comes, and programs rely on that to reuse their objects.
+   * A serializer whose records cannot be moved needs a stream for each partition. Past Spark's
+   * limit for those, records wait as objects, as in Spark. Below it programs may reuse their
+   * objects.
    */
   private boolean needsSorter() {
-    return dependency.mapSideCombine()
-        || !(dependency.serializer().supportsRelocationOfSerializedObjects()
-            || SortShuffleWriter.shouldBypassMergeSort(SparkEnv.get().conf(), dependency));
+    int streams =
+        (Integer) SparkEnv.get().conf().get(package$.MODULE$.SHUFFLE_SORT_BYPASS_MERGE_THRESHOLD());
+    return !dependency.serializer().supportsRelocationOfSerializedObjects()
+        && shuffle.spec.partitions() > streams;
+  }
+
+  private void route(Iterator<? extends Product2<K, ?>> records, RecordBuffer buffer)
+      throws IOException {
+    Partitioner partitioner = dependency.partitioner();
+    while (records.hasNext()) {
+      Product2<K, ?> record = records.next();
+      buffer.add(partitioner.getPartition(record._1()), record);
+    }
+  }
+
+  /** Not with the sorter, since the buffer takes partitions in any order. */
+  private Iterator<Tuple2<K, C>> combine(Iterator<Product2<K, V>> records) {
+    SparkEnv env = SparkEnv.get();
+    Aggregator<K, V, C> aggregator = dependency.aggregator().get();
+    ExternalAppendOnlyMap<K, V, C> combiners =
+        new ExternalAppendOnlyMap<>(
+            aggregator.createCombiner(),
+            aggregator.mergeValue(),
+            aggregator.mergeCombiners(),
+            dependency.serializer(),
+            env.blockManager(),
+            task,
+            env.serializerManager());
+    combiners.insertAll(records);
+    report(
+        combiners.memoryBytesSpilled(),
+        combiners.diskBytesSpilled(),
+        combiners.peakMemoryUsedBytes());
+    return combiners.iterator();
   }
 
   private void sort(Iterator<Product2<K, V>> records, RecordBuffer buffer) throws IOException {
@@ -108,11 +139,15 @@ final class OpaqueWriter<K, V, C> extends ShuffleWriter<K, V> {
         }
         buffer.end(partition);
       }
-      task.taskMetrics().incMemoryBytesSpilled(sorter.memoryBytesSpilled());
-      task.taskMetrics().incDiskBytesSpilled(sorter.diskBytesSpilled());
-      task.taskMetrics().incPeakExecutionMemory(sorter.peakMemoryUsedBytes());
+      report(sorter.memoryBytesSpilled(), sorter.diskBytesSpilled(), sorter.peakMemoryUsedBytes());
     } finally {
       sorter.stop();
     }
+  }
+
+  private void report(long memorySpilled, long diskSpilled, long peakBytes) {
+    task.taskMetrics().incMemoryBytesSpilled(memorySpilled);
+    task.taskMetrics().incDiskBytesSpilled(diskSpilled);
+    task.taskMetrics().incPeakExecutionMemory(peakBytes);
   }
 }

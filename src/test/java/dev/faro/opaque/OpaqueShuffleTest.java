@@ -89,6 +89,8 @@ class OpaqueShuffleTest extends FaultSuite {
   @Test
   void manyPartitionsAndSmallBuffers() {
     serializers().forEach(serializer -> assertPlain("local", serializer, MANY));
+    assertThat(via("local", pairs().reduceByKey(Integer::sum, MANY)).collectAsMap())
+        .isEqualTo(sums());
     for (Serializer serializer : serializers()) {
       use("local").conf().set("spark.faro.write.bufferSize", "16k");
       assertThat(

@@ -63,7 +63,7 @@ record SuiteRunner(Tool tool, ResultStore store, SparkTestHome home, int jobs, D
   }
 
   private static String describe(SuiteResult result) {
-    return "%d passed, %d failed, %d exchanges carried%s"
+    return "%d passed, %d failed, %d shuffles carried%s"
         .formatted(
             result.passed().size(),
             result.failed().size(),
