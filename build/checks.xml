@@ -395,5 +395,22 @@
         </dependency>
       </dependencies>
     </profile>
+    <profile>
+      <!-- The connector and its SDK are hundreds of megabytes, so only with a server to reach. -->
+      <id>s3</id>
+      <activation>
+        <property>
+          <name>env.FARO_WEED</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-aws</artifactId>
+          <version>${hadoop.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
   </profiles>
 </project>

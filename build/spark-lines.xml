@@ -15,6 +15,7 @@
     <spark.version>3.5.7</spark.version>
     <scala.binary.version>2.12</scala.binary.version>
     <scala.version>2.12.18</scala.version>
+    <hadoop.version>3.3.4</hadoop.version>
     <!-- Each folder of shims is named after the lines that compile it. -->
     <shims>src/main/spark-3,src/main/spark-pre-4.1,src/main/spark-pre-4.3</shims>
     <!-- Uniffle's client needs Commons Collections 3, which Spark ships only up to 4.0. -->
@@ -53,6 +54,7 @@
         <scala.binary.version>2.13</scala.binary.version>
         <scala.version>2.13.16</scala.version>
         <shims>src/main/spark-4,src/main/spark-pre-4.1,src/main/spark-pre-4.3</shims>
+        <hadoop.version>3.4.1</hadoop.version>
         <classes.suffix>-4.0</classes.suffix>
       </properties>
     </profile>
@@ -65,6 +67,7 @@
         <scala.version>2.13.17</scala.version>
         <shims>src/main/spark-4,src/main/spark-4.1,src/main/spark-4.1+,src/main/spark-pre-4.3</shims>
         <collections.scope>test</collections.scope>
+        <hadoop.version>3.4.2</hadoop.version>
         <classes.suffix>-4.1</classes.suffix>
       </properties>
     </profile>
@@ -77,6 +80,7 @@
         <scala.version>2.13.18</scala.version>
         <shims>src/main/spark-4,src/main/spark-4.1+,src/main/spark-4.2+,src/main/spark-pre-4.3</shims>
         <collections.scope>test</collections.scope>
+        <hadoop.version>3.5.0</hadoop.version>
         <classes.suffix>-4.2</classes.suffix>
       </properties>
     </profile>
@@ -89,6 +93,7 @@
         <scala.version>2.13.18</scala.version>
         <shims>src/main/spark-4,src/main/spark-4.1+,src/main/spark-4.2+,src/main/spark-4.3</shims>
         <collections.scope>test</collections.scope>
+        <hadoop.version>3.5.0</hadoop.version>
         <classes.suffix>-4.3</classes.suffix>
       </properties>
     </profile>

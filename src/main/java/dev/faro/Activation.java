@@ -46,7 +46,7 @@ final class Activation {
 
     conf.set(EXTENSIONS, withFaro(conf.get(EXTENSIONS, "")));
     boolean sortsLocally = Settings.FALLBACK.from(conf) == Fallback.SORT;
-    if (backend.storage() == ShuffleBackend.Storage.SERVICE || !sortsLocally) {
+    if (backend.storage() != ShuffleBackend.Storage.EXECUTOR || !sortsLocally) {
       // No read from a service is local, and reading by map makes it sort every file first.
       conf.setIfMissing(LOCAL_READS, "false");
     }

@@ -94,12 +94,14 @@ final class OpaqueFallback {
                 spec.maps(),
                 spec.partitions(),
                 meters.mapTasks().id(),
-                Map.of(
-                    Measure.ROWS.key(),
-                    meters.rows().id(),
-                    Measure.BYTES.key(),
-                    meters.bytes().id(),
-                    Measure.FRAMES.key(),
-                    meters.frames().id())));
+                Events.withRequests(
+                    Map.of(
+                        Measure.ROWS.key(),
+                        meters.rows().id(),
+                        Measure.BYTES.key(),
+                        meters.bytes().id(),
+                        Measure.FRAMES.key(),
+                        meters.frames().id()),
+                    spec.requests())));
   }
 }

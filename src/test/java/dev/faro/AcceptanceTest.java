@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.faro.testing.Acceptance;
 import dev.faro.testing.SqlCases.SqlCase;
+import dev.faro.testing.StoragePaths;
 import dev.faro.testing.TestSpark;
 import dev.faro.testing.UniffleCluster;
 import dev.faro.testing.celeborn.CelebornCluster;
@@ -27,6 +28,7 @@ class AcceptanceTest {
         TestSpark.start(
             CelebornCluster.shared().sparkSettings(),
             UniffleCluster.isInstalled() ? UniffleCluster.shared().sparkSettings() : Map.of(),
+            StoragePaths.sparkSettings(),
             Acceptance.SETTINGS);
   }
 
@@ -43,7 +45,8 @@ class AcceptanceTest {
   @MethodSource("cases")
   void givesSparksRows(SqlCase sqlCase) {
     assertSparksRows(
-        sqlCase, List.of(System.getProperty("faro.backends", "local,celeborn,flight").split(",")));
+        sqlCase,
+        List.of(System.getProperty("faro.backends", "local,celeborn,flight,storage").split(",")));
   }
 
   @UniffleCluster.Needed

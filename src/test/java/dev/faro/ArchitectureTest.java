@@ -36,6 +36,7 @@ class ArchitectureTest {
       backend.celeborn: spi backend.common backend.celeborn.client
       backend.celeborn.client: spi backend.celeborn
       backend.uniffle: spi backend.common
+      backend.storage: spi backend.common shaded.*
       delivery: spi frame
       delivery.driver: spi delivery
       delivery.commit: spi delivery delivery.driver
@@ -50,7 +51,7 @@ class ArchitectureTest {
       encoding.arrow: frame column encoding.common shim.sql shaded.*
       encoding: frame column encoding.*
       partition: column
-      metrics:
+      metrics: spi delivery
       exchange: delivery metrics
       exchange.write: exchange runtime delivery delivery.write frame encoding.* partition column
       exchange.read: exchange runtime delivery delivery.read frame encoding.* column
@@ -59,9 +60,9 @@ class ArchitectureTest {
       sql.rule: spi runtime delivery sql sql.exec exchange partition column metrics shim.sql
       api: spi runtime delivery sql sql.exec exchange.* column shim.sql
       pipelined: runtime delivery frame transport encoding column sql metrics
-      report: metrics
-      ui: metrics report
-      cli: spi runtime delivery opaque
+      report: spi metrics
+      ui: spi metrics report
+      cli: spi backend.storage runtime delivery opaque
       config:
       shim:
       util:

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.faro.config.Misspellings;
 import dev.faro.testing.FinalPlan;
+import dev.faro.testing.StoragePaths;
 import dev.faro.testing.TestSpark;
 import dev.faro.testing.UniffleCluster;
 import dev.faro.testing.celeborn.CelebornCluster;
@@ -42,6 +43,9 @@ class ConfExamplesTest {
     settings.remove("spark.shuffle.service.enabled");
     if (settings.containsKey("spark.celeborn.master.endpoints")) {
       settings.putAll(CelebornCluster.shared().sparkSettings());
+    }
+    if (settings.containsKey("spark.faro.storage.path")) {
+      settings.putAll(StoragePaths.sparkSettings());
     }
     if (settings.containsKey("spark.rss.coordinator.quorum")) {
       assumeTrue(UniffleCluster.isInstalled(), "needs UNIFFLE_HOME");

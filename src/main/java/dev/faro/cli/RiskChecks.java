@@ -1,5 +1,6 @@
 package dev.faro.cli;
 
+import dev.faro.backend.storage.StorageBackend;
 import dev.faro.config.Flags;
 import dev.faro.config.Objection;
 import dev.faro.config.Settings;
@@ -67,7 +68,7 @@ record RiskChecks(SparkConf conf, ShuffleBackend backend, Findings findings) {
     } else if (backend.storage() == ShuffleBackend.Storage.EXECUTOR && tracked) {
       findings.warn(
           subject,
-          "Executors stay for as long as their shuffles do. To release them sooner, use Celeborn, Uniffle or the external shuffle service.");
+          "Executors stay for as long as their shuffles do. To release them sooner, use Celeborn, Uniffle, object storage or the external shuffle service.");
     } else {
       findings.pass(subject, "Idle executors can go without their shuffle output");
     }
@@ -90,8 +91,9 @@ record RiskChecks(SparkConf conf, ShuffleBackend backend, Findings findings) {
 
   private void memoryOverhead() {
     String subject = "memory overhead";
-    if (backend.name().equals(Backends.LOCAL)) {
-      findings.pass(subject, "The local backend needs no more than Spark's shuffle");
+    if (backend.name().equals(Backends.LOCAL) || backend instanceof StorageBackend) {
+      findings.pass(
+          subject, "The %s backend needs no more than Spark's shuffle".formatted(backend.name()));
       return;
     }
     int tasks = Math.max(1, conf.getInt("spark.executor.cores", 1) / taskCpus());

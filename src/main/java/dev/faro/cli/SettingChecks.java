@@ -1,5 +1,6 @@
 package dev.faro.cli;
 
+import dev.faro.backend.storage.StorageBackend;
 import dev.faro.config.Misspellings;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
@@ -61,6 +62,11 @@ record SettingChecks(SparkConf conf, Findings findings) {
     try {
       ShuffleBackend backend = new Backends().select(settings, conf);
       findings.pass("backend", backend.name() + ", because " + Backends.explain(settings, conf));
+      if (backend instanceof StorageBackend) {
+        findings.pass(
+            "storage",
+            "A write, a ranged read and a delete worked under " + Settings.STORAGE_PATH.from(conf));
+      }
       return Optional.of(backend);
     } catch (IllegalArgumentException e) {
       findings.fail("backend", Findings.firstLine(e));

@@ -1,6 +1,6 @@
 package dev.faro.config;
 
-/** When small inputs of an exchange share a map task. */
+/** When small things are merged: the inputs of an exchange, or the objects of its maps. */
 public enum MergeMode {
   AUTO,
   ALWAYS,

@@ -25,6 +25,10 @@ final class Parsers {
     return new Values<>(allowed, text -> Optional.of(lowerCase(text)).filter(n -> !n.isEmpty()));
   }
 
+  static Values<String> text(String allowed) {
+    return new Values<>(allowed, Optional::of);
+  }
+
   static Values<List<String>> list(String allowed) {
     return new Values<>(
         allowed,

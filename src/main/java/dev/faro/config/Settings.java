@@ -28,9 +28,10 @@ public final class Settings {
       declare(
           "backend",
           AUTO,
-          Parsers.name("auto, local, celeborn, flight, uniffle or the name of another backend"),
+          Parsers.name(
+              "auto, local, celeborn, flight, uniffle, storage or the name of another backend"),
           QUERY,
-          "Where frames go. `auto` is `celeborn` if `spark.celeborn.master.endpoints` is set, and"
+          "Where frames go. `auto` is `celeborn` if `spark.celeborn.master.endpoints` is set, then `storage` if `spark.faro.storage.path` is, and"
               + " `local` otherwise.");
 
   public static final Setting<Boolean> STRICT =
@@ -199,6 +200,39 @@ public final class Settings {
               + " Spark 4 use a client built for Scala 2.12. Each entry is looked for as given, then"
               + " by name in the working directory and among the files shipped with `--files`."
               + " When empty, the client comes from the class path.");
+
+  public static final Setting<String> STORAGE_PATH =
+      declare(
+          "storage.path",
+          "",
+          Parsers.text("a Hadoop `FileSystem` URI"),
+          APPLICATION,
+          "The folder of the `storage` backend, such as `s3a://bucket/shuffle`. Applications may share it.");
+
+  public static final Setting<MergeMode> STORAGE_MERGE =
+      declare(
+          "storage.merge",
+          AUTO,
+          Parsers.choice(MergeMode.class),
+          APPLICATION,
+          "When maps' objects are merged before they are read. `auto` does it where at least 32 maps make at"
+              + " least 10,000 ranges of under 256 KiB, and `always` whatever their number.");
+
+  public static final Setting<Duration> STORAGE_TIMEOUT =
+      declare(
+          "storage.timeout",
+          "10min",
+          Parsers.duration("1s", "1d"),
+          APPLICATION,
+          "How long a request that is throttled, slow or failing is tried before its task fails.");
+
+  public static final Setting<Duration> STORAGE_LEASE =
+      declare(
+          "storage.leaseTime",
+          "1h",
+          Parsers.duration("10s", "30d"),
+          APPLICATION,
+          "How long after this driver's last sign of life another application may delete its objects.");
 
   public static final Setting<Integer> FLIGHT_PORT =
       declare(

@@ -16,6 +16,7 @@ import org.apache.spark.util.Utils;
 /** The backends on the class path, by name. */
 public final class Backends {
   public static final String LOCAL = "local";
+  private static final String STORAGE = "storage";
   private static final String CELEBORN = "celeborn";
   private static final String CELEBORN_MASTERS = "spark.celeborn.master.endpoints";
 
@@ -57,9 +58,14 @@ public final class Backends {
 
   /** Why {@link #select} gives the backend that it does. */
   public static String explain(Setting.Source settings, SparkConf application) {
-    return Settings.BACKEND.from(settings).equals(Settings.AUTO)
-        ? CELEBORN_MASTERS + (namesCeleborn(application) ? " is set" : " is not set")
-        : Settings.BACKEND.key() + " names it";
+    if (!Settings.BACKEND.from(settings).equals(Settings.AUTO)) {
+      return Settings.BACKEND.key() + " names it";
+    } else if (namesCeleborn(application)) {
+      return CELEBORN_MASTERS + " is set";
+    }
+    return namesStorage(application)
+        ? Settings.STORAGE_PATH.key() + " is set"
+        : CELEBORN_MASTERS + " is not set";
   }
 
   /** Why this application must not put frames in a backend. */
@@ -92,8 +98,14 @@ public final class Backends {
 
   private ShuffleBackend askedFor(Setting.Source settings, SparkConf application) {
     String name = Settings.BACKEND.from(settings);
-    return named(
-        !name.equals(Settings.AUTO) ? name : namesCeleborn(application) ? CELEBORN : LOCAL);
+    if (name.equals(Settings.AUTO)) {
+      name = namesCeleborn(application) ? CELEBORN : namesStorage(application) ? STORAGE : LOCAL;
+    }
+    return named(name);
+  }
+
+  private static boolean namesStorage(SparkConf application) {
+    return !Settings.STORAGE_PATH.from(application).isEmpty();
   }
 
   private static boolean namesCeleborn(SparkConf application) {

@@ -4,6 +4,7 @@ import dev.faro.spi.BackendExecutor;
 import dev.faro.spi.Block;
 import dev.faro.spi.Generation;
 import dev.faro.spi.LostOutputException;
+import dev.faro.spi.MapAttempt;
 import java.util.List;
 import org.apache.spark.TaskContext;
 import org.apache.spark.storage.BlockManagerId;
@@ -15,7 +16,7 @@ public interface CommitProtocol {
   Generation beginWrite(int shuffleId, DeliverySpec spec, TaskContext task);
 
   /** Where Spark is told that the output is. */
-  BlockManagerId location(Generation generation);
+  BlockManagerId location(Generation generation, MapAttempt attempt);
 
   /** The output that counts for this map, given one that has just been drained. */
   MapOutput chooseWinner(Generation generation, int mapIndex, MapOutput drained);

@@ -1,7 +1,9 @@
 package dev.faro.delivery;
 
+import dev.faro.spi.Requests;
 import java.io.Serializable;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Where a shuffle's frames go. It travels with the tasks of both sides. */
 public record DeliverySpec(
@@ -10,8 +12,15 @@ public record DeliverySpec(
     int maps,
     int partitions,
     boolean sealed,
-    DeliveryOptions options)
+    DeliveryOptions options,
+    @Nullable RequestMeters requests)
     implements Serializable {
+  public void count(Requests made) {
+    if (requests != null) {
+      requests.add(made);
+    }
+  }
+
   /** Leaves out the backend's properties, which may hold secrets. */
   @Override
   public String toString() {

@@ -15,11 +15,21 @@ public final class GenerationAddress {
   private GenerationAddress() {}
 
   public static BlockManagerId of(int generationId) {
-    String name = PREFIX + generationId;
-    return BlockManagerId.apply(name, name + ".invalid", 1, Option.empty());
+    return named(PREFIX + generationId);
+  }
+
+  /** For a store that keeps attempts apart: one executor for each, so that a failure drops one. */
+  public static BlockManagerId of(int generationId, long attemptId) {
+    return named(PREFIX + generationId + "-" + attemptId);
   }
 
   public static int idOf(BlockManagerId address) {
-    return Integer.parseInt(address.executorId().substring(PREFIX.length()));
+    String name = address.executorId();
+    int dash = name.indexOf('-', PREFIX.length());
+    return Integer.parseInt(name, PREFIX.length(), dash < 0 ? name.length() : dash, 10);
+  }
+
+  private static BlockManagerId named(String name) {
+    return BlockManagerId.apply(name, name + ".invalid", 1, Option.empty());
   }
 }

@@ -74,9 +74,10 @@ public record ExchangeMetrics(Map<String, SQLMetric> all) implements Serializabl
     return all.apply(Measure.BACKPRESSURE_NANOS.key());
   }
 
-  /** The accumulator of each {@link Measure}, by its key. */
+  /** The accumulator of each {@link Measure} that is among these, by its key. */
   public java.util.Map<String, Long> accumulatorIds() {
     return Stream.of(Measure.values())
+        .filter(measure -> all.contains(measure.key()))
         .collect(Collectors.toMap(Measure::key, measure -> all.apply(measure.key()).id()));
   }
 

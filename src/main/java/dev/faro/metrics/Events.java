@@ -1,6 +1,9 @@
 package dev.faro.metrics;
 
 import dev.faro.config.Objection;
+import dev.faro.delivery.RequestMeters;
+import java.util.HashMap;
+import java.util.Map;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.internal.SQLConf;
@@ -16,6 +19,19 @@ public final class Events {
   public static @Nullable Long executionId(SparkContext spark) {
     String id = spark.getLocalProperty(SQLExecution.EXECUTION_ID_KEY());
     return id == null ? null : Long.valueOf(id);
+  }
+
+  /** A shuffle's accumulators, by their keys, with those of its requests if it makes any. */
+  public static Map<String, Long> withRequests(
+      Map<String, Long> accumulators, @Nullable RequestMeters requests) {
+    Map<String, Long> all = new HashMap<>(accumulators);
+    if (requests != null) {
+      all.put(Measure.PUTS.key(), requests.puts().id());
+      all.put(Measure.GETS.key(), requests.gets().id());
+      all.put(Measure.BYTES_PUT.key(), requests.bytesPut().id());
+      all.put(Measure.BYTES_GOT.key(), requests.bytesGot().id());
+    }
+    return all;
   }
 
   /** Says that an exchange went to Spark's shuffle, or else to another backend. */

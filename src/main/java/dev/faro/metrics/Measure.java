@@ -1,6 +1,6 @@
 package dev.faro.metrics;
 
-/** The SQL metrics that the tab follows. Their keys are in event logs, and times are as named. */
+/** The accumulators that the tab follows. Their keys are in event logs, and times are as named. */
 public enum Measure {
   ROWS("shuffleRecordsWritten"),
   BYTES("shuffleBytesWritten"),
@@ -11,7 +11,11 @@ public enum Measure {
   WRITE_NANOS("shuffleWriteTime"),
   BACKPRESSURE_NANOS("backpressureTime"),
   FETCH_WAIT_MILLIS("fetchWaitTime"),
-  DECODE_NANOS("decodeTime");
+  DECODE_NANOS("decodeTime"),
+  PUTS("puts"),
+  GETS("gets"),
+  BYTES_PUT("bytesPut"),
+  BYTES_GOT("bytesGot");
 
   private final String key;
 

@@ -91,6 +91,7 @@ final class ExchangeLog {
           tally.traffic(),
           tally.times(),
           tally.faults(),
+          tally.requests(),
           sizes);
     }
   }

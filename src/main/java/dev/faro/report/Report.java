@@ -1,6 +1,7 @@
 package dev.faro.report;
 
 import dev.faro.metrics.PartitionSizes;
+import dev.faro.spi.Requests;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -35,8 +36,10 @@ public record Report(
       Traffic traffic,
       Times time,
       Faults faults,
+      Requests requests,
       Opaque opaque) {
     public Totals {
+      requests = Objects.requireNonNullElse(requests, Requests.NONE);
       opaque = Objects.requireNonNullElse(opaque, new Opaque(0, new Traffic(0, 0, 0, 0)));
     }
   }
@@ -69,7 +72,12 @@ public record Report(
       Traffic traffic,
       Times time,
       Faults faults,
-      @Nullable PartitionSizes partitionSizes) {}
+      Requests requests,
+      @Nullable PartitionSizes partitionSizes) {
+    public Exchange {
+      requests = Objects.requireNonNullElse(requests, Requests.NONE);
+    }
+  }
 
   public record Fallback(String reason, String remedy, long count, List<Example> latest) {}
 

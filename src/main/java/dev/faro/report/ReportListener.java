@@ -64,6 +64,7 @@ public final class ReportListener extends SparkListener {
         total.traffic(),
         total.times(),
         application.faults(),
+        application.requests(),
         new Report.Opaque(opaque.count(), opaque.total.traffic()));
   }
 

@@ -3,6 +3,7 @@ package dev.faro.report;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.faro.metrics.Measure;
+import dev.faro.spi.Requests;
 import java.util.EnumMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +56,11 @@ final class Tally {
         faults.getOrDefault(Fault.FAILED_MAP_TASK, 0L),
         faults.getOrDefault(Fault.FETCH_FAILURE, 0L),
         faults.getOrDefault(Fault.STAGE_RERUN, 0L));
+  }
+
+  Requests requests() {
+    return new Requests(
+        get(Measure.PUTS), get(Measure.GETS), get(Measure.BYTES_PUT), get(Measure.BYTES_GOT));
   }
 
   private long get(Measure measure) {

@@ -7,6 +7,7 @@ import dev.faro.config.SparkSecurity;
 import dev.faro.delivery.Backends;
 import dev.faro.delivery.DeliveryOptions;
 import dev.faro.delivery.DeliverySpec;
+import dev.faro.delivery.RequestMeters;
 import dev.faro.delivery.driver.CoordinatorEndpoint;
 import dev.faro.delivery.driver.ExecutorRelease;
 import dev.faro.delivery.driver.RemoteShuffles;
@@ -96,7 +97,10 @@ public final class DriverRuntime implements AutoCloseable {
         input.getNumPartitions(),
         partitions,
         prepareSeals(input.context()),
-        options);
+        options,
+        backend.storage() == ShuffleBackend.Storage.OBJECTS
+            ? RequestMeters.register(input.context())
+            : null);
   }
 
   /** Must come before any task of the shuffle. */
@@ -104,12 +108,13 @@ public final class DriverRuntime implements AutoCloseable {
     // Nothing pushes blocks to Spark's mergers, so the scheduler must not wait for them.
     dependency.setShuffleMergeAllowed(false);
     ShuffleBackend backend = backends.named(spec.backend());
-    if (backend.storage() == ShuffleBackend.Storage.SERVICE) {
-      serve(dependency.rdd().context()).add(dependency, spec, service(backend).driver);
+    if (backend.storage() != ShuffleBackend.Storage.EXECUTOR) {
+      serve(dependency.rdd().context())
+          .add(dependency, spec, backend.storage(), service(backend).driver);
     }
   }
 
-  /** Whether a shuffle's output is in a service. */
+  /** Whether a shuffle's output is away from executors. */
   public boolean isRemote(int shuffleId) {
     RemoteShuffles known = shuffles;
     return known != null && known.find(shuffleId) != null;

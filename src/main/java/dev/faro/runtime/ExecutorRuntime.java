@@ -6,6 +6,7 @@ import dev.faro.delivery.DeliveryContext;
 import dev.faro.delivery.DeliverySpec;
 import dev.faro.delivery.ExecutorCounters;
 import dev.faro.delivery.commit.ExecutorCommits;
+import dev.faro.delivery.commit.ObjectCommits;
 import dev.faro.delivery.commit.ServiceCommits;
 import dev.faro.delivery.driver.CoordinatorClient;
 import dev.faro.delivery.read.FrameReceiver;
@@ -108,11 +109,13 @@ public final class ExecutorRuntime {
   }
 
   private CommitProtocol start(ShuffleBackend backend) {
-    if (backend.storage() == ShuffleBackend.Storage.EXECUTOR) {
-      return new ExecutorCommits(backend.startExecutor(env.conf()), env);
-    }
-    CoordinatorClient coordinator = new CoordinatorClient(env);
-    return new ServiceCommits(backend.startExecutor(env.conf()), coordinator);
+    return switch (backend.storage()) {
+      case EXECUTOR -> new ExecutorCommits(backend.startExecutor(env.conf()), env);
+      case SERVICE ->
+          new ServiceCommits(backend.startExecutor(env.conf()), new CoordinatorClient(env));
+      case OBJECTS ->
+          new ObjectCommits(backend.startExecutor(env.conf()), new CoordinatorClient(env));
+    };
   }
 
   private synchronized void closeBackends() {

@@ -4,7 +4,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 
-/** The driver half of a backend that stores frames in a service. Any thread may call it. */
+/** The driver half of a backend that stores frames away from executors. Any thread may call it. */
 public interface BackendDriver extends AutoCloseable {
   /**
    * Asks the service whether it can take a shuffle now, and says why not. This may block: Faro

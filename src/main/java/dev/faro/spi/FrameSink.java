@@ -25,12 +25,14 @@ public interface FrameSink extends AutoCloseable {
   void drain() throws IOException;
 
   /**
-   * Makes one drained attempt of this map the one that is read. With executor storage it is always
-   * this sink's own. With a service it is the first that drained, and may be committed repeatedly.
+   * Makes one drained attempt of this map the one that is read. With executor or object storage it
+   * is always this sink's own. With a service it is the first that drained, and may be committed
+   * repeatedly.
    *
-   * @return with executor storage, what readers need beyond the executor's address, such as a port.
-   *     It becomes {@link Block#reference}. The driver holds it for each map, so keep it short and
-   *     the same for all of an executor's maps in a shuffle. A service returns nothing.
+   * @return with executor or object storage, what readers need to find the output, such as a port.
+   *     It becomes {@link Block#reference}. The driver holds it for each map, so keep it short, and
+   *     with executor storage the same for all of an executor's maps in a shuffle. A service
+   *     returns nothing.
    */
   Optional<String> commit(MapAttempt winner) throws IOException;
 
@@ -42,6 +44,11 @@ public interface FrameSink extends AutoCloseable {
   /** What has been written and not yet acknowledged, for metrics. It is asked between calls. */
   default long bytesInFlight() {
     return 0;
+  }
+
+  /** Of an object store, so far. */
+  default Requests requests() {
+    return Requests.NONE;
   }
 
   /**

@@ -25,6 +25,11 @@ public interface FrameSource extends AutoCloseable {
    */
   @Nullable Part next() throws IOException;
 
+  /** Of an object store, so far. Any thread may ask. */
+  default Requests requests() {
+    return Requests.NONE;
+  }
+
   /** May come before the end, from another thread, and repeatedly. */
   @Override
   void close() throws IOException;

@@ -17,7 +17,9 @@ public interface ShuffleBackend {
     /** With the executor that wrote it. Each attempt's output is kept apart. */
     EXECUTOR,
     /** In a service that outlives executors, and that keeps one attempt per map. */
-    SERVICE
+    SERVICE,
+    /** In a store that outlives executors, and that keeps each attempt's output apart. */
+    OBJECTS
   }
 
   /** The value of {@code spark.faro.backend} that selects this backend, in lower case. */
@@ -56,7 +58,7 @@ public interface ShuffleBackend {
     return Map.of();
   }
 
-  /** Starts the driver half, before the first shuffle. Only a {@link Storage#SERVICE} has one. */
+  /** Starts the driver half, before the first shuffle. {@link Storage#EXECUTOR} has none. */
   default BackendDriver startDriver(SparkConf conf) {
     throw new UnsupportedOperationException(name() + " has no driver half");
   }

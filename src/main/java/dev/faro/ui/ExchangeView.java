@@ -1,6 +1,7 @@
 package dev.faro.ui;
 
 import dev.faro.report.Report;
+import dev.faro.spi.Requests;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -59,8 +60,22 @@ final class ExchangeView {
         retries(shuffle.faults()));
   }
 
-  private static String backend(Report.Exchange shuffle) {
-    return shuffle.backend() + (shuffle.sealed() ? ", sealed" : "");
+  private static Html backend(Report.Exchange shuffle) {
+    Requests requests = shuffle.requests();
+    return Html.of(
+        "%s%s%s%s",
+        shuffle.backend(),
+        shuffle.sealed() ? ", sealed" : "",
+        requests(requests.puts(), "PUT", requests.bytesPut()),
+        requests(requests.gets(), "GET", requests.bytesGot()));
+  }
+
+  private static Html requests(long count, String verb, long bytes) {
+    return count == 0
+        ? Html.EMPTY
+        : Html.of(
+            "<div class=\"faro-note faro-line\">%s, %s</div>",
+            Figures.count(count, verb), Figures.bytes(bytes));
   }
 
   private static Html time(Report.Times time) {

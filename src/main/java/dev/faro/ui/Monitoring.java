@@ -29,6 +29,8 @@ public final class Monitoring {
           entry("stageReruns", totals -> totals.faults().stageReruns()),
           entry("opaqueShuffles", totals -> totals.opaque().shuffles()),
           entry("opaqueBytesWritten", totals -> totals.opaque().traffic().bytes()),
+          entry("puts", totals -> totals.requests().puts()),
+          entry("gets", totals -> totals.requests().gets()),
           entry("sealedShuffles", Report.Totals::sealed));
 
   private Monitoring() {}

@@ -5,16 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.faro.backend.celeborn.CelebornBackend;
 import dev.faro.backend.local.LocalBackend;
 import dev.faro.shim.FaroJar;
+import dev.faro.testing.StoragePaths;
 import dev.faro.testing.celeborn.CelebornClient;
 import dev.faro.testing.celeborn.CelebornCluster;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.SparkConf;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -40,6 +43,17 @@ class DoctorTest {
             "ok round trip 20000 rows went through the celeborn backend and came back whole",
             "ok opaque frames An RDD's shuffle went through the celeborn backend");
     assertThat(findings.verdict()).isEqualTo("Faro works.");
+  }
+
+  @Test
+  void triesTheStore(@TempDir Path folder) {
+    examine(StoragePaths.inFolder(folder));
+
+    assertThat(lines)
+        .allMatch(line -> line.startsWith("ok "))
+        .contains("ok backend storage, because spark.faro.storage.path is set")
+        .anyMatch(line -> line.startsWith("ok storage A write, a ranged read and a delete worked"));
+    assertThat(folder).isEmptyDirectory();
   }
 
   @Test

@@ -43,6 +43,11 @@ class ExecutorLossIT {
   }
 
   @Test
+  void storageOutputSurvives() {
+    assertSurvives("storage");
+  }
+
+  @Test
   @UniffleCluster.Needed
   void uniffleOutputSurvives() {
     assertSurvives("uniffle");

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
 import dev.faro.testing.Directories;
+import dev.faro.testing.StoragePaths;
 import dev.faro.testing.UniffleCluster;
 import dev.faro.testing.celeborn.CelebornClient;
 import dev.faro.testing.celeborn.CelebornCluster;
@@ -33,8 +34,8 @@ import org.assertj.core.api.Assertions;
 final class SubmittedApplication implements AutoCloseable {
   static final List<String> BACKENDS =
       UniffleCluster.isInstalled()
-          ? List.of("local", "celeborn", "flight", "uniffle")
-          : List.of("local", "celeborn", "flight");
+          ? List.of("local", "celeborn", "flight", "storage", "uniffle")
+          : List.of("local", "celeborn", "flight", "storage");
 
   private static final int STEP_TIMEOUT_MINUTES = 10;
   private static final String ISOLATED_JARS = "spark.faro.celeborn.jars";
@@ -137,6 +138,7 @@ final class SubmittedApplication implements AutoCloseable {
   private Map<String, String> withDefaults(Map<String, String> settings) {
     Map<String, String> all = new HashMap<>(CelebornCluster.shared().sparkSettings());
     all.put("spark.shuffle.manager", "dev.faro.FaroShuffleManager");
+    all.putAll(StoragePaths.inFolder(home.resolve("storage")));
     all.put("spark.faro.strict", "true");
     // No test here is about an outage, and a busy machine must not look like one.
     all.put("spark.faro.backend.probeTimeout", "2min");

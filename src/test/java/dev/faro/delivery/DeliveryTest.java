@@ -3,11 +3,13 @@ package dev.faro.delivery;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.faro.testing.Commands;
+import dev.faro.testing.StoragePaths;
 import dev.faro.testing.UniffleCluster;
 import dev.faro.testing.celeborn.CelebornCluster;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -20,9 +22,10 @@ class DeliveryTest {
   @TempDir Path directory;
 
   @Test
-  void carriesBytesOnExecutorsAndInCeleborn() throws Exception {
-    assertCarriesBytes(
-        List.of("local", "flight", "celeborn"), CelebornCluster.shared().sparkSettings());
+  void carriesBytesOnExecutorsInStorageAndInCeleborn() throws Exception {
+    Map<String, String> settings = new HashMap<>(CelebornCluster.shared().sparkSettings());
+    settings.putAll(StoragePaths.inFolder(directory.resolve("storage")));
+    assertCarriesBytes(List.of("local", "flight", "storage", "celeborn"), settings);
   }
 
   @UniffleCluster.Needed

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.faro.shim.Scala;
 import dev.faro.testing.FinalPlan;
 import dev.faro.testing.Shuffles;
+import dev.faro.testing.StoragePaths;
 import dev.faro.testing.TestSpark;
 import dev.faro.testing.UniffleCluster;
 import dev.faro.testing.celeborn.CelebornCluster;
@@ -60,6 +61,7 @@ class OpaqueShuffleTest extends FaultSuite {
   protected TestSpark start() {
     return TestSpark.start(
         CelebornCluster.shared().sparkSettings(),
+        StoragePaths.sparkSettings(),
         UniffleCluster.isInstalled() ? UniffleCluster.shared().sparkSettings() : Map.of(),
         Map.of(
             "spark.faro.backend",
@@ -71,7 +73,7 @@ class OpaqueShuffleTest extends FaultSuite {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"local", "flight", "celeborn"})
+  @ValueSource(strings = {"local", "flight", "celeborn", "storage"})
   void rddsOfEveryKind(String backend) {
     for (Serializer serializer : serializers()) {
       assertPlain(backend, serializer, 3);

@@ -75,7 +75,7 @@ public abstract class BackendContract {
     SparkConf conf = spark.context().conf();
     backend().checkSetup(conf);
     assertThat(backend().objection(conf)).isEmpty();
-    if (isService()) {
+    if (isRemote()) {
       driver = backend().startDriver(conf);
       assertThat(driver.outage()).isEmpty();
     }
@@ -85,7 +85,7 @@ public abstract class BackendContract {
   @AfterAll
   final void stop() {
     executor.close();
-    if (isService()) {
+    if (isRemote()) {
       driver.close();
     }
     spark.close();
@@ -101,7 +101,7 @@ public abstract class BackendContract {
             id,
             MAPS,
             PARTITIONS,
-            isService()
+            isRemote()
                 ? driver.register(id, MAPS, PARTITIONS)
                 : backend().properties(spark.context().conf()));
   }
@@ -212,7 +212,7 @@ public abstract class BackendContract {
       aborted.sink.drain();
     }
     aborted.sink.close();
-    if (!isService()) {
+    if (!isRemote()) {
       assertThat(holds(generation)).isFalse();
     }
     commitEveryMap();
@@ -290,12 +290,16 @@ public abstract class BackendContract {
     assertThat(holds(other)).isTrue();
   }
 
+  private boolean isRemote() {
+    return backend().storage() != ShuffleBackend.Storage.EXECUTOR;
+  }
+
   private boolean isService() {
     return backend().storage() == ShuffleBackend.Storage.SERVICE;
   }
 
   private void remove() {
-    if (isService()) {
+    if (isRemote()) {
       driver.remove(generation.id());
       executor.forget(generation.id());
     } else {

@@ -8,6 +8,7 @@ import dev.faro.metrics.FaroEvent;
 import dev.faro.metrics.PartitionSizes;
 import dev.faro.report.Report;
 import dev.faro.report.ReportListener;
+import dev.faro.spi.Requests;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -79,6 +80,7 @@ class ReportListenerTest {
                 new Report.Traffic(0, 0, 0, 0),
                 new Report.Times(0, 0, 0, 0, 0),
                 new Report.Faults(0, 0, 0),
+                Requests.NONE,
                 new PartitionSizes(List.of(2600L, 2700L), 2600, 2700, 1, 0)));
     assertThat(report.fallbacks())
         .containsExactly(
@@ -96,8 +98,8 @@ class ReportListenerTest {
     ObjectMapper json = new ObjectMapper();
     ObjectNode stored = json.valueToTree(listener.report());
     stored.remove("opaqueShuffles");
-    ((ObjectNode) stored.get("totals")).remove(List.of("sealed", "opaque"));
-    ((ObjectNode) stored.at("/exchanges/0")).remove("sealed");
+    ((ObjectNode) stored.get("totals")).remove(List.of("sealed", "requests", "opaque"));
+    ((ObjectNode) stored.at("/exchanges/0")).remove(List.of("sealed", "requests"));
 
     assertThat(json.treeToValue(stored, Report.class)).isEqualTo(listener.report());
   }

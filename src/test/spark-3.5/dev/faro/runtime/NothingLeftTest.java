@@ -170,7 +170,7 @@ class NothingLeftTest extends FaultSuite {
     Query.shuffle(session("celeborn"), 10, 1, 2).assertExact("celeborn", 10);
     awaitRemoval();
     CommitProtocol commits = Runtimes.commits("celeborn");
-    assertThat(Fields.sizes(commits)).containsEntry("ServiceCommits.shuffleOfGeneration", 1);
+    assertThat((Map<?, ?>) Fields.read(commits, "shuffleOfGeneration")).hasSize(1);
     Object client = Fields.read(commits.backend(), "client", "client");
     assertThat(Fields.sizes(client))
         .allSatisfy((field, size) -> assertThat(size).as(field).isLessThanOrEqualTo(1));

@@ -11,7 +11,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.spark.TaskContext;
@@ -79,24 +78,16 @@ public final class ClientThreads implements AutoCloseable {
 
   /** Waits for a call, and throws whatever it threw. */
   void await(Future<?> call, TaskContext task) throws IOException {
-    while (true) {
-      task.killTaskIfInterrupted();
-      try {
-        call.get(Waits.KILL_CHECK_MILLIS, TimeUnit.MILLISECONDS);
-        return;
-      } catch (TimeoutException stillRunning) {
-        // Time to look at the kill flag again.
-      } catch (InterruptedException e) {
-        throw Waits.interrupted(service, e);
-      } catch (ExecutionException e) {
-        if (e.getCause() instanceof Error error) {
-          throw error;
-        } else if (e.getCause() instanceof LostGenerationException lost) {
-          throw lost;
-        }
-        throw new IOException(
-            "Faro could not push to " + service + ": " + e.getCause(), e.getCause());
+    try {
+      Waits.on(call, task, service);
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      } else if (e.getCause() instanceof LostGenerationException lost) {
+        throw lost;
       }
+      throw new IOException(
+          "Faro could not push to " + service + ": " + e.getCause(), e.getCause());
     }
   }
 }

@@ -1,20 +1,13 @@
 package dev.faro.backend.common;
 
-import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import dev.faro.shim.Managers;
 import dev.faro.spi.Generation;
 import dev.faro.spi.MapAttempt;
-import java.io.BufferedOutputStream;
-import java.io.EOFException;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
@@ -27,13 +20,9 @@ import org.apache.spark.shuffle.sort.SortShuffleManager;
  * temporary file, whose partitions are put in order at the end.
  */
 public final class PartitionedFile implements AutoCloseable {
-  private static final int BUFFER_BYTES = 64 << 10;
 
   private final IndexShuffleBlockResolver resolver;
-  private final Segments segments;
-  private final File appended;
-  private final OutputStream file;
-  private final OutputStream out;
+  private final SegmentedFile frames;
   private File ordered;
 
   public PartitionedFile(SparkEnv env, Generation generation, MapAttempt attempt, TaskContext task)
@@ -48,11 +37,8 @@ public final class PartitionedFile implements AutoCloseable {
             task,
             task.taskMetrics().shuffleWriteMetrics());
     this.resolver = resolver(env);
-    this.segments = new Segments(generation.partitions());
-    this.appended = resolver.createTempFile(resolver.getDataFile(shuffleId, attempt.id()));
-    this.ordered = appended;
-    this.file = new FileOutputStream(appended);
-    this.out = new BufferedOutputStream(file, BUFFER_BYTES);
+    this.ordered = resolver.createTempFile(resolver.getDataFile(shuffleId, attempt.id()));
+    this.frames = new SegmentedFile(ordered, generation.partitions());
   }
 
   public static IndexShuffleBlockResolver resolver(SparkEnv env) {
@@ -60,27 +46,17 @@ public final class PartitionedFile implements AutoCloseable {
   }
 
   public void write(int partition, ByteBuffer frame) throws IOException {
-    segments.add(partition, frame.remaining());
-    int start = frame.arrayOffset() + frame.position();
-    // In pieces, because the JDK copies each write to native memory of the same size.
-    for (int done = 0; done < frame.remaining(); done += BUFFER_BYTES) {
-      out.write(frame.array(), start + done, Math.min(BUFFER_BYTES, frame.remaining() - done));
-    }
+    frames.write(partition, frame);
   }
 
   /** Ends the writing, and makes {@link #ordered} whole. */
   public void finish() throws IOException {
-    out.close();
-    if (segments.inOrder()) {
-      return;
-    }
-    ordered = resolver.createTempFile(appended);
-    try (FileChannel source = FileChannel.open(appended.toPath(), READ);
-        FileChannel target = FileChannel.open(ordered.toPath(), WRITE, CREATE)) {
-      // Most segments are a few kilobytes, and writing each with transferTo costs twice as much.
-      ByteBuffer gathered = ByteBuffer.allocate(BUFFER_BYTES);
-      segments.visitByPartition((offset, length) -> copy(source, offset, length, gathered, target));
-      empty(gathered, target);
+    frames.finish();
+    if (!frames.inOrder()) {
+      ordered = resolver.createTempFile(ordered);
+      try (OutputStream target = new FileOutputStream(ordered)) {
+        frames.copyByPartition(target);
+      }
     }
   }
 
@@ -90,40 +66,13 @@ public final class PartitionedFile implements AutoCloseable {
   }
 
   public long[] partitionLengths() {
-    return segments.partitionLengths();
+    return frames.partitionLengths();
   }
 
   @Override
   public void close() throws IOException {
-    try {
-      file.close();
-    } finally {
-      Files.deleteIfExists(appended.toPath());
+    try (frames) {
       Files.deleteIfExists(ordered.toPath());
     }
-  }
-
-  private static void copy(
-      FileChannel source, long offset, long length, ByteBuffer gathered, FileChannel target)
-      throws IOException {
-    for (long done = 0; done < length; ) {
-      if (gathered.position() == gathered.capacity()) {
-        empty(gathered, target);
-      }
-      gathered.limit((int) Math.min(gathered.capacity(), gathered.position() + length - done));
-      int read = source.read(gathered, offset + done);
-      if (read < 0) {
-        throw new EOFException("A temporary shuffle file is shorter than what was written to it");
-      }
-      done += read;
-    }
-  }
-
-  private static void empty(ByteBuffer gathered, FileChannel target) throws IOException {
-    gathered.flip();
-    while (gathered.hasRemaining()) {
-      target.write(gathered);
-    }
-    gathered.clear();
   }
 }

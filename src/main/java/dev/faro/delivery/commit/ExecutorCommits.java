@@ -6,6 +6,7 @@ import dev.faro.delivery.MapOutput;
 import dev.faro.spi.BackendExecutor;
 import dev.faro.spi.Block;
 import dev.faro.spi.Generation;
+import dev.faro.spi.MapAttempt;
 import java.util.List;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
@@ -19,7 +20,7 @@ public record ExecutorCommits(BackendExecutor backend, SparkEnv env) implements 
   }
 
   @Override
-  public BlockManagerId location(Generation generation) {
+  public BlockManagerId location(Generation generation, MapAttempt attempt) {
     return env.blockManager().shuffleServerId();
   }
 

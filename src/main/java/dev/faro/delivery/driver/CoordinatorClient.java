@@ -3,16 +3,17 @@ package dev.faro.delivery.driver;
 import dev.faro.delivery.GenerationAddress;
 import dev.faro.delivery.MapOutput;
 import dev.faro.delivery.SupersededException;
-import dev.faro.shim.Scala;
 import dev.faro.spi.Block;
 import dev.faro.spi.Generation;
 import dev.faro.spi.LostOutputException;
+import dev.faro.util.ListEndpoint;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rpc.RpcEndpointRef;
+import org.apache.spark.storage.BlockManagerId;
 import org.apache.spark.util.RpcUtils;
 
 /** An executor's line to the driver's {@link RemoteShuffle}s. */
@@ -25,14 +26,15 @@ public final class CoordinatorClient {
 
   /** Waits for as long as the service takes, unless the task is killed. */
   public Generation begin(int shuffleId, TaskContext task) {
-    while (true) {
-      task.killTaskIfInterrupted();
-      Object reply =
-          ask(CoordinatorEndpoint.BEGIN, shuffleId, task.stageId(), task.stageAttemptNumber());
-      if (!reply.equals(CoordinatorEndpoint.NOT_YET)) {
-        return generation(shuffleId, (List<?>) reply);
-      }
-    }
+    Object reply =
+        ListEndpoint.await(
+            endpoint,
+            task,
+            CoordinatorEndpoint.BEGIN,
+            shuffleId,
+            task.stageId(),
+            task.stageAttemptNumber());
+    return generation(shuffleId, (List<?>) unlessRefused(reply));
   }
 
   public MapOutput claim(Generation generation, int mapIndex, MapOutput output) {
@@ -51,8 +53,12 @@ public final class CoordinatorClient {
     Object reply =
         ask(CoordinatorEndpoint.READ, shuffleId, GenerationAddress.idOf(block.location()));
     if (reply instanceof Integer stale) {
+      BlockManagerId location =
+          stale == GenerationAddress.idOf(block.location())
+              ? block.location()
+              : GenerationAddress.of(stale);
       throw new LostOutputException(
-          new Block(GenerationAddress.of(stale), block.attempt(), block.partition(), 0),
+          new Block(location, block.attempt(), block.partition(), 0),
           "generation " + stale + " is no longer the whole of the shuffle",
           null);
     }
@@ -70,7 +76,10 @@ public final class CoordinatorClient {
   }
 
   private Object ask(Object... request) {
-    Object reply = endpoint.askSync(List.of(request), Scala.tag(Object.class));
+    return unlessRefused(ListEndpoint.ask(endpoint, request));
+  }
+
+  private static Object unlessRefused(Object reply) {
     if (reply instanceof String refusal) {
       throw new SupersededException(refusal);
     }

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.faro.delivery.MapOutput;
 import dev.faro.delivery.SupersededException;
 import dev.faro.spi.Generation;
+import dev.faro.util.ListEndpoint;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -12,25 +13,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
-import org.apache.spark.rpc.RpcCallContext;
-import org.apache.spark.rpc.RpcEndpoint;
 import org.apache.spark.rpc.RpcEnv;
-import org.apache.spark.util.ThreadUtils;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import scala.PartialFunction;
-import scala.runtime.AbstractPartialFunction;
-import scala.runtime.BoxedUnit;
 
-/**
- * Answers {@link CoordinatorClient} over Spark's own RPC, and so with Spark's authentication. A
- * request is a list of a verb and its arguments, of the JDK's and Spark's types only. A reply that
- * is a string is a refusal.
- */
-public final class CoordinatorEndpoint implements RpcEndpoint {
+/** Answers {@link CoordinatorClient}. A reply that is a string is a refusal. */
+public final class CoordinatorEndpoint {
   static final String NAME = "FaroCoordinator";
   static final String BEGIN = "begin";
   static final String CLAIM = "claim";
@@ -38,87 +24,37 @@ public final class CoordinatorEndpoint implements RpcEndpoint {
   static final String READ = "read";
   static final String FIND_REMOVED = "findRemoved";
 
-  /** The reply to {@link #BEGIN} while the service is at work, upon which the task asks again. */
-  static final Boolean NOT_YET = false;
-
-  private static final Logger LOG = LoggerFactory.getLogger(CoordinatorEndpoint.class);
   private static final int SEAL_KEY_BYTES = 32;
-  private static final int THREADS = 8;
-  private static final int IDLE_SECONDS = 60;
-  private static final int HOLD_SECONDS = 1;
 
-  /** Answers walk a shuffle's map statuses, which would hold up Spark's few RPC threads. */
-  private final ExecutorService threads =
-      ThreadUtils.newDaemonCachedThreadPool("faro-coordinator", THREADS, IDLE_SECONDS);
-
-  private final RpcEnv rpcEnv;
   private final RemoteShuffles shuffles;
 
   /** Used only if Spark has no key of its own. It goes nowhere but to executors that ask. */
   private final byte[] sealKey = new byte[SEAL_KEY_BYTES];
 
-  private CoordinatorEndpoint(RpcEnv rpcEnv, RemoteShuffles shuffles) {
-    this.rpcEnv = rpcEnv;
+  private CoordinatorEndpoint(RemoteShuffles shuffles) {
     this.shuffles = shuffles;
     new SecureRandom().nextBytes(sealKey);
   }
 
   public static void start(RpcEnv rpcEnv, RemoteShuffles shuffles) {
-    rpcEnv.setupEndpoint(NAME, new CoordinatorEndpoint(rpcEnv, shuffles));
+    ListEndpoint.start(rpcEnv, NAME, new CoordinatorEndpoint(shuffles)::answerOrRefuse);
   }
 
-  @Override
-  public RpcEnv rpcEnv() {
-    return rpcEnv;
-  }
-
-  @Override
-  public PartialFunction<Object, BoxedUnit> receiveAndReply(RpcCallContext caller) {
-    return new AbstractPartialFunction<>() {
-      @Override
-      public boolean isDefinedAt(Object request) {
-        return request instanceof List<?>;
-      }
-
-      @Override
-      public BoxedUnit apply(Object request) {
-        reply((List<?>) request, caller);
-        return BoxedUnit.UNIT;
-      }
-    };
-  }
-
-  @Override
-  public void onStop() {
-    threads.shutdownNow();
-  }
-
-  @SuppressWarnings("FutureReturnValueIgnored") // Every outcome goes to the caller.
-  private void reply(List<?> request, RpcCallContext caller) {
-    CompletableFuture.supplyAsync(() -> answer(request), threads)
-        .thenCompose(Function.identity())
-        .whenComplete(
-            (answer, failure) -> {
-              if (failure == null) {
-                caller.reply(answer);
-              } else if (failure.getCause() instanceof SupersededException refusal) {
-                caller.reply(refusal.getMessage());
-              } else {
-                LOG.warn("Faro could not answer a task", failure.getCause());
-                // The executor's RPC may not be able to load a backend's own exception.
-                caller.sendFailure(new IllegalStateException(String.valueOf(failure.getCause())));
-              }
-            });
+  private CompletableFuture<Object> answerOrRefuse(List<?> request) {
+    try {
+      return answer(request);
+    } catch (SupersededException refusal) {
+      return completedFuture(String.valueOf(refusal.getMessage()));
+    }
   }
 
   private CompletableFuture<Object> answer(List<?> request) {
     String verb = (String) request.get(0);
     return switch (verb) {
       case BEGIN ->
-          shuffle(request)
-              .begin(new StageAttempt(intAt(request, 2), intAt(request, 3)))
-              .<Object>thenApply(CoordinatorEndpoint::describe)
-              .completeOnTimeout(NOT_YET, HOLD_SECONDS, TimeUnit.SECONDS);
+          ListEndpoint.held(
+              shuffle(request).begin(new StageAttempt(intAt(request, 2), intAt(request, 3))),
+              CoordinatorEndpoint::describe);
       case CLAIM -> completedFuture(claim(request).toMessage());
       case SEAL_KEY -> completedFuture(sealKey);
       case READ -> completedFuture(read(shuffle(request), intAt(request, 2)));

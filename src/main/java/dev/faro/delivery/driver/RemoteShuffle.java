@@ -29,7 +29,7 @@ final class RemoteShuffle {
   private final BackendDriver backend;
   private final Executor background;
   private final IntSupplier newGenerationId;
-  private final Supplier<List<Integer>> registeredGenerations;
+  private final @Nullable Supplier<List<Integer>> registeredGenerations;
 
   private final Map<Integer, MapOutput> winners = new HashMap<>();
   private @Nullable Opening current;
@@ -41,7 +41,8 @@ final class RemoteShuffle {
    * Stores nothing until a task begins.
    *
    * @param background waits for the service, which nothing may do under this lock
-   * @param registeredGenerations gives the generation of every map output that Spark holds
+   * @param registeredGenerations gives the generation of every map output that Spark holds. It is
+   *     null for a store that keeps attempts apart, where a generation lasts until it is removed.
    */
   RemoteShuffle(
       int shuffleId,
@@ -50,7 +51,7 @@ final class RemoteShuffle {
       BackendDriver backend,
       Executor background,
       IntSupplier newGenerationId,
-      Supplier<List<Integer>> registeredGenerations) {
+      @Nullable Supplier<List<Integer>> registeredGenerations) {
     this.shuffleId = shuffleId;
     this.maps = maps;
     this.partitions = partitions;
@@ -72,7 +73,9 @@ final class RemoteShuffle {
     boolean firstOfAttempt = latest.isBefore(attempt);
     if (opening == null
         || opening.generation.isCompletedExceptionally()
-        || (firstOfAttempt && !registeredGenerations.get().contains(opening.id))) {
+        || (firstOfAttempt
+            && registeredGenerations != null
+            && !registeredGenerations.get().contains(opening.id))) {
       opening = open(attempt);
     }
     if (firstOfAttempt) {
@@ -99,6 +102,8 @@ final class RemoteShuffle {
   synchronized OptionalInt obstacleToReading(int generationId) {
     if (!isCurrent(generationId)) {
       return OptionalInt.of(generationId);
+    } else if (registeredGenerations == null) {
+      return OptionalInt.empty();
     }
     List<Integer> registered = registeredGenerations.get();
     for (int other : registered) {

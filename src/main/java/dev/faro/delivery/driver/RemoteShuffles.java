@@ -3,25 +3,24 @@ package dev.faro.delivery.driver;
 import dev.faro.delivery.DeliverySpec;
 import dev.faro.delivery.GenerationAddress;
 import dev.faro.spi.BackendDriver;
+import dev.faro.spi.ShuffleBackend;
+import dev.faro.util.MapOutputs;
 import java.lang.ref.WeakReference;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.spark.MapOutputTrackerMaster;
 import org.apache.spark.ShuffleDependency;
-import org.apache.spark.ShuffleStatus;
 import org.apache.spark.SparkContext;
 import org.apache.spark.util.ThreadUtils;
 import org.jspecify.annotations.Nullable;
-import scala.Option;
 
 /**
- * An application's shuffles in services. Each is known for as long as its dependency lives, because
- * Spark may clean a shuffle and then compute it again, without registering it a second time.
+ * An application's shuffles in services and object stores. Each is known for as long as its
+ * dependency lives, because Spark may clean a shuffle and then compute it again, without
+ * registering it a second time.
  */
 public final class RemoteShuffles implements AutoCloseable {
   private record Entry(RemoteShuffle shuffle, WeakReference<Object> dependency) {}
@@ -37,7 +36,11 @@ public final class RemoteShuffles implements AutoCloseable {
     this.tracker = (MapOutputTrackerMaster) spark.env().mapOutputTracker();
   }
 
-  public void add(ShuffleDependency<?, ?, ?> dependency, DeliverySpec spec, BackendDriver backend) {
+  public void add(
+      ShuffleDependency<?, ?, ?> dependency,
+      DeliverySpec spec,
+      ShuffleBackend.Storage storage,
+      BackendDriver backend) {
     int id = dependency.shuffleId();
     RemoteShuffle shuffle =
         new RemoteShuffle(
@@ -47,7 +50,7 @@ public final class RemoteShuffles implements AutoCloseable {
             backend,
             openers,
             generationIds::getAndIncrement,
-            () -> registeredGenerations(id));
+            storage == ShuffleBackend.Storage.SERVICE ? () -> registeredGenerations(id) : null);
     byId.put(id, new Entry(shuffle, new WeakReference<>(dependency)));
   }
 
@@ -86,17 +89,8 @@ public final class RemoteShuffles implements AutoCloseable {
   }
 
   private List<Integer> registeredGenerations(int shuffleId) {
-    Option<ShuffleStatus> status = tracker.shuffleStatuses().get(shuffleId);
-    if (status.isEmpty()) {
-      return List.of();
-    }
-    return status
-        .get()
-        .withMapStatuses(
-            outputs ->
-                Arrays.stream(outputs)
-                    .filter(Objects::nonNull)
-                    .map(output -> GenerationAddress.idOf(output.location()))
-                    .toList());
+    return MapOutputs.of(tracker, shuffleId).values().stream()
+        .map(output -> GenerationAddress.idOf(output.location()))
+        .toList();
   }
 }

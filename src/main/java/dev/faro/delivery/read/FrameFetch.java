@@ -74,7 +74,7 @@ final class FrameFetch {
     part = null;
     source = null;
     reader.skipReadAhead();
-    open.close();
+    release(open);
     return true;
   }
 
@@ -90,8 +90,13 @@ final class FrameFetch {
     memory.close();
     reader.close();
     if (source != null) {
-      source.close();
+      release(source);
     }
+  }
+
+  private void release(FrameSource open) throws IOException {
+    context.spec().count(open.requests());
+    open.close();
   }
 
   private synchronized void adopt(FrameSource opened) throws IOException {

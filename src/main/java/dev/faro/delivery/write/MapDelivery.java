@@ -49,12 +49,12 @@ public final class MapDelivery {
     CommitProtocol commits = context.commits();
     DeliveryOptions options = context.spec().options();
     Generation generation = commits.beginWrite(context.shuffleId(), context.spec(), task);
-    BlockManagerId location = commits.location(generation);
+    BlockManagerId location = commits.location(generation, attempt);
     try (FrameWriter writer = new FrameWriter(options.compression(), context.key());
         MeteredSink sink =
             new MeteredSink(
                 commits.backend().openSink(generation, attempt, options.maxBytesInFlight(), task),
-                context.counters(),
+                context,
                 metrics)) {
       FrameSender sender = new FrameSender(context, attempt, writer, sink, metrics);
       Content content = body.write(sender);

@@ -1,5 +1,7 @@
 package dev.faro.delivery.write;
 
+import dev.faro.delivery.DeliveryContext;
+import dev.faro.delivery.DeliverySpec;
 import dev.faro.delivery.ExecutorCounters;
 import dev.faro.spi.FrameSink;
 import dev.faro.spi.MapAttempt;
@@ -11,15 +13,17 @@ import org.apache.spark.shuffle.ShuffleWriteMetricsReporter;
 /** A backend's sink, whose time and backlog are reported after each call. */
 final class MeteredSink implements AutoCloseable {
   private final FrameSink sink;
+  private final DeliverySpec spec;
   private final ExecutorCounters counters;
   private final ShuffleWriteMetricsReporter metrics;
   private long nanos;
   private long blockedNanos;
   private long bytesInFlight;
 
-  MeteredSink(FrameSink sink, ExecutorCounters counters, ShuffleWriteMetricsReporter metrics) {
+  MeteredSink(FrameSink sink, DeliveryContext context, ShuffleWriteMetricsReporter metrics) {
     this.sink = sink;
-    this.counters = counters;
+    this.spec = context.spec();
+    this.counters = context.counters();
     this.metrics = metrics;
   }
 
@@ -53,6 +57,7 @@ final class MeteredSink implements AutoCloseable {
   @Override
   public void close() throws IOException {
     reportBacklog(0);
+    spec.count(sink.requests());
     sink.close();
   }
 

@@ -78,6 +78,6 @@ public record ColumnarShuffle(
                 spec.delivery().maps(),
                 spec.partitions(),
                 dependency.rdd().id(),
-                spec.metrics().accumulatorIds()));
+                Events.withRequests(spec.metrics().accumulatorIds(), spec.delivery().requests())));
   }
 }

@@ -33,7 +33,8 @@ class FailingDiskTest extends FaultSuite {
   @ParameterizedTest
   @EnumSource(names = {"SINK_OPENED", "DRAINING"})
   void aFailedWriteFailsTheTaskWithItsCauseAndLeavesNoFile(Point from) {
-    Hooks.at(from, call -> ((Closeable) Fields.read(call.sink(), "file", "file")).close());
+    Hooks.at(
+        from, call -> ((Closeable) Fields.read(call.sink(), "file", "frames", "file")).close());
     assertFailsCleanly("java.io.IOException: Stream Closed");
   }
 
@@ -42,9 +43,10 @@ class FailingDiskTest extends FaultSuite {
     Hooks.at(
         Point.DRAINING,
         call -> {
-          ((OutputStream) Fields.read(call.sink(), "file", "out")).flush();
+          ((OutputStream) Fields.read(call.sink(), "file", "frames", "out")).flush();
           Files.write(
-              ((File) Fields.read(call.sink(), "file", "appended")).toPath(), new byte[100]);
+              ((File) Fields.read(call.sink(), "file", "frames", "appended")).toPath(),
+              new byte[100]);
         });
     assertFailsCleanly("A temporary shuffle file is shorter than what was written to it");
   }

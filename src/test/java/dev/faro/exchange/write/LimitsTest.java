@@ -125,7 +125,8 @@ class LimitsTest extends FaultSuite {
     StructType schema = new StructType().add("id", DataTypes.LongType);
     ExchangeSpec spec =
         new ExchangeSpec(
-            new DeliverySpec("local", Map.of(), 1, 1, false, DeliveryOptions.from(key -> null)),
+            new DeliverySpec(
+                "local", Map.of(), 1, 1, false, DeliveryOptions.from(key -> null), null),
             schema,
             ExchangeOptions.from(key -> null),
             false,

@@ -91,7 +91,7 @@ class WriteBufferTest extends FaultSuite {
   private Usage write(long bytes) throws IOException {
     ExchangeMetrics metrics = ExchangeMetrics.create(spark.context());
     DeliverySpec delivery =
-        new DeliverySpec("discard", Map.of(), 1, PARTITIONS, false, OPTIONS.delivery());
+        new DeliverySpec("discard", Map.of(), 1, PARTITIONS, false, OPTIONS.delivery(), null);
     ExchangeSpec spec = new ExchangeSpec(delivery, SCHEMA, OPTIONS, false, metrics);
     TaskContext task = HandMadeTask.context();
     UnsafeRow row = UnsafeRow.createFromByteArray(ROW_BYTES, SCHEMA.size());

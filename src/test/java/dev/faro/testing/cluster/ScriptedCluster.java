@@ -169,7 +169,7 @@ public final class ScriptedCluster implements AutoCloseable {
   }
 
   /** Searches below the ephemeral range, where no outgoing connection can take a port meanwhile. */
-  private static int firstOfFreePorts(int count) {
+  public static int firstOfFreePorts(int count) {
     return ThreadLocalRandom.current()
         .ints(100, 20_000, 30_000)
         .filter(first -> IntStream.range(first, first + count).allMatch(ScriptedCluster::isFree))
@@ -178,7 +178,7 @@ public final class ScriptedCluster implements AutoCloseable {
             () -> new IllegalStateException("Found no " + count + " free ports in a row."));
   }
 
-  private static boolean isFree(int port) {
+  public static boolean isFree(int port) {
     try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
       return socket.isBound();
     } catch (IOException taken) {

@@ -7,6 +7,7 @@ import dev.faro.testing.SqlCases.SqlCase;
 import dev.faro.testing.UniffleCluster;
 import dev.faro.testing.celeborn.CelebornClient;
 import dev.faro.testing.cluster.ScriptedCluster;
+import dev.faro.testing.s3.S3Server;
 import dev.faro.tools.CelebornEndpoint;
 import dev.faro.tools.Environment;
 import dev.faro.tools.LocalSpark;
@@ -45,6 +46,7 @@ final class Bench {
   private final int executors;
   private final int firstHeapMegabytes;
   private final BenchReport.Settings settings;
+  private Optional<FarStore> farStore = Optional.empty();
 
   public static void main(String[] arguments) {
     String[] flags = {
@@ -153,6 +155,8 @@ final class Bench {
       return Optional.of("Spark 3.5, which Uniffle's manager is for; unset FARO_SPARK_LINE");
     } else if (contender.needsUniffle() && !hasUniffle) {
       return Optional.of("Uniffle's servers; set UNIFFLE_HOME");
+    } else if (contender.needsS3() && !S3Server.isInstalled()) {
+      return Optional.of("an S3 server; set FARO_WEED to SeaweedFS's weed");
     } else if (contender.needsCeleborn() && !hasCluster) {
       return Optional.of("a cluster; add --celeborn HOST:PORT or set CELEBORN_HOME");
     }
@@ -182,10 +186,14 @@ final class Bench {
                 if (set.mustBeCarried(workload)) {
                   process.requireCarried(plan);
                 }
+                if (process.contender().isFar()) {
+                  farStore.orElseThrow().endRun();
+                }
               });
       System.out.printf(
           "%n%s. %s %s%n%s%n",
           result.name(), result.answerCheck(), result.carried(), ResultTable.format(result));
+      farStore.ifPresent(store -> System.out.println(store.endWorkload()));
       results.add(result);
       // Saved each time, so that a late failure does not cost the earlier workloads.
       new BenchReport(
@@ -219,12 +227,22 @@ final class Bench {
     }
     Map<String, String> uniffle =
         contenders.stream().anyMatch(Contender::needsUniffle) ? startUniffle() : Map.of();
+    if (contenders.stream().anyMatch(Contender::isFar)) {
+      farStore = Optional.of(tool.closeOnExit(new FarStore(S3Server.shared())));
+    }
     List<Contender> connected = new ArrayList<>();
     for (Contender contender : contenders) {
-      connected.add(
-          contender.needsUniffle()
-              ? contender.with(uniffle)
-              : endpoint.map(contender::pushingTo).orElse(contender));
+      if (contender.needsS3()) {
+        S3Server server = S3Server.shared();
+        connected.add(
+            contender.with(
+                server.sparkSettings(
+                    contender.isFar() ? farStore.orElseThrow().port() : server.port())));
+      } else if (contender.needsUniffle()) {
+        connected.add(contender.with(uniffle));
+      } else {
+        connected.add(endpoint.map(contender::pushingTo).orElse(contender));
+      }
     }
     return connected;
   }

@@ -62,8 +62,8 @@ final class Chaos {
     for (String backend : backends) {
       if (!installed.contains(backend)) {
         throw badInput(
-            "%s needs its servers; point %s at an unpacked release"
-                .formatted(backend, homeOf(backend)));
+            "%s needs its servers; set %s as docs/contributing.md says"
+                .formatted(backend, variableOf(backend)));
       }
     }
     List<FrameKind> kinds = List.of(FrameKind.values());
@@ -72,12 +72,12 @@ final class Chaos {
   }
 
   private static boolean isInstalled(String backend) {
-    return !Round.isService(backend)
-        || !System.getenv().getOrDefault(homeOf(backend), "").isEmpty();
+    return !Round.outlivesExecutors(backend)
+        || !System.getenv().getOrDefault(variableOf(backend), "").isEmpty();
   }
 
-  private static String homeOf(String backend) {
-    return backend.toUpperCase(Locale.ROOT) + "_HOME";
+  private static String variableOf(String backend) {
+    return backend.equals(Round.STORAGE) ? "FARO_WEED" : backend.toUpperCase(Locale.ROOT) + "_HOME";
   }
 
   private void run() throws IOException, InterruptedException {
@@ -98,6 +98,9 @@ final class Chaos {
         played += play(rounds.subList(played, rounds.size()), application, services);
         stored.addAll(Leftovers.inServices(services, backends, application.serviceAppPrefix()));
       }
+    }
+    if (services.store() != null) {
+      stored.addAll(services.store().objects());
     }
     System.out.print(System.lineSeparator() + tally.table(backends));
     System.out.println("Files left in services: " + stored.size());
@@ -146,8 +149,9 @@ final class Chaos {
 
   /** In an application without Faro, since with opaque frames Faro carries every shuffle. */
   private void findStockAnswers() throws IOException {
+    // Spark remembers its first local directory, and this JVM's workers give it to executors.
     try (SparkSession stock =
-        LocalSpark.start(home.resolve("stock"), Map.of("spark.sql.shuffle.partitions", "2"))) {
+        LocalSpark.start(home.resolve("local"), Map.of("spark.sql.shuffle.partitions", "2"))) {
       rounds.forEach(
           round ->
               stockAnswers.computeIfAbsent(

@@ -13,6 +13,11 @@ enum FaultKind {
   FILL_DISK("fill a worker's disk", 3),
   EXCEED_QUOTA("exceed the quota", 3),
   LOSE_REPLICA("lose a replica", 24),
+  THROTTLE_STORE("answer requests with 503", 14),
+  STALL_STORE("stall requests", 14),
+  CUT_BODIES("cut requests' bodies", 14),
+  KILL_MERGE("kill a merge", 14),
+  KILL_DRIVER("kill a neighbour's driver", 4),
   FLIP_BIT("flip a stored bit", 16),
   CUT_FILE("cut a stored file", 14),
   DELETE_FILE("delete a stored file", 14),
@@ -30,7 +35,9 @@ enum FaultKind {
   boolean appliesTo(String backend, Setup setup) {
     return switch (this) {
       case KILL_WORKER, PAUSE_WORKER -> Round.isService(backend);
-      case RELEASE_EXECUTOR -> Round.isService(backend) && setup == Setup.DYNAMIC;
+      case THROTTLE_STORE, STALL_STORE, CUT_BODIES, KILL_MERGE, KILL_DRIVER ->
+          backend.equals(Round.STORAGE);
+      case RELEASE_EXECUTOR -> Round.outlivesExecutors(backend) && setup == Setup.DYNAMIC;
       case RESTART_WORKER, KILL_LEADER, FILL_DISK, EXCEED_QUOTA -> backend.equals(Round.CELEBORN);
       case LOSE_REPLICA -> backend.equals(Round.CELEBORN) && setup == Setup.REPLICATED;
       default -> true;
@@ -58,6 +65,8 @@ enum FaultKind {
   /** Whether it excuses a fetch failure. Nothing else may cost a recomputation. */
   boolean losesOutput(String backend) {
     boolean endsExecutor = this == KILL_EXECUTOR || this == DECOMMISSION_EXECUTOR;
-    return damagesFile() || this == KILL_WORKER || (endsExecutor && !Round.isService(backend));
+    return damagesFile()
+        || this == KILL_WORKER
+        || (endsExecutor && !Round.outlivesExecutors(backend));
   }
 }

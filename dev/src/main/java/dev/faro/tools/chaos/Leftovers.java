@@ -18,7 +18,7 @@ import org.apache.spark.scheduler.TaskSchedulerImpl;
 
 /** What remains once Spark has cleaned a query's shuffles. */
 final class Leftovers {
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
   private static final int ROLL_CALL_TASKS = 4;
 
   private Leftovers() {}
@@ -49,10 +49,13 @@ final class Leftovers {
       throws InterruptedException {
     return lasting(
         () ->
-            backends.stream()
-                .flatMap(backend -> services.generations(backend, appIdPrefix).stream())
-                .flatMap(Directories::filesBelow)
-                .map(File::getPath)
+            Stream.concat(
+                    backends.stream()
+                        .flatMap(backend -> services.generations(backend, appIdPrefix).stream())
+                        .flatMap(Directories::filesBelow)
+                        .map(File::getPath),
+                    Stream.ofNullable(services.store())
+                        .flatMap(store -> store.objectsBesidesOneLease().stream()))
                 .toList());
   }
 

@@ -16,10 +16,15 @@ record Round(
   static final String CELEBORN = "celeborn";
   static final String FLIGHT = "flight";
   static final String UNIFFLE = "uniffle";
-  static final List<String> BACKENDS = List.of(LOCAL, FLIGHT, CELEBORN, UNIFFLE);
+  static final String STORAGE = "storage";
+  static final List<String> BACKENDS = List.of(LOCAL, FLIGHT, CELEBORN, UNIFFLE, STORAGE);
 
   static boolean isService(String backend) {
     return backend.equals(CELEBORN) || backend.equals(UNIFFLE);
+  }
+
+  static boolean outlivesExecutors(String backend) {
+    return isService(backend) || backend.equals(STORAGE);
   }
 
   boolean has(FaultKind kind) {

@@ -27,6 +27,7 @@ final class Saboteur {
   private final Map<Fault, BooleanSupplier> evidence = new ConcurrentHashMap<>();
   private final List<Passage> doomedExecutors = new CopyOnWriteArrayList<>();
   private final ServerFaults servers;
+  private final Optional<StoreFaults> store;
   private volatile boolean endedByCancel;
 
   Saboteur(Round round, StandaloneApplication application, Services services, SchedulerLog log) {
@@ -35,6 +36,7 @@ final class Saboteur {
     this.services = services;
     this.log = log;
     this.servers = new ServerFaults(round.backend(), application, services);
+    this.store = Optional.ofNullable(services.store()).map(Store::proxy).map(StoreFaults::new);
   }
 
   /** Starts a fault. Unless it is delayed, this returns once it is in place. */
@@ -92,6 +94,7 @@ final class Saboteur {
   /** Leaves whole clusters for the next round. */
   void repair() {
     servers.repair();
+    store.ifPresent(StoreFaults::repair);
     doomedExecutors.forEach(task -> application.awaitLoss(task.executorId(), task.executorPid()));
   }
 
@@ -133,6 +136,15 @@ final class Saboteur {
       case EXCEED_QUOTA -> {
         servers.exceedQuota();
         evidence.put(fault, log::sawQuotaFallback);
+      }
+      case THROTTLE_STORE, STALL_STORE, CUT_BODIES ->
+          evidence.put(fault, store.orElseThrow().disturb(fault));
+      case KILL_MERGE ->
+          evidence.put(fault, store.orElseThrow().killMerge(application.context(), log));
+      case KILL_DRIVER -> {
+        inPlace.countDown();
+        boolean leftObjects = DoomedDriver.runAndKill(services.store());
+        evidence.put(fault, () -> leftObjects);
       }
       case FLIP_BIT, CUT_FILE, DELETE_FILE -> damageInput(fault, task);
       case KILL_TASK -> {

@@ -62,7 +62,7 @@ final class Schedule {
     Moment fixed =
         switch (kind) {
           case FLIP_BIT, CUT_FILE, DELETE_FILE, LOSE_REPLICA -> betweenStages;
-          case FILL_DISK, EXCEED_QUOTA, KILL_LEADER -> amidMaps;
+          case FILL_DISK, EXCEED_QUOTA, KILL_LEADER, KILL_MERGE, KILL_DRIVER -> amidMaps;
           case RESTART_WORKER -> random.nextBoolean() ? amidMaps : betweenStages;
           case RELEASE_EXECUTOR -> Moment.BETWEEN_RUNS;
           default -> null;

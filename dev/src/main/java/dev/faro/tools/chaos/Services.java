@@ -4,6 +4,8 @@ import dev.faro.testing.Directories;
 import dev.faro.testing.UniffleCluster;
 import dev.faro.testing.celeborn.RealCluster;
 import dev.faro.testing.cluster.ScriptedCluster;
+import dev.faro.testing.s3.S3Proxy;
+import dev.faro.testing.s3.S3Server;
 import dev.faro.tools.Tool;
 import java.io.File;
 import java.io.IOException;
@@ -17,7 +19,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The real clusters that the rounds need. The others are null. */
-record Services(RealCluster celeborn, UniffleCluster uniffle) {
+record Services(RealCluster celeborn, UniffleCluster uniffle, Store store) {
   static final int WORKERS = 3;
   static final int MASTERS = 3;
   static final int DISK_MEGABYTES = 32;
@@ -27,7 +29,10 @@ record Services(RealCluster celeborn, UniffleCluster uniffle) {
     tool.progress("Starting what " + String.join(", ", backends) + " need");
     return new Services(
         backends.contains(Round.CELEBORN) ? startCeleborn(scratch) : null,
-        backends.contains(Round.UNIFFLE) ? UniffleCluster.flushingAtOnce(WORKERS) : null);
+        backends.contains(Round.UNIFFLE) ? UniffleCluster.flushingAtOnce(WORKERS) : null,
+        backends.contains(Round.STORAGE)
+            ? new Store(S3Server.shared(), tool.closeOnExit(new S3Proxy(S3Server.shared().port())))
+            : null);
   }
 
   ScriptedCluster of(String backend) {
@@ -67,6 +72,9 @@ record Services(RealCluster celeborn, UniffleCluster uniffle) {
       settings.putAll(uniffle.sparkSettings());
       settings.put("spark.rss.data.replica", replicated ? "2" : "1");
       settings.put("spark.rss.data.replica.write", replicated ? "2" : "1");
+    }
+    if (store != null) {
+      settings.putAll(store.sparkSettings());
     }
     return settings;
   }

@@ -1,5 +1,6 @@
 package dev.faro.tools.chaos;
 
+import dev.faro.delivery.GenerationAddress;
 import dev.faro.testing.Directories;
 import dev.faro.testing.celeborn.Damage;
 import java.io.File;
@@ -37,6 +38,8 @@ record StoredFiles(StandaloneApplication application, Services services, String 
         switch (backend) {
           case Round.CELEBORN -> damageInCeleborn(output, fault);
           case Round.UNIFFLE -> damageInUniffle(output, fault);
+          case Round.STORAGE ->
+              services.store().damage(generationOf(output), output.mapId(), fault);
           default -> damageOnExecutor(shuffleId, output, fault);
         };
     Predicate<FetchFailed> explained =
@@ -53,9 +56,9 @@ record StoredFiles(StandaloneApplication application, Services services, String 
         .withMapStatuses(all -> Arrays.stream(all).filter(Objects::nonNull).toList());
   }
 
-  /** A remote output's address ends in its generation, which is its shuffle id in the service. */
+  /** A generation is a service's shuffle id, and a folder of the store. */
   private static int generationOf(MapStatus output) {
-    return Integer.parseInt(output.location().executorId().replaceAll(".*\\D", ""));
+    return GenerationAddress.idOf(output.location());
   }
 
   private boolean damageInUniffle(MapStatus output, Fault fault) throws IOException {

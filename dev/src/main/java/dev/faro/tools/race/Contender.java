@@ -78,6 +78,12 @@ public record Contender(String name, String backend, String caveat, Map<String, 
 
   static final Contender FARO_UNIFFLE = faroOn("uniffle");
 
+  static final Contender FARO_STORAGE = faroOn("storage");
+
+  /** Each of its requests is held up, as a cloud's would be. */
+  public static final Contender FARO_STORAGE_FAR =
+      FARO_STORAGE.variant("faro-storage-far", Map.of());
+
   public static final List<Contender> ALL =
       List.of(
           SORT,
@@ -91,7 +97,9 @@ public record Contender(String name, String backend, String caveat, Map<String, 
           CELEBORN_TUNED,
           FARO_CELEBORN,
           UNIFFLE,
-          FARO_UNIFFLE);
+          FARO_UNIFFLE,
+          FARO_STORAGE,
+          FARO_STORAGE_FAR);
 
   public static boolean isFaro(String name) {
     return ALL.stream().anyMatch(each -> each.name.equals(name) && each.isFaro());
@@ -109,15 +117,26 @@ public record Contender(String name, String backend, String caveat, Map<String, 
     return backend.equals("uniffle");
   }
 
+  public boolean needsS3() {
+    return backend.equals("storage");
+  }
+
+  public boolean isFar() {
+    return name.equals(FARO_STORAGE_FAR.name);
+  }
+
   /**
-   * Whether this one's figures are divided by another's. Flight and seals are measured against Faro
-   * on local too.
+   * Whether this one's figures are divided by another's. Flight, seals and delays are measured
+   * against Faro without them too.
    */
   boolean isPeerOf(Contender faro) {
     if (faro.isEncrypted() || isEncrypted()) {
       return faro.isFaro()
           && faro.isEncrypted()
           && (isEncrypted() ? !isFaro() : name.equals(FARO_LOCAL.name));
+    }
+    if (faro.needsS3()) {
+      return faro.isFar() ? name.equals(FARO_STORAGE.name) : backend.equals("local") && !isFaro();
     }
     return faro.backend.equals("flight")
         ? backend.equals("local")

@@ -57,10 +57,10 @@ class OptionsTest {
     List<Contender> chosen = Bench.chooseContenders(parse("--conf=spark.a=b=c"), false, false);
     assertThat(chosen)
         .extracting(Contender::name)
-        .isEqualTo(
-            SparkLine.NAME.equals("4.1")
-                ? List.of("sort", "sort-zstd", "comet", "faro-local", "faro-flight")
-                : List.of("sort", "sort-zstd", "faro-local", "faro-flight"));
+        .contains("sort", "sort-zstd", "sort-encrypted", "faro-local", "faro-sealed", "faro-flight")
+        .doesNotContain("celeborn", "faro-celeborn", "uniffle", "faro-uniffle");
+    assertThat(chosen.stream().anyMatch(Contender::isComet))
+        .isEqualTo(SparkLine.NAME.equals("4.1"));
     assertThat(chosen)
         .allSatisfy(
             each ->

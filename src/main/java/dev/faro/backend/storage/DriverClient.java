@@ -1,0 +1,57 @@
+package dev.faro.backend.storage;
+
+import dev.faro.spi.Generation;
+import dev.faro.spi.ReadRequest;
+import dev.faro.util.ListEndpoint;
+import java.util.List;
+import org.apache.spark.TaskContext;
+import org.apache.spark.rpc.RpcEndpointRef;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** An executor's line to the {@link ReadCoordinator}. */
+record DriverClient(RpcEndpointRef endpoint) {
+  private static final Logger LOG = LoggerFactory.getLogger(DriverClient.class);
+
+  /** Merges whatever groups the driver hands out, and waits for those of other tasks. */
+  List<MergedObject> joinMerge(ReadRequest request, Merger merger) {
+    Generation generation = request.generation();
+    TaskContext task = request.task();
+    while (true) {
+      Object reply =
+          ListEndpoint.await(
+              endpoint,
+              task,
+              ReadCoordinator.MERGE,
+              generation.id(),
+              generation.shuffleId(),
+              task.taskAttemptId(),
+              task.numPartitions());
+      if (!(reply instanceof long[] group)) {
+        return ((List<?>) reply)
+            .stream().map(fields -> MergedObject.fromMessage((List<?>) fields)).toList();
+      }
+      long length = merger.merge(MergeGroup.fromMessage(group));
+      ListEndpoint.ask(
+          endpoint, ReadCoordinator.MERGED, generation.id(), task.taskAttemptId(), length);
+    }
+  }
+
+  /** Has the driver look for other lost objects, before the fetch failure starts their rerun. */
+  void reportLoss(ReadRequest request) {
+    Generation generation = request.generation();
+    TaskContext task = request.task();
+    try {
+      ListEndpoint.await(
+          endpoint,
+          task,
+          ReadCoordinator.AUDIT,
+          generation.id(),
+          generation.shuffleId(),
+          generation.maps(),
+          List.of(task.stageId(), task.stageAttemptNumber()));
+    } catch (Exception e) {
+      LOG.warn("The driver could not look for other lost objects: {}", e.toString());
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package dev.faro.backend.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** An object that the driver keeps writing, to show that its application lives. */
+final class Lease {
+  private static final Logger LOG = LoggerFactory.getLogger(Lease.class);
+  private static final Duration MAX_INTERVAL = Duration.ofSeconds(10);
+  private static final Duration FRESH = Duration.ofMinutes(1);
+  private static final byte[] CONTENT =
+      "A Spark application has shuffle data beside this lease.\n".getBytes(UTF_8);
+
+  private final ObjectStore store;
+  private final Keys keys;
+  private final Semaphore writing = new Semaphore(1);
+  private volatile long renewedNanos = System.nanoTime() - FRESH.toNanos();
+
+  Lease(ObjectStore store, Keys keys) {
+    this.store = store;
+    this.keys = keys;
+  }
+
+  /** How often an application renews its lease. Those that sweep rely on it. */
+  static Duration interval(Keys application) {
+    return Collections.min(List.of(MAX_INTERVAL, application.leaseTime().dividedBy(10)));
+  }
+
+  /** Makes no request while the renewals succeed. */
+  void requireFresh() throws IOException, InterruptedException {
+    if (System.nanoTime() - renewedNanos >= FRESH.toNanos()) {
+      renew();
+    }
+  }
+
+  void renewOrWarn() {
+    try {
+      renew();
+    } catch (IOException | RuntimeException e) {
+      LOG.warn("Could not renew {}: {}", keys.lease(), e.toString());
+    } catch (InterruptedException stopping) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Waits for a renewal that is under way, and allows no other. */
+  void end() throws IOException, InterruptedException {
+    writing.acquire();
+    store.delete(keys.lease());
+  }
+
+  private void renew() throws IOException, InterruptedException {
+    writing.acquire();
+    try {
+      store.put(keys.lease(), CONTENT);
+      renewedNanos = System.nanoTime();
+    } finally {
+      writing.release();
+    }
+  }
+}

@@ -1,0 +1,140 @@
+package dev.faro.backend.storage;
+
+import dev.faro.backend.common.SegmentedFile;
+import dev.faro.spi.FrameSink;
+import dev.faro.spi.MapAttempt;
+import dev.faro.spi.Requests;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers frames in a local file, and then stores them as one object, in order of partition. */
+final class ObjectSink implements FrameSink {
+  private final Supplier<ObjectStore> store;
+  private final StoreCalls calls;
+  private final Path path;
+  private final TaskContext task;
+  private final RequestCounter requests;
+  private final SegmentedFile file;
+
+  /**
+   * Opened at once, since some connectors spend a request on that. The first to take it ends it.
+   */
+  private final AtomicReference<@Nullable CompletableFuture<FSDataOutputStream>> opening;
+
+  private @Nullable CompletableFuture<Long> upload;
+  private long frameBytes;
+  private long length;
+  private volatile boolean committed;
+  private volatile boolean closed;
+
+  ObjectSink(
+      Supplier<ObjectStore> store,
+      StoreCalls calls,
+      Path path,
+      int partitions,
+      TaskContext task,
+      RequestCounter requests)
+      throws IOException {
+    this.store = store;
+    this.calls = calls;
+    this.path = path;
+    this.task = task;
+    this.requests = requests;
+    this.file =
+        new SegmentedFile(
+            SparkEnv.get().blockManager().diskBlockManager().createTempShuffleBlock()._2(),
+            partitions);
+    this.opening = new AtomicReference<>(calls.change(() -> store.get().create(path)));
+  }
+
+  @Override
+  public void write(int partition, ByteBuffer frame) throws IOException {
+    file.write(partition, frame);
+    frameBytes += frame.remaining();
+  }
+
+  @Override
+  public void drain() throws IOException {
+    file.finish();
+    if (frameBytes > 0) {
+      // Awaited here, where the wait can be killed and an error is not tried again.
+      StoreCalls.await(Objects.requireNonNull(opening.get()), task);
+      upload = calls.change(this::upload);
+      length = StoreCalls.await(upload, task);
+    }
+  }
+
+  @Override
+  public Optional<String> commit(MapAttempt winner) {
+    return Optional.of(Long.toString(keep()));
+  }
+
+  /** Makes the drained object outlast this sink, and returns its length. */
+  long keep() {
+    committed = true;
+    return length;
+  }
+
+  @Override
+  public Requests requests() {
+    return requests.total();
+  }
+
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // What is missed here goes with its shuffle.
+  public void close() throws IOException {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    CompletableFuture<FSDataOutputStream> unused = opening.getAndSet(null);
+    if (unused != null) {
+      unused.thenAccept(out -> calls.change(() -> discard(out)));
+    }
+    if (upload != null && !committed) {
+      upload.cancel(false);
+      calls.change(this::delete);
+    }
+    file.close();
+  }
+
+  private long upload() throws IOException {
+    CompletableFuture<FSDataOutputStream> opened = opening.getAndSet(null);
+    FSDataOutputStream out = opened == null ? store.get().create(path) : opened.join();
+    long written;
+    try {
+      ObjectIndex.Writer indexed = new ObjectIndex.Writer(out, file.partitionLengths());
+      file.copyByPartition(indexed);
+      written = indexed.finish();
+    } catch (IOException | RuntimeException e) {
+      discard(out);
+      throw e;
+    }
+    requests.put(written);
+    out.close();
+    if (closed && !committed) {
+      delete();
+    }
+    return written;
+  }
+
+  private boolean discard(FSDataOutputStream out) throws IOException {
+    store.get().discard(out, path);
+    return true;
+  }
+
+  private boolean delete() throws IOException {
+    store.get().delete(path);
+    return true;
+  }
+}

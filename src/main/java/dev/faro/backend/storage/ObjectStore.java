@@ -1,0 +1,124 @@
+package dev.faro.backend.storage;
+
+import dev.faro.config.Settings;
+import dev.faro.config.SparkSecurity;
+import dev.faro.shim.RangeReads;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LocalFileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.StreamCapabilities;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.io.IOUtils;
+import org.apache.hadoop.util.functional.FutureIO;
+import org.apache.spark.SparkConf;
+import org.apache.spark.deploy.SparkHadoopUtil;
+
+/** The store's folder, through a connector that is set up for ranges of immutable objects. */
+final class ObjectStore implements AutoCloseable {
+  private static final int MIN_CONNECTIONS = 512;
+  private static final String CONNECTIONS = "fs.s3a.connection.maximum";
+
+  private final FileSystem instance;
+  private final FileSystem files;
+  private final Path root;
+  private final FsPermission permission;
+
+  /** An instance of its own, so that its settings and its end touch none of the user's. */
+  ObjectStore(SparkConf conf) throws IOException {
+    Configuration hadoop = SparkHadoopUtil.get().newConfiguration(conf);
+    hadoop.setInt(CONNECTIONS, Math.max(MIN_CONNECTIONS, hadoop.getInt(CONNECTIONS, 0)));
+    hadoop.set("fs.s3a.experimental.input.fadvise", "random");
+    hadoop.set("fs.s3a.readahead.range", "0");
+    hadoop.set("fs.s3a.input.stream.type", "classic");
+    // Or each write is followed by a request to delete its parents' markers.
+    hadoop.set("fs.s3a.directory.marker.retention", "keep");
+
+    Path given = new Path(Settings.STORAGE_PATH.from(conf));
+    instance = FileSystem.newInstance(given.toUri(), hadoop);
+    // Frames have checksums, so a local file needs no second file for its own.
+    files = instance instanceof LocalFileSystem local ? local.getRaw() : instance;
+    root = files.makeQualified(given);
+    permission =
+        SparkSecurity.authenticates(conf)
+            ? FsPermission.valueOf("-rw-------")
+            : FsPermission.getFileDefault();
+  }
+
+  Path root() {
+    return root;
+  }
+
+  FileStatus status(Path object) throws IOException {
+    return files.getFileStatus(object);
+  }
+
+  /** Given the status, a connector needs no request but the one for the range. */
+  ByteBuffer read(FileStatus object, long position, int length) throws IOException {
+    try (FSDataInputStream in =
+        FutureIO.awaitFuture(
+            files
+                .openFile(object.getPath())
+                .withFileStatus(object)
+                .opt("fs.option.openfile.read.policy", "random")
+                .build())) {
+      return RangeReads.read(in, position, length);
+    }
+  }
+
+  FSDataOutputStream create(Path object) throws IOException {
+    FSDataOutputStreamBuilder<?, ?> builder = files.createFile(object);
+    builder.recursive().overwrite(true).permission(permission);
+    // Spares S3's connector the listing by which it looks for a folder of this name.
+    builder.opt("fs.s3a.create.performance", "true");
+    return builder.build();
+  }
+
+  void put(Path object, byte[] content) throws IOException {
+    try (FSDataOutputStream out = create(object)) {
+      out.write(content);
+    }
+  }
+
+  /** Ends a write so that it leaves nothing. */
+  void discard(FSDataOutputStream out, Path object) throws IOException {
+    if (out.hasCapability(StreamCapabilities.ABORTABLE_STREAM)) {
+      out.abort();
+    } else {
+      try {
+        out.close();
+      } finally {
+        delete(object);
+      }
+    }
+  }
+
+  /** A folder's entries, or none if it is missing. */
+  List<FileStatus> list(Path folder) throws IOException {
+    try {
+      return List.of(files.listStatus(folder));
+    } catch (FileNotFoundException missing) {
+      return List.of();
+    }
+  }
+
+  /** With all that is below it. */
+  void delete(Path path) throws IOException {
+    if (!files.delete(path, true) && files.exists(path)) {
+      throw new IOException(path + " could not be deleted");
+    }
+  }
+
+  @Override
+  public void close() {
+    IOUtils.closeStream(instance);
+  }
+}

@@ -1,0 +1,219 @@
+package dev.faro.backend.storage;
+
+import dev.faro.spi.LostOutputException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Future;
+import org.apache.spark.TaskContext;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Fetches ranges in parallel, within a budget, and gives them one after another. A merged range is
+ * checked before any of it is given, so that its originals can still take its place.
+ */
+final class RangeFetcher implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(RangeFetcher.class);
+  private static final int MAX_PIECE_BYTES = 8 << 20;
+
+  static final int MAX_REQUESTS = 32;
+
+  /** The stream must be read to its end before the next arrival. */
+  record Arrival(Range range, ObjectIndex index, InputStream bytes) {}
+
+  /** A range, from before its index has come until its last piece is asked for. */
+  private static final class Waiting {
+    final Range range;
+    final ObjectReader.Opened object;
+    final CompletableFuture<ObjectIndex> index;
+    long asked;
+
+    Waiting(Range range, ObjectReader.Opened object) {
+      this.range = range;
+      this.object = object;
+      this.index = object.index();
+    }
+  }
+
+  private record Piece(
+      Range range,
+      ObjectIndex index,
+      CompletableFuture<ByteBuffer> bytes,
+      int length,
+      boolean last) {}
+
+  private final ObjectReader reader;
+  private final long budget;
+  private final int pageBytes;
+  private final TaskContext task;
+  private final RequestCounter requests;
+  private final Deque<Range> unopened;
+  private final Deque<Waiting> waiting = new ArrayDeque<>();
+  private final Queue<Piece> pieces = new ConcurrentLinkedQueue<>();
+  private long heldBytes;
+  private long waitedNanos;
+  private volatile boolean closed;
+
+  RangeFetcher(
+      List<Range> ranges,
+      ObjectReader reader,
+      long budget,
+      int pageBytes,
+      TaskContext task,
+      RequestCounter requests) {
+    this.unopened = new ArrayDeque<>(ranges);
+    this.reader = reader;
+    this.budget = budget;
+    this.pageBytes = pageBytes;
+    this.task = task;
+    this.requests = requests;
+  }
+
+  /** The next range, or null if there is none. */
+  @Nullable Arrival next() throws IOException {
+    for (Piece first = take(); first != null; first = take()) {
+      Range range = first.range;
+      try {
+        ByteBuffer bytes = await(first.bytes);
+        if (range.isMerged()) {
+          first.index.verify(range.startPartition(), range.endPartition(), bytes);
+        }
+        return new Arrival(range, first.index, new Stream(first, bytes));
+      } catch (IOException e) {
+        replaceOrLose(range, e);
+      }
+    }
+    return null;
+  }
+
+  long waitedNanos() {
+    return waitedNanos;
+  }
+
+  /** Any thread may call this. */
+  @Override
+  public void close() {
+    closed = true;
+    for (Piece piece = pieces.poll(); piece != null; piece = pieces.poll()) {
+      piece.bytes.cancel(false);
+    }
+  }
+
+  private @Nullable Piece take() throws IOException {
+    askAhead(/* mayWait= */ true);
+    Piece piece = pieces.poll();
+    if (closed) {
+      throw new IOException("The read was closed");
+    } else if (piece != null) {
+      heldBytes -= piece.length;
+      askAhead(/* mayWait= */ false);
+    }
+    return piece;
+  }
+
+  /** An index that is late or lost is dealt with only once all before it has been given. */
+  private void askAhead(boolean mayWait) throws IOException {
+    while (!closed && pieces.size() < MAX_REQUESTS && heldBytes < budget / 2) {
+      while (waiting.size() < MAX_REQUESTS && !unopened.isEmpty()) {
+        Range range = unopened.remove();
+        waiting.add(new Waiting(range, reader.open(range.object(), requests)));
+      }
+      Waiting head = waiting.peek();
+      if (head == null
+          || !((mayWait && pieces.isEmpty())
+              || (head.index.isDone() && !head.index.isCompletedExceptionally()))) {
+        return;
+      }
+      try {
+        askForPiece(head, await(head.index));
+      } catch (IOException e) {
+        replaceOrLose(waiting.remove().range, e);
+      }
+    }
+  }
+
+  private void askForPiece(Waiting head, ObjectIndex index) {
+    Range range = head.range;
+    long from = index.start(range.startPartition()) + head.asked;
+    long rest = index.start(range.endPartition()) - from;
+    if (range.isMerged() && rest > budget / 2) {
+      // Too large to check whole, and so large enough to be read from each map.
+      unopened.addAll(waiting.remove().range.replacements());
+      return;
+    }
+    int length =
+        (int) (range.isMerged() ? rest : Math.min(rest, Math.min(MAX_PIECE_BYTES, budget / 4)));
+    CompletableFuture<ByteBuffer> bytes =
+        length == 0
+            ? CompletableFuture.completedFuture(ByteBuffer.allocate(0))
+            : head.object.read(from, length, pageBytes, requests);
+    pieces.add(new Piece(range, index, bytes, length, length == rest));
+    heldBytes += length;
+    head.asked += length;
+    if (length == rest) {
+      waiting.remove();
+    }
+  }
+
+  private void replaceOrLose(Range range, IOException failure) throws IOException {
+    if (!DamagedObjectException.meansLoss(failure)) {
+      throw failure;
+    } else if (!range.isMerged()) {
+      throw new LostOutputException(range.origin(), failure.toString(), failure);
+    }
+    LOG.warn("Reading the originals of {}: {}", range.object().path(), failure.toString());
+    unopened.addAll(range.replacements());
+  }
+
+  private <T> T await(Future<T> result) throws IOException {
+    long start = System.nanoTime();
+    try {
+      return StoreCalls.await(result, task);
+    } finally {
+      waitedNanos += System.nanoTime() - start;
+    }
+  }
+
+  private final class Stream extends InputStream {
+    private ByteBuffer current;
+    private boolean last;
+
+    Stream(Piece first, ByteBuffer bytes) {
+      this.current = bytes;
+      this.last = first.last;
+    }
+
+    @Override
+    public int read() throws IOException {
+      return advance() ? current.get() & 0xFF : -1;
+    }
+
+    @Override
+    public int read(byte[] target, int offset, int length) throws IOException {
+      if (length > 0 && !advance()) {
+        return -1;
+      }
+      int count = Math.min(length, current.remaining());
+      current.get(target, offset, count);
+      return count;
+    }
+
+    private boolean advance() throws IOException {
+      while (!current.hasRemaining() && !last) {
+        Piece piece = Objects.requireNonNull(take());
+        current = await(piece.bytes);
+        last = piece.last;
+      }
+      return current.hasRemaining();
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package dev.faro.backend.storage;
+
+import dev.faro.config.Settings;
+import dev.faro.shim.Scala;
+import dev.faro.util.TimedCall;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.util.VersionInfo;
+import org.apache.spark.SparkConf;
+
+/** Tries a write, a ranged read and a delete, and turns what goes wrong into a remedy. */
+final class SetupCheck {
+  /** A connector retries an address that does not answer for far longer. */
+  private static final Duration LIMIT = Duration.ofMinutes(1);
+
+  private static final byte[] CONTENT = {1, 2, 3, 4};
+
+  private SetupCheck() {}
+
+  static void run(SparkConf conf) {
+    String key = Settings.STORAGE_PATH.key();
+    String path = Settings.STORAGE_PATH.from(conf);
+    if (path.isEmpty()) {
+      throw new IllegalArgumentException(
+          "spark.faro.backend is storage, but %s is not set. Set it to a folder, such as s3a://bucket/shuffle, when the application starts."
+              .formatted(key));
+    } else if (path.matches("[^/]*//[^/@]*:.*@.*")) {
+      throw new IllegalArgumentException(
+          key
+              + " holds a password, which would reach logs. Give credentials to the connector, through spark.hadoop.* settings.");
+    } else if (!path.matches("(/|[a-zA-Z][\\w+.-]*:/).*")) {
+      throw new IllegalArgumentException(
+          "%s is '%s', which is not a whole path. Write a URI, such as s3a://bucket/shuffle."
+              .formatted(key, path));
+    }
+    try (TimedCall<Boolean> trial = new TimedCall<>("faro-storage-check", () -> roundTrip(conf))) {
+      if (!trial.await(LIMIT)) {
+        throw new IllegalArgumentException(
+            "%s is %s, but what is written there comes back changed. Use another store."
+                .formatted(key, path));
+      }
+    } catch (ExecutionException e) {
+      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+      throw new IllegalArgumentException(
+          "%s is %s, but %s. The cause: %s"
+              .formatted(
+                  key, path, diagnose(cause), cause.toString().lines().findFirst().orElse("")),
+          cause);
+    } catch (TimeoutException e) {
+      throw new IllegalArgumentException(
+          "%s is %s, but its store did not answer within %d s. Check the connector's endpoint, and that the driver can reach it."
+              .formatted(key, path, LIMIT.toSeconds()),
+          e);
+    } catch (InterruptedException e) {
+      throw Scala.raise(e);
+    }
+  }
+
+  private static boolean roundTrip(SparkConf conf) throws IOException {
+    // S3's client takes a wrong secret for a wrong clock, and would try again for minutes.
+    SparkConf impatient = conf.clone().set("spark.hadoop.fs.s3a.attempts.maximum", "3");
+    try (ObjectStore store = new ObjectStore(impatient)) {
+      // Named as a lease, so that it is swept if this process dies now.
+      Path object = Keys.forNewApplication(store.root(), Settings.STORAGE_LEASE.from(conf)).lease();
+      // Before any write, for which some stores would make a mistyped bucket.
+      store.list(store.root());
+      store.put(object, CONTENT);
+      try {
+        return store.read(store.status(object), 1, 2).equals(ByteBuffer.wrap(CONTENT, 1, 2));
+      } finally {
+        store.delete(object);
+      }
+    }
+  }
+
+  /** By name, since the connectors' classes are optional. */
+  private static String diagnose(Throwable failure) {
+    String causes = ExceptionUtils.getThrowableList(failure).toString();
+    if (causes.matches(
+        "(?s).*(ClassNotFound|NoClassDefFound|UnsupportedFileSystem|NoSuchMethodError).*")) {
+      return "its connector is missing or does not fit. For S3, write s3a:// and add --packages org.apache.hadoop:hadoop-aws:%s"
+          .formatted(VersionInfo.getVersion());
+    } else if (causes.matches(
+        "(?s).*(UnknownStore|NoSuchBucket|FilesystemNotFound|bucket does not exist).*")) {
+      return "its bucket does not exist. Create it, or correct the path";
+    } else if (causes.matches(
+        "(?s).*(AccessDenied|AccessControl|NoAuth|Credential|Forbidden|Permission denied).*")) {
+      return "its credentials are missing or were refused. Give the connector ones that may list, write, read and delete there";
+    }
+    return "Faro cannot write, read and delete there. Check the path, and the connector's settings";
+  }
+}

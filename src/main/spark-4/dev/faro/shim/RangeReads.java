@@ -1,0 +1,20 @@
+package dev.faro.shim;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileRange;
+import org.apache.hadoop.util.functional.FutureIO;
+
+/** A vectored read asks a store for exactly its range, whatever the stream would read ahead. */
+public final class RangeReads {
+  private RangeReads() {}
+
+  public static ByteBuffer read(FSDataInputStream in, long position, int length)
+      throws IOException {
+    FileRange range = FileRange.createFileRange(position, length);
+    in.readVectored(List.of(range), ByteBuffer::allocate);
+    return FutureIO.awaitFuture(range.getData());
+  }
+}

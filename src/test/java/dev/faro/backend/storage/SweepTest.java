@@ -1,0 +1,128 @@
+package dev.faro.backend.storage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.faro.spi.MapAttempt;
+import dev.faro.testing.Directories;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.SparkConf;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SweepTest {
+  private static final Duration HOUR = Duration.ofHours(1);
+
+  /** The store's clock, which is years from this machine's. */
+  private static final long NOW = Duration.ofDays(10_000).toMillis();
+
+  @TempDir Path folder;
+  private ObjectStore store;
+  private Keys own;
+  private final List<Duration> pauses = new ArrayList<>();
+
+  @BeforeEach
+  void startSweeper() throws IOException {
+    store = new ObjectStore(new SparkConf(false).set("spark.faro.storage.path", folder.toString()));
+    own = application(Duration.ofSeconds(10), Duration.ZERO);
+  }
+
+  @AfterEach
+  void closeStore() {
+    store.close();
+  }
+
+  @Test
+  void deletesTheDeadAndKeepsTheLiving() throws Exception {
+    Keys living = application(HOUR, HOUR.minusMinutes(1));
+    List<String> kept = names();
+    Keys dead = application(HOUR, HOUR.plusMinutes(1));
+
+    new Sweep(store, own).run(pauses::add);
+
+    assertThat(names())
+        .isEqualTo(kept)
+        .anyMatch(name -> name.contains(living.application()))
+        .noneMatch(name -> name.contains(dead.application()));
+    assertThat(pauses).containsExactly(Duration.ofSeconds(30));
+  }
+
+  @Test
+  void aLivingApplicationWhoseStampsAreDaysBehindIsKept() throws Exception {
+    Keys behind = application(HOUR, Duration.ofDays(3));
+    List<String> kept = names();
+
+    new Sweep(store, own).run(length -> write(behind.lease(), Duration.ofDays(3).minus(length)));
+
+    assertThat(names()).isEqualTo(kept);
+  }
+
+  @Test
+  void objectsWithoutALeaseGoOnceTheyAreOld() throws Exception {
+    Keys recent = application(HOUR, Duration.ZERO);
+    store.delete(recent.lease());
+    write(recent.merged(0, 1, 9), Duration.ofMinutes(1));
+    List<String> kept = names();
+    store.delete(application(HOUR, Duration.ZERO).lease());
+
+    new Sweep(store, own).run(pauses::add);
+
+    assertThat(names()).isEqualTo(kept);
+  }
+
+  @Test
+  void whatFaroDidNotWriteStays() throws Exception {
+    Keys dead = application(HOUR, Duration.ofDays(3));
+    var generation = dead.folder(0, 0);
+    for (var foreign :
+        List.of(
+            store.root().suffix("/lease-faro-notes"),
+            store.root().suffix("/0-table/0/map-1"),
+            generation.suffix("/notes"),
+            generation.suffix("-copy/map-1"))) {
+      write(foreign, Duration.ofDays(9));
+    }
+
+    new Sweep(store, own).run(pauses::add);
+
+    assertThat(
+            Directories.filesBelow(folder.toFile())
+                .filter(file -> !file.getPath().contains(own.application()))
+                .map(File::getName))
+        .containsExactlyInAnyOrder("lease-faro-notes", "map-1", "notes", "map-1");
+  }
+
+  /** With a lease of this age, and objects that are far older. */
+  private Keys application(Duration leaseTime, Duration age) {
+    Keys keys = Keys.forNewApplication(store.root(), leaseTime);
+    write(keys.lease(), age);
+    write(keys.map(0, new MapAttempt(0, 5)), Duration.ofDays(9));
+    write(keys.merged(1, 0, 7), Duration.ofDays(9));
+    return keys;
+  }
+
+  private void write(org.apache.hadoop.fs.Path object, Duration age) {
+    try {
+      store.put(object, new byte[1]);
+      Files.setLastModifiedTime(Path.of(object.toUri()), FileTime.fromMillis(NOW - age.toMillis()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private List<String> names() throws IOException {
+    try (Stream<Path> all = Files.walk(folder)) {
+      return all.map(Path::toString).sorted().toList();
+    }
+  }
+}
