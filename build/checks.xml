@@ -137,20 +137,6 @@
             </configuration>
           </execution>
           <execution>
-            <!-- In no phase: dev/bench asks for it when Comet is a contender. -->
-            <id>comet</id>
-            <configuration>
-              <artifactItems>
-                <artifactItem>
-                  <groupId>org.apache.datafusion</groupId>
-                  <artifactId>comet-spark-spark4.1_2.13</artifactId>
-                  <version>1.2.0</version>
-                </artifactItem>
-              </artifactItems>
-              <outputDirectory>${project.basedir}/.dev/comet</outputDirectory>
-            </configuration>
-          </execution>
-          <execution>
             <!-- The integration tests build a Spark installation from these jars. -->
             <id>spark-classpath</id>
             <phase>pre-integration-test</phase>

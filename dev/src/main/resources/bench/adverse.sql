@@ -9,6 +9,14 @@ SELECT /*+ REPARTITION(200, id) */ * FROM random_blobs;
 -- case: similar-strings
 SELECT /*+ REPARTITION(200, id) */ * FROM log_lines;
 
+-- These two compute their values, so that the collector has much else to do.
+-- case: computed-blobs
+SELECT /*+ REPARTITION(200, id) */ id, unhex(concat(sha2(string(id), 512), sha2(string(-id), 512))) AS blob
+FROM range(0, 1500000, 1, 4);
+
+-- case: json-documents
+SELECT /*+ REPARTITION(200, o_custkey) */ o_custkey, to_json(struct(*)) AS document FROM orders;
+
 -- About two rows in each block. A range is not a file, so its maps are not merged.
 -- case: few-rows
 SELECT /*+ REPARTITION(1000, id) */ id, id % 7 AS small, id * 0.01 AS price, concat('item ', id) AS name

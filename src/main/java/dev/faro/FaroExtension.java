@@ -3,7 +3,9 @@ package dev.faro;
 import dev.faro.runtime.DriverRuntime;
 import dev.faro.shim.Scala;
 import dev.faro.sql.rule.ClaimExchanges;
+import dev.faro.sql.rule.FilterJoins;
 import dev.faro.sql.rule.FitConsumers;
+import dev.faro.sql.rule.MarkSubqueries;
 import dev.faro.sql.rule.RemoveConversions;
 import dev.faro.sql.rule.ReportDeclines;
 import dev.faro.ui.Monitoring;
@@ -52,13 +54,17 @@ public final class FaroExtension extends AbstractFunction1<SparkSessionExtension
     // columnar rules run. So the rule is needed in both places.
     extensions.injectQueryStagePrepRule(
         session -> new ClaimExchanges(session.sparkContext(), warnings));
+    extensions.injectPlannerStrategy(session -> new MarkSubqueries());
+    extensions.injectQueryStagePrepRule(session -> new FilterJoins(session.sparkContext()));
     extensions.injectColumnar(
         session ->
             aroundTransitions(
                 new ClaimExchanges(session.sparkContext(), warnings),
                 new ReportDeclines(session.sparkContext())));
     extensions.injectColumnar(
-        session -> aroundTransitions(new FitConsumers(), new RemoveConversions()));
+        session ->
+            aroundTransitions(
+                new FitConsumers(session.sparkContext().conf()), new RemoveConversions()));
   }
 
   private static ColumnarRule aroundTransitions(Rule<SparkPlan> before, Rule<SparkPlan> after) {

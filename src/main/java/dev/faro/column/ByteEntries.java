@@ -63,6 +63,11 @@ public final class ByteEntries {
     return first;
   }
 
+  /** Returns the number of a new entry. */
+  public int addUnshared(byte[] source, int offset, int length) {
+    return append(source, (long) BYTE_ARRAY_OFFSET + offset, length);
+  }
+
   /** Returns the number of an entry with these bytes, given as Spark's unsafe code gives them. */
   int add(@Nullable Object base, long address, int length) {
     if (length == 0) {

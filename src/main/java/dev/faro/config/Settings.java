@@ -137,6 +137,54 @@ public final class Settings {
           QUERY,
           "The most bytes of files that one merged task reads.");
 
+  public static final Setting<Boolean> JOIN_FILTER =
+      declare(
+          "joinFilter.enabled",
+          "true",
+          Parsers.flag(),
+          QUERY,
+          "Under AQE, drops rows that can have no partner in a shuffled join, right after their scan.");
+
+  public static final Setting<Long> JOIN_FILTER_MIN_SCAN =
+      declare(
+          "joinFilter.minScanSize",
+          "4m",
+          Parsers.size("0", "1024g"),
+          QUERY,
+          "A scan that Spark estimates to be smaller is not made to wait for a filter, unless it in turn filters a larger one.");
+
+  public static final Setting<Integer> JOIN_FILTER_MAX_KEYS =
+      declare(
+          "joinFilter.maxKeys",
+          "4000000",
+          Parsers.integer(1, 100_000_000),
+          QUERY,
+          "A join side with more keys makes no filter. Each takes four bytes on the driver, and two on each executor.");
+
+  public static final Setting<Boolean> ADAPTIVE_COMBINE =
+      declare(
+          "adaptiveCombine.enabled",
+          "true",
+          Parsers.flag(),
+          QUERY,
+          "Sends rows past a partial aggregate in the tasks where it does not reduce them.");
+
+  public static final Setting<Integer> COMBINE_TRIAL_ROWS =
+      declare(
+          "adaptiveCombine.trialRows",
+          "100000",
+          Parsers.integer(1, Integer.MAX_VALUE),
+          QUERY,
+          "A task judges its partial aggregate each time that it has seen this many more rows.");
+
+  public static final Setting<Boolean> COLUMN_SORT =
+      declare(
+          "columnSort.enabled",
+          "true",
+          Parsers.flag(),
+          QUERY,
+          "Sorts an exchange's rows while they are still columns.");
+
   public static final Setting<Duration> PROBE_TIMEOUT =
       declare(
           "backend.probeTimeout",

@@ -47,6 +47,10 @@ final class Generator {
       30 spark.faro.frame.maxSize 1k
       30 spark.faro.read.batchRows 1 5
       50 spark.faro.mergeMaps always
+      90 spark.faro.joinFilter.minScanSize 0
+      5 spark.faro.joinFilter.maxKeys 1 20
+      80 spark.faro.adaptiveCombine.trialRows 1 2 7
+      10 spark.faro.columnSort.enabled false
       """
           .lines()
           .map(line -> line.split(" ", 3))

@@ -7,12 +7,17 @@ import dev.faro.testing.TestSpark;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.api.java.UDF2;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.faro.FaroCombineExec;
+import org.apache.spark.sql.faro.FaroJoinFilterExec;
+import org.apache.spark.sql.faro.FaroSortExec;
 import org.apache.spark.sql.types.DataTypes;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,6 +47,7 @@ final class Judge implements AutoCloseable {
               "spark.broadcast.blockSize", "64k",
               "spark.shuffle.checksum.enabled", "false"));
   private final SparkSession session = spark.session();
+  private final Map<String, Integer> queriesActedOn = new TreeMap<>();
   private List<String> tables = List.of();
 
   Judge() {
@@ -73,6 +79,11 @@ final class Judge implements AutoCloseable {
     }
     try {
       Result faros = run(sqlCase.query(), settings, true);
+      FinalPlan.nodes(faros.plan()).stream()
+          .filter(Judge::acted)
+          .map(SparkPlan::nodeName)
+          .distinct()
+          .forEach(name -> queriesActedOn.merge(name, 1, Integer::sum));
       return Verdict.of(sparks, faros, settings.getOrDefault("spark.faro.backend", "local"));
     } catch (Exception | AssertionError e) {
       LOG.warn("{} fails with Faro", sqlCase.name(), e);
@@ -80,9 +91,21 @@ final class Judge implements AutoCloseable {
     }
   }
 
+  /** For each node beside the exchange, in how many queries it dropped, passed or sorted a row. */
+  Map<String, Integer> queriesActedOn() {
+    return queriesActedOn;
+  }
+
   @Override
   public void close() {
     spark.close();
+  }
+
+  private static boolean acted(SparkPlan node) {
+    return node instanceof FaroSortExec
+        ? node.longMetric("sortedRows").value() > 0
+        : (node instanceof FaroJoinFilterExec || node instanceof FaroCombineExec)
+            && node.longMetric("rows").value() > 0;
   }
 
   private Result run(String query, Map<String, String> settings, boolean withFaro) {

@@ -13,6 +13,7 @@ import org.apache.spark.sql.execution.ColumnarToRowExec;
 import org.apache.spark.sql.execution.InputAdapter;
 import org.apache.spark.sql.execution.PartialReducerPartitionSpec;
 import org.apache.spark.sql.execution.ShufflePartitionSpec;
+import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
@@ -21,6 +22,7 @@ import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeLike;
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike;
+import org.apache.spark.sql.faro.FaroGateExec;
 import org.apache.spark.sql.faro.FaroMergeMapsExec;
 import org.apache.spark.sql.faro.FaroRowsExec;
 import scala.Option;
@@ -38,6 +40,7 @@ record Outline(SparkPlan node, List<Outline> children) {
         || node instanceof InputAdapter
         || node instanceof ColumnarToRowExec
         || node instanceof FaroRowsExec
+        || node instanceof FaroGateExec
         || node instanceof FaroMergeMapsExec) {
       return of(node.children().head());
     }
@@ -88,7 +91,7 @@ record Outline(SparkPlan node, List<Outline> children) {
           .toList()
           .toString();
     }
-    return node.getClass().getSimpleName()
+    return (node instanceof SortExec ? "SortExec" : node.getClass().getSimpleName())
         + node.productIterator().filter(BuildSide.class::isInstance).mkString();
   }
 

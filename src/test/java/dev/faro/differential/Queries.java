@@ -47,7 +47,7 @@ final class Queries {
       if (shape < 30) {
         made = operators.any(input);
       } else if (shape < 60) {
-        made = join(input, relation(depth - dice.between(1, 2)));
+        made = join(perhapsFiltered(input), perhapsFiltered(relation(depth - dice.between(1, 2))));
       } else if (shape < 88) {
         made = union(input);
       } else if (shape < 92) {
@@ -58,6 +58,11 @@ final class Queries {
     }
     earlier.add(made);
     return made;
+  }
+
+  /** Only a side with a condition filters the other. */
+  private Relation perhapsFiltered(Relation side) {
+    return dice.percent(50) ? operators.filter(side) : side;
   }
 
   private Relation scan() {

@@ -55,13 +55,14 @@ public final class Search implements AutoCloseable {
   public String summary() {
     int differing =
         counts.keySet().stream().filter(Kind::isDifference).mapToInt(this::counted).sum();
-    return "%d queries agree (%d also compared by partition) and %d differ; not counted are %d with no exchange and %d that fail in Spark itself"
+    return "%d queries agree (%d also compared by partition) and %d differ; not counted are %d with no exchange and %d that fail in Spark itself; acted on by %s"
         .formatted(
             agreed(),
             counted(Kind.SAME_PARTITIONS),
             differing,
             counted(Kind.NO_EXCHANGE),
-            counted(Kind.INVALID));
+            counted(Kind.INVALID),
+            judge.queriesActedOn());
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.faro.exchange.read;
 
+import dev.faro.column.Table;
 import dev.faro.delivery.read.ReadRange;
 import dev.faro.exchange.ExchangeSpec;
 import dev.faro.shim.Scala;
@@ -46,7 +47,7 @@ public final class ExchangeRdd<T> extends RDD<T> implements ShuffleRead {
       ShufflePartitionSpec[] specs) {
     /** Only for a schema whose columns are all flat. */
     public RDD<ColumnarBatch> batches() {
-      return new ExchangeRdd<>(this, ColumnarBatch.class, TableIterators.Batches::new);
+      return new ExchangeRdd<>(this, ColumnarBatch.class, TableIterators::batches);
     }
 
     public RDD<InternalRow> rows() {
@@ -85,6 +86,11 @@ public final class ExchangeRdd<T> extends RDD<T> implements ShuffleRead {
   @Override
   public RDD<InternalRow> asRows() {
     return reads.rows();
+  }
+
+  /** The same reads as tables of fewer than 32,768 rows, each valid until the next. */
+  public RDD<Table> asTables() {
+    return new ExchangeRdd<>(reads, Table.class, TableIterators::small);
   }
 
   /** That of Spark's own RDD. A union of RDDs that share one keeps their partitions. */

@@ -42,20 +42,25 @@ final class ReduceReader {
 
   /** The next rows, valid until the next call, or null at the end. */
   @Nullable Table next() {
+    return next(spec.options().batchRows());
+  }
+
+  /** As {@link #next()}, but the batch ends with the frame that brings it to so many rows. */
+  @Nullable Table next(int batchRows) {
     Decoding open = decoding;
     if (open == null) {
       return null;
     }
     Table batch = open.table;
     batch.clear();
-    int batchRows = spec.options().batchRows();
+
     receive(
         () -> batch.rows() >= batchRows || batch.usedBytes() >= MAX_BATCH_BYTES,
         frame -> open.decoder.decode(frame, batch));
     return batch.rows() > 0 ? batch : null;
   }
 
-  /** As {@link #next}, but the next {@code arrow} frame's record batch, which is not decoded. */
+  /** As {@link #next()}, but the next {@code arrow} frame's record batch, which is not decoded. */
   @Nullable ByteBuffer nextMessage() {
     message = null;
     receive(() -> message != null, frame -> message = TableDecoder.arrowMessage(frame));

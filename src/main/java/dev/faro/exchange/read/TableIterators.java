@@ -3,40 +3,53 @@ package dev.faro.exchange.read;
 import dev.faro.column.BatchView;
 import dev.faro.column.RowCursor;
 import dev.faro.column.Table;
+import dev.faro.frame.FrameHeader;
 import java.util.NoSuchElementException;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 import scala.collection.AbstractIterator;
+import scala.collection.Iterator;
 
-/** A reader's tables in the two shapes that Spark's operators take. */
+/** A reader's tables in the shapes that operators take. */
 final class TableIterators {
   private TableIterators() {}
 
-  static final class Batches extends AbstractIterator<ColumnarBatch> {
+  static Iterator<ColumnarBatch> batches(ReduceReader reader) {
+    return new Tables(reader, reader.spec().options().batchRows()).map(BatchView::of);
+  }
+
+  /** Each has fewer rows than two frames may. */
+  static Iterator<Table> small(ReduceReader reader) {
+    return new Tables(reader, Math.min(reader.spec().options().batchRows(), FrameHeader.MAX_ROWS));
+  }
+
+  private static final class Tables extends AbstractIterator<Table> {
     private final ReduceReader reader;
+    private final int batchRows;
     private @Nullable Table pending;
 
-    Batches(ReduceReader reader) {
+    Tables(ReduceReader reader, int batchRows) {
       this.reader = reader;
+      this.batchRows = batchRows;
     }
 
     @Override
     public boolean hasNext() {
       if (pending == null) {
-        pending = reader.next();
+        pending = reader.next(batchRows);
       }
       return pending != null;
     }
 
     @Override
-    public ColumnarBatch next() {
+    public Table next() {
       Table table = hasNext() ? pending : null;
       if (table == null) {
         throw new NoSuchElementException();
       }
       pending = null;
-      return BatchView.of(table);
+      return table;
     }
   }
 

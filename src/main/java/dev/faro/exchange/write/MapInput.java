@@ -53,11 +53,11 @@ public final class MapInput {
   }
 
   public static RDD<Product2<Integer, MapInput>> ofRows(
-      RDD<InternalRow> rows, Routing routing, boolean orderSensitive) {
+      RDD<InternalRow> rows, RowOutlet outlet, Routing routing, boolean orderSensitive) {
     return new MapInputRdd<>(
         rows,
         orderSensitive,
-        (input, index) -> buffered(routing.newRouter(index), to -> copyRows(input, to)));
+        (input, index) -> buffered(routing.newRouter(index), to -> copyRows(input, outlet, to)));
   }
 
   /** Rows that Spark has already given their partitions. */
@@ -123,10 +123,13 @@ public final class MapInput {
     }
   }
 
-  private static void copyRows(Iterator<InternalRow> rows, WriteBuffer buffer) throws IOException {
+  private static void copyRows(Iterator<InternalRow> rows, RowOutlet outlet, WriteBuffer buffer)
+      throws IOException {
+    outlet.leadTo(buffer);
     while (rows.hasNext()) {
       // Spark's own exchange makes the same demand of its child.
       buffer.add((UnsafeRow) rows.next());
     }
+    outlet.leadTo(null);
   }
 }

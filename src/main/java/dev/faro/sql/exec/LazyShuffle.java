@@ -4,6 +4,9 @@ import dev.faro.delivery.Backends;
 import dev.faro.delivery.DeliverySpec;
 import dev.faro.exchange.ExchangeMetrics;
 import dev.faro.exchange.ExchangeSpec;
+import dev.faro.filter.HeldStage;
+import dev.faro.filter.JoinFilter;
+import dev.faro.filter.JoinKeys;
 import dev.faro.metrics.Events;
 import dev.faro.runtime.Diversion;
 import dev.faro.runtime.DriverRuntime;
@@ -11,6 +14,7 @@ import dev.faro.shim.Scala;
 import dev.faro.shim.sql.RowChecksums;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.MapOutputStatistics;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkContext;
@@ -18,14 +22,18 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.ShufflePartitionSpec;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
 import org.apache.spark.sql.faro.ExchangeShuffle;
 import org.apache.spark.sql.faro.FaroExchangeExec;
+import org.apache.spark.sql.faro.FaroGateExec;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.apache.spark.util.ThreadUtils;
 import org.jspecify.annotations.Nullable;
 import scala.concurrent.Future;
 import scala.concurrent.Future$;
+import scala.runtime.BoxedUnit;
 
 /** Turns a plan node into a registered shuffle, the first time that Spark needs one. */
 final class LazyShuffle implements ExchangeShuffle {
@@ -51,12 +59,24 @@ final class LazyShuffle implements ExchangeShuffle {
   }
 
   @Override
-  @SuppressWarnings("NullAway") // Null statistics are how AQE is told that there is no input.
   public Future<MapOutputStatistics> submit() {
-    RDD<?> input = dependency().rdd();
-    return input.getNumPartitions() == 0
-        ? Future$.MODULE$.successful(null)
-        : input.context().submitMapStage(dependency());
+    ShuffleDependency<?, ?, ?> dependency = dependency();
+    int maps = dependency.rdd().getNumPartitions();
+    List<JoinFilter> filters = gatesBelow(node, JoinFilter.class).toList();
+    Future<MapOutputStatistics> stage =
+        filters.isEmpty() || maps == 0
+            ? start(dependency)
+            : HeldStage.submit(node, filters, () -> start(dependency));
+    gatesBelow(node, JoinKeys.class)
+        .forEach(
+            keys ->
+                stage.foreach(
+                    statistics -> {
+                      keys.finish(maps);
+                      return BoxedUnit.UNIT;
+                    },
+                    ThreadUtils.sameThread()));
+    return stage;
   }
 
   @Override
@@ -72,6 +92,24 @@ final class LazyShuffle implements ExchangeShuffle {
   @Override
   public RDD<ColumnarBatch> batches(ShufflePartitionSpec[] reads) {
     return shuffle().read(reads).batches();
+  }
+
+  @SuppressWarnings("NullAway") // Null statistics are how AQE is told that there is no input.
+  private static Future<MapOutputStatistics> start(ShuffleDependency<?, ?, ?> dependency) {
+    RDD<?> input = dependency.rdd();
+    return input.getNumPartitions() == 0
+        ? Future$.MODULE$.successful(null)
+        : input.context().submitMapStage(dependency);
+  }
+
+  /** Under AQE, earlier stages are leaves. */
+  private static <T> Stream<T> gatesBelow(SparkPlan plan, Class<T> kind) {
+    Stream<T> own =
+        plan instanceof FaroGateExec gate && kind.isInstance(gate.gates())
+            ? Stream.of(kind.cast(gate.gates()))
+            : Stream.empty();
+    return Stream.concat(
+        own, Scala.list(plan.children()).stream().flatMap(child -> gatesBelow(child, kind)));
   }
 
   /** Locks the node, as its lazy values do; a second lock could be taken in either order. */

@@ -1,6 +1,8 @@
 package dev.faro.sql.exec;
 
+import dev.faro.combine.Combiner;
 import dev.faro.exchange.write.MapInput;
+import dev.faro.exchange.write.RowOutlet;
 import dev.faro.partition.Routing;
 import dev.faro.partition.Routings;
 import dev.faro.shim.Scala;
@@ -11,7 +13,11 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.WholeStageCodegenExec;
+import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
+import org.apache.spark.sql.faro.FaroCombineExec;
 import org.apache.spark.sql.faro.FaroExchangeExec;
+import org.apache.spark.sql.faro.FaroMergeMapsExec;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import scala.Product2;
 
@@ -37,7 +43,19 @@ record MapSide(RDD<Product2<Integer, MapInput>> input, int partitions) {
     }
     RDD<InternalRow> rows = child.execute();
     Routing routing = Routings.ofRows(partitioning, columns, rows);
-    return new MapSide(MapInput.ofRows(rows, routing, orderSensitive), routing.partitions());
+    return new MapSide(
+        MapInput.ofRows(rows, outletOf(child), routing, orderSensitive), routing.partitions());
+  }
+
+  /** Rows may pass an aggregate only if no other operator would have seen them. */
+  private static RowOutlet outletOf(SparkPlan node) {
+    if (node instanceof FaroMergeMapsExec || node instanceof WholeStageCodegenExec) {
+      return outletOf(node.children().head());
+    }
+    return node instanceof HashAggregateExec aggregate
+            && aggregate.child() instanceof FaroCombineExec gate
+        ? ((Combiner) gate.gates()).outlet()
+        : new RowOutlet();
   }
 
   /** An operator that can do both runs as under Spark's exchange. A scan's batches are its rows. */

@@ -2,6 +2,7 @@ package dev.faro.sql.rule;
 
 import dev.faro.shim.Scala;
 import java.util.List;
+import org.apache.spark.SparkConf;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.CodegenSupport;
 import org.apache.spark.sql.execution.SortExec;
@@ -11,27 +12,36 @@ import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
 import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
 import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.apache.spark.sql.faro.FaroRowsExec;
+import org.apache.spark.sql.faro.FaroSortExec;
 
 /**
  * Gives an exchange's batches only to the operators that gain by them, and rows to the others. The
  * choice is the consumer's, since reuse and AQE give one exchange several.
  */
 public final class FitConsumers extends Rule<SparkPlan> {
-  public FitConsumers() {}
+  private final SparkConf conf;
+
+  public FitConsumers(SparkConf conf) {
+    this.conf = conf;
+  }
 
   @Override
   public SparkPlan apply(SparkPlan plan) {
-    return plan.transformUp(Scala.total(FitConsumers::fit));
+    return plan.transformUp(Scala.total(node -> fit(ColumnSorts.replace(node, conf))));
   }
 
-  /** Whether this node is one of Faro's exchanges, or AQE's view of one, and gives batches. */
-  static boolean givesBatches(SparkPlan node) {
+  /** Whether this node is one of Faro's exchanges, or Spark's view of one. */
+  static boolean readsExchange(SparkPlan node) {
     if (node instanceof AQEShuffleReadExec read) {
-      return givesBatches(read.child());
+      return readsExchange(read.child());
     } else if (node instanceof ShuffleQueryStageExec stage) {
-      return givesBatches((SparkPlan) stage.shuffle());
+      return readsExchange((SparkPlan) stage.shuffle());
     }
-    return node instanceof FaroExchangeExec && node.supportsColumnar();
+    return node instanceof FaroExchangeExec;
+  }
+
+  static boolean givesBatches(SparkPlan node) {
+    return readsExchange(node) && node.supportsColumnar();
   }
 
   private static SparkPlan fit(SparkPlan consumer) {
@@ -52,6 +62,7 @@ public final class FitConsumers extends Rule<SparkPlan> {
     }
     return consumer instanceof AQEShuffleReadExec
         || consumer instanceof FaroRowsExec
+        || consumer instanceof FaroSortExec
         || readsSingleValues(consumer);
   }
 

@@ -80,7 +80,8 @@ final class PlainScans {
     return List.of(sides.get(built instanceof BuildLeft$ ? 1 : 0));
   }
 
-  private static boolean isPlain(Expression expression) {
+  /** Whether it is deterministic, and runs only Spark's code. */
+  static boolean isPlain(Expression expression) {
     return expression.deterministic()
         && !runsUserCode(expression)
         && Scala.list(expression.children()).stream().allMatch(PlainScans::isPlain);

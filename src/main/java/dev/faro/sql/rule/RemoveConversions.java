@@ -8,6 +8,7 @@ import org.apache.spark.sql.execution.RowToColumnarExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.apache.spark.sql.faro.FaroRowsExec;
+import org.apache.spark.sql.faro.FaroSortExec;
 
 /**
  * Removes the conversions that Spark puts beside Faro's nodes. Spark assumes that a node takes what
@@ -26,8 +27,8 @@ public final class RemoveConversions extends Rule<SparkPlan> {
   }
 
   private static SparkPlan belowNode(SparkPlan node) {
-    if (node instanceof FaroRowsExec rows) {
-      return withChild(node, unconverted(rows.child()));
+    if (node instanceof FaroRowsExec || node instanceof FaroSortExec) {
+      return withChild(node, unconverted(node.children().head()));
     } else if (node instanceof FaroExchangeExec exchange) {
       SparkPlan input = unconverted(exchange.child());
       boolean fits = input.supportsRowBased() || exchange.decision().acceptsBatches();

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.faro.testing.TestSpark;
 import dev.faro.testing.celeborn.CelebornCluster;
-import dev.faro.testing.faults.Fields;
+import dev.faro.testing.faults.Glutton;
 import dev.faro.testing.faults.HookedBackend;
 import dev.faro.testing.faults.Hooks;
 import dev.faro.testing.faults.LocalFiles;
@@ -14,13 +14,8 @@ import dev.faro.testing.faults.Query;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.spark.TaskContext;
-import org.apache.spark.memory.MemoryConsumer;
-import org.apache.spark.memory.MemoryMode;
-import org.apache.spark.memory.SparkOutOfMemoryError;
-import org.apache.spark.memory.TaskMemoryManager;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.types.DataTypes;
@@ -106,33 +101,5 @@ class MemoryPressureTest {
       FRAMES_FORCED.set(FRAMES.get() - before);
     }
     return id;
-  }
-
-  private static final class Glutton extends MemoryConsumer {
-    Glutton(TaskMemoryManager memory) {
-      super(memory, memory.pageSizeBytes(), MemoryMode.ON_HEAP);
-    }
-
-    void takeEverythingAndGiveItBack() {
-      try {
-        long granted = acquireMemory(1L << 40);
-        assertThat(taskMemoryManager.getMemoryConsumptionForThisTask()).isEqualTo(granted);
-        freeMemory(granted);
-      } catch (SparkOutOfMemoryError refused) {
-        // What was granted before the failed spill is on no consumer's account.
-        taskMemoryManager.releaseExecutionMemory(
-            taskMemoryManager.getMemoryConsumptionForThisTask() - bufferBytes(), this);
-      }
-    }
-
-    private long bufferBytes() {
-      return ((Set<?>) Fields.read(taskMemoryManager, "consumers"))
-          .stream().mapToLong(consumer -> ((MemoryConsumer) consumer).getUsed()).sum();
-    }
-
-    @Override
-    public long spill(long size, MemoryConsumer trigger) {
-      return 0;
-    }
   }
 }

@@ -24,18 +24,20 @@ enum WorkloadSet {
   STANDARD,
   ADVERSE,
   TPCH,
+  TPCH_SHUFFLED,
   SCALING,
   RDD;
 
   String label() {
-    return name().toLowerCase(Locale.ROOT);
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
   List<SqlCase> workloads() {
     return switch (this) {
       case STANDARD -> SqlCases.load("bench/workloads.sql");
       case ADVERSE, SCALING, RDD -> SqlCases.load("bench/" + label() + ".sql");
-      case TPCH -> IntStream.rangeClosed(1, 22).mapToObj(WorkloadSet::tpchQuery).toList();
+      case TPCH, TPCH_SHUFFLED ->
+          IntStream.rangeClosed(1, 22).mapToObj(WorkloadSet::tpchQuery).toList();
     };
   }
 
@@ -44,14 +46,18 @@ enum WorkloadSet {
         switch (this) {
           case STANDARD -> Stream.of(TpchStore.SMALL_FILES_TABLE);
           case ADVERSE -> AdverseTables.NAMES.stream();
-          case TPCH, SCALING, RDD -> Stream.empty();
+          case TPCH, TPCH_SHUFFLED, SCALING, RDD -> Stream.empty();
         };
     return Stream.concat(TpchTables.NAMES.stream(), more).toList();
   }
 
   /** The contenders as this set needs them. */
   List<Contender> adapt(List<Contender> contenders) {
-    if (this != RDD) {
+    if (this == TPCH_SHUFFLED) {
+      return contenders.stream()
+          .map(each -> each.with(Map.of("spark.sql.autoBroadcastJoinThreshold", "-1")))
+          .toList();
+    } else if (this != RDD) {
       return contenders;
     }
     return contenders.stream()

@@ -1,5 +1,7 @@
 package org.apache.spark.sql.faro
 
+import java.util.concurrent.ExecutorService
+
 import scala.concurrent.Future
 
 import org.apache.spark.{MapOutputStatistics, ShuffleDependency, SparkContext}
@@ -7,6 +9,7 @@ import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.execution.{ShufflePartitionSpec, SparkPlan, UnsafeRowSerializer}
+import org.apache.spark.sql.execution.SQLExecution
 import org.apache.spark.sql.execution.exchange.{ShuffleExchangeExec, ShuffleOrigin}
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.vectorized.ColumnarBatch
@@ -56,6 +59,10 @@ final class FaroExchangeExec(
       new UnsafeRowSerializer(child.output.size),
       metrics
     )
+
+  /** Runs work on another thread, as if on this one. */
+  def inBackground(thread: ExecutorService, work: Runnable): Unit =
+    SQLExecution.withThreadLocalCaptured(session, thread)(work.run())
 
   override protected def backendLabel: String = shuffle.backendLabel
   override protected def otherCopyArgs: Seq[AnyRef] = decision :: Nil

@@ -1,0 +1,64 @@
+package dev.faro.sort;
+
+import dev.faro.column.RowCursor;
+import dev.faro.column.Table;
+import java.io.Closeable;
+import java.io.IOException;
+import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.IOUtils;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.executor.ShuffleWriteMetrics;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.util.collection.unsafe.sort.UnsafeSorterSpillReader;
+import org.apache.spark.util.collection.unsafe.sort.UnsafeSorterSpillWriter;
+import org.jspecify.annotations.Nullable;
+
+/** Sorted rows on disk, in the format of Spark's own sorter, and so under its encryption. */
+final class SpillFile implements SortedRows, AutoCloseable {
+  private static final int BUFFER_BYTES = 32 << 10;
+
+  private final UnsafeSorterSpillWriter writer;
+  private final UnsafeRow row;
+  private @Nullable UnsafeSorterSpillReader reader;
+
+  SpillFile(int rows, int fields) throws IOException {
+    this.writer =
+        new UnsafeSorterSpillWriter(
+            SparkEnv.get().blockManager(), BUFFER_BYTES, new ShuffleWriteMetrics(), rows);
+    this.row = new UnsafeRow(fields);
+  }
+
+  /** Empties a sorted buffer, and returns the size of the file. */
+  long write(SortBuffer buffer, Table batch) throws IOException {
+    RowCursor cursor = new RowCursor(row.numFields());
+    try (Closeable closing = writer::close) {
+      while (buffer.rows() > 0) {
+        buffer.gather(batch);
+        for (cursor.rewind(); cursor.hasNext(batch); ) {
+          UnsafeRow next = cursor.next(batch);
+          writer.write(next.getBaseObject(), next.getBaseOffset(), next.getSizeInBytes(), 0);
+        }
+      }
+    }
+    return writer.getFile().length();
+  }
+
+  @Override
+  public @Nullable UnsafeRow next() throws IOException {
+    if (reader == null) {
+      reader = writer.getReader(SparkEnv.get().serializerManager());
+    }
+    if (!reader.hasNext()) {
+      return null;
+    }
+    reader.loadNext();
+    row.pointTo(reader.getBaseObject(), reader.getBaseOffset(), reader.getRecordLength());
+    return row;
+  }
+
+  @Override
+  public void close() {
+    IOUtils.closeQuietly(reader);
+    FileUtils.deleteQuietly(writer.getFile());
+  }
+}

@@ -1,0 +1,143 @@
+package dev.faro.sql.rule;
+
+import dev.faro.filter.JoinFilter;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
+import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.joins.ShuffledJoin;
+import org.apache.spark.sql.faro.FaroExchangeExec;
+import org.apache.spark.sql.faro.FaroJoinFilterExec;
+
+/**
+ * Chooses the filters of one plan. It goes from the top down, since a scan that an upper join
+ * filters becomes worth filtering by at a lower one.
+ */
+final class FilterChoice {
+  /** A scan does not wait for scans that are more than this many times its size. */
+  private static final int MAX_SOURCE_RATIO = 16;
+
+  private final List<PlanSite> sites;
+  private final Twins twins;
+  private final long minScanBytes;
+  private final List<FilterRoute> chosen = new ArrayList<>();
+
+  /** For each exchange, those that it waits for besides its inputs. */
+  private final Map<PlanSite, List<PlanSite>> awaited = new IdentityHashMap<>();
+
+  FilterChoice(PlanSite root, Twins twins, long minScanBytes) {
+    this.sites = root.all();
+    this.twins = twins;
+    this.minScanBytes = minScanBytes;
+  }
+
+  /** Notes a wait that an earlier plan has begun. */
+  void noteWait(PlanSite held, PlanSite source) {
+    awaited.computeIfAbsent(held, first -> new ArrayList<>()).add(source);
+  }
+
+  List<FilterRoute> choose() {
+    for (PlanSite site : sites) {
+      if (!site.staged
+          && site.node instanceof ShuffledJoin join
+          && !MarkSubqueries.isMarked(site.node)) {
+        chooseAmong(FilterRoute.of(site, join));
+      }
+    }
+    Deque<FilterRoute> kept = new ArrayDeque<>();
+    for (int i = chosen.size() - 1; i >= 0; i--) {
+      FilterRoute route = chosen.get(i);
+      if (route.planned().isPresent()
+          || isLarge(route)
+          || kept.stream()
+              .anyMatch(lower -> lower.source().site().all().contains(route.target().site()))) {
+        kept.addFirst(route);
+      }
+    }
+    return List.copyOf(kept);
+  }
+
+  private void chooseAmong(List<FilterRoute> routes) {
+    boolean planned = routes.stream().anyMatch(route -> route.planned().isPresent());
+    routes.stream()
+        .filter(
+            route ->
+                planned
+                    ? route.planned().filter(JoinFilter::isPending).isPresent()
+                    : isWorthwhile(route))
+        .filter(this::isSound)
+        .max(
+            Comparator.comparingDouble(
+                route ->
+                    route.target().site().scannedBytes()
+                        / (1 + route.source().site().scannedBytes())))
+        .ifPresent(
+            route -> {
+              chosen.add(route);
+              noteWait(route.heldExchange(), route.sourceExchange());
+            });
+  }
+
+  private boolean isWorthwhile(FilterRoute route) {
+    PlanSite target = route.target().site();
+    PlanSite source = route.source().site();
+    return !target.staged
+        && source.scannedBytes() <= (isLarge(route) ? MAX_SOURCE_RATIO : 1) * target.scannedBytes()
+        && source.all().stream().anyMatch(this::isSelective)
+        // A filter would end the reuse.
+        && target.exchangesAbove().allMatch(exchange -> twins.of(exchange).size() == 1);
+  }
+
+  private boolean isSound(FilterRoute route) {
+    PlanSite exchange = route.sourceExchange();
+    boolean canNote =
+        route.notedKeys().isPresent()
+            || (!exchange.staged
+                && twins.of(exchange).stream()
+                    .allMatch(
+                        twin -> twin.node instanceof FaroExchangeExec && sites.contains(twin)));
+    return canNote
+        && RepeatableRows.comeFrom(exchange)
+        && !needs(exchange, route.heldExchange(), new HashSet<>());
+  }
+
+  private boolean isLarge(FilterRoute route) {
+    return route.target().site().scannedBytes() >= minScanBytes;
+  }
+
+  /** Without a condition, a side most likely has a partner for every row. */
+  private boolean isSelective(PlanSite site) {
+    return (site.node instanceof FilterExec filter && restricts(filter.condition()))
+        || (site.node instanceof FileSourceScanExec scan
+            && scan.partitionFilters().exists(FilterChoice::restricts))
+        || site.node instanceof FaroJoinFilterExec
+        || chosen.stream().anyMatch(route -> route.target().site().equals(site));
+  }
+
+  private static boolean restricts(Expression condition) {
+    return condition instanceof And both
+        ? restricts(both.left()) || restricts(both.right())
+        : !(condition instanceof IsNotNull);
+  }
+
+  /** Whether one exchange cannot finish before another has. */
+  private boolean needs(PlanSite exchange, PlanSite other, Set<PlanSite> seen) {
+    return seen.add(exchange)
+        && exchange.all().stream()
+            .anyMatch(
+                site ->
+                    site.equals(other)
+                        || awaited.getOrDefault(site, List.of()).stream()
+                            .anyMatch(source -> needs(source, other, seen)));
+  }
+}

@@ -1,0 +1,125 @@
+package dev.faro.sql.rule;
+
+import dev.faro.filter.JoinFilter;
+import dev.faro.filter.JoinKeys;
+import dev.faro.shim.Scala;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.InnerLike;
+import org.apache.spark.sql.catalyst.plans.JoinType;
+import org.apache.spark.sql.catalyst.plans.LeftSemi$;
+import org.apache.spark.sql.catalyst.plans.RightOuter$;
+import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.exchange.Exchange;
+import org.apache.spark.sql.execution.joins.BaseJoinExec;
+import org.apache.spark.sql.faro.FaroExchangeExec;
+import org.apache.spark.sql.faro.FaroJoinFilterExec;
+import org.apache.spark.sql.faro.FaroJoinKeysExec;
+
+/**
+ * A way for one side of a join to filter the other.
+ *
+ * @param ownKeys some of the join's keys, on the side that is filtered
+ * @param target the scan that gives those keys, with Spark's own filter of it
+ * @param source the input of the exchange that the other side's keys come through
+ * @param planned the node that an earlier plan put above the scan for this, if any
+ */
+record FilterRoute(
+    List<Expression> ownKeys,
+    List<Expression> otherKeys,
+    KeyTrace target,
+    KeyTrace source,
+    Optional<JoinFilter> planned) {
+
+  /** For each side whose rows count only with a partner: by all keys, and then by each alone. */
+  static List<FilterRoute> of(PlanSite site, BaseJoinExec join) {
+    List<Expression> left = Scala.list(join.leftKeys());
+    List<Expression> right = Scala.list(join.rightKeys());
+    JoinType type = join.joinType();
+    boolean either = type instanceof InnerLike || type instanceof LeftSemi$;
+    List<FilterRoute> routes = new ArrayList<>();
+    if (either || type instanceof RightOuter$) {
+      first(site.children.get(0), left, site.children.get(1), right).ifPresent(routes::add);
+    }
+    if (either || KeyTrace.keepsLeft(type)) {
+      first(site.children.get(1), right, site.children.get(0), left).ifPresent(routes::add);
+    }
+    return routes;
+  }
+
+  /** The one whose stage waits. */
+  PlanSite heldExchange() {
+    return target.site().exchangesAbove().findFirst().orElseThrow();
+  }
+
+  PlanSite sourceExchange() {
+    return Objects.requireNonNull(source.site().parent);
+  }
+
+  /** The node that an earlier plan put below the source's exchange for these keys, if any. */
+  Optional<JoinKeys> notedKeys() {
+    return source.path().stream()
+        .takeWhile(step -> !(step.site().node instanceof Exchange))
+        .flatMap(
+            step ->
+                step.site().node instanceof FaroJoinKeysExec keys
+                        && keys.hash().semanticEquals(step.hash())
+                    ? Stream.of((JoinKeys) keys.gates())
+                    : Stream.empty())
+        .findFirst();
+  }
+
+  private static Optional<FilterRoute> first(
+      PlanSite own, List<Expression> ownKeys, PlanSite other, List<Expression> otherKeys) {
+    Optional<FilterRoute> route =
+        between(new KeyTrace(own, ownKeys), new KeyTrace(other, otherKeys));
+    for (int key = 0; route.isEmpty() && ownKeys.size() > 1 && key < ownKeys.size(); key++) {
+      route =
+          between(
+              new KeyTrace(own, List.of(ownKeys.get(key))),
+              new KeyTrace(other, List.of(otherKeys.get(key))));
+    }
+    return route;
+  }
+
+  private static Optional<FilterRoute> between(KeyTrace own, KeyTrace other) {
+    if (!Stream.concat(own.keys().stream(), other.keys().stream()).allMatch(KeyTrace::isHarmless)) {
+      return Optional.empty();
+    }
+    List<KeyTrace> down = own.path();
+    int scan = down.size() - 1;
+    Optional<KeyTrace> source =
+        other.path().stream()
+            .dropWhile(step -> !(step.site().node instanceof FaroExchangeExec))
+            .skip(1)
+            .findFirst();
+    Optional<SparkPlan> held =
+        down.stream()
+            .map(step -> step.site().node)
+            .filter(Exchange.class::isInstance)
+            .reduce((upper, lower) -> lower);
+    if (source.isEmpty()
+        || held.filter(FaroExchangeExec.class::isInstance).isEmpty()
+        || !down.get(scan).site().children.isEmpty()) {
+      return Optional.empty();
+    }
+    Optional<JoinFilter> planned =
+        down.stream()
+            .flatMap(
+                step ->
+                    step.site().node instanceof FaroJoinFilterExec node
+                            && node.hash().semanticEquals(step.hash())
+                        ? Stream.of((JoinFilter) node.gates())
+                        : Stream.empty())
+            .filter(filter -> filter.isFor(own.keys(), other.keys()))
+            .findFirst();
+    KeyTrace target =
+        down.get(down.get(scan - 1).site().node instanceof FilterExec ? scan - 1 : scan);
+    return Optional.of(new FilterRoute(own.keys(), other.keys(), target, source.get(), planned));
+  }
+}

@@ -1,0 +1,198 @@
+package dev.faro.sql.rule;
+
+import dev.faro.shim.Scala;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Cast$;
+import org.apache.spark.sql.catalyst.expressions.Coalesce;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.catalyst.expressions.KnownFloatingPointNormalized;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.Pmod;
+import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero;
+import org.apache.spark.sql.catalyst.plans.ExistenceJoin;
+import org.apache.spark.sql.catalyst.plans.InnerLike;
+import org.apache.spark.sql.catalyst.plans.JoinType;
+import org.apache.spark.sql.catalyst.plans.LeftAnti$;
+import org.apache.spark.sql.catalyst.plans.LeftOuter$;
+import org.apache.spark.sql.catalyst.plans.LeftSemi$;
+import org.apache.spark.sql.catalyst.plans.RightOuter$;
+import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
+import org.apache.spark.sql.execution.ColumnarToRowExec;
+import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.InputAdapter;
+import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.SortExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.WholeStageCodegenExec;
+import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
+import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.execution.joins.BaseJoinExec;
+import org.apache.spark.sql.faro.FaroCombineExec;
+import org.apache.spark.sql.faro.FaroJoinFilterExec;
+import org.apache.spark.sql.faro.FaroJoinKeysExec;
+import org.apache.spark.sql.faro.FaroMergeMapsExec;
+import org.apache.spark.sql.faro.FaroRowsExec;
+import org.apache.spark.sql.faro.FaroSortExec;
+import org.apache.spark.sql.types.NumericType;
+
+/**
+ * Some keys, as they are called in the output of one site. They can be followed down through any
+ * operator whose output rows each have the keys of an input row, and depend on no input row with
+ * other keys.
+ */
+record KeyTrace(PlanSite site, List<Expression> keys) {
+  /** These give their input's rows, or some of them. */
+  private static final Set<Class<?>> TRANSPARENT =
+      Set.of(
+          AQEShuffleReadExec.class,
+          ColumnarToRowExec.class,
+          FaroCombineExec.class,
+          FaroJoinFilterExec.class,
+          FaroJoinKeysExec.class,
+          FaroMergeMapsExec.class,
+          FaroRowsExec.class,
+          FaroSortExec.class,
+          FilterExec.class,
+          InputAdapter.class,
+          ShuffleQueryStageExec.class,
+          SortExec.class,
+          WholeStageCodegenExec.class);
+
+  /** Spark's own hash for partitions, which is equal for keys that a join takes as equal. */
+  static Expression hashOf(List<Expression> keys) {
+    return ((Pmod) new HashPartitioning(Scala.seq(keys), 1).partitionIdExpression()).left();
+  }
+
+  static boolean isTransparent(SparkPlan node) {
+    return TRANSPARENT.contains(node.getClass());
+  }
+
+  /** Whether a key raises no error, even on a row that would never have reached its join. */
+  static boolean isHarmless(Expression key) {
+    boolean itself =
+        key instanceof Attribute
+            || key instanceof Literal
+            || key instanceof Coalesce
+            || key instanceof IsNull
+            || key instanceof KnownFloatingPointNormalized
+            || key instanceof NormalizeNaNAndZero
+            || (key instanceof Cast cast
+                && cast.child().dataType() instanceof NumericType
+                && Cast$.MODULE$.canUpCast(cast.child().dataType(), cast.dataType()));
+    return itself && Scala.list(key.children()).stream().allMatch(KeyTrace::isHarmless);
+  }
+
+  Expression hash() {
+    return hashOf(keys);
+  }
+
+  /** This, and each step down that can be taken. */
+  List<KeyTrace> path() {
+    return Stream.iterate(
+            Optional.of(this), Optional::isPresent, step -> step.flatMap(KeyTrace::down))
+        .map(Optional::orElseThrow)
+        .toList();
+  }
+
+  /** The same keys in another site, whose columns are these under other ids. */
+  KeyTrace at(PlanSite twin) {
+    List<Attribute> own = Scala.list(site.node.output());
+    Map<ExprId, Expression> names = new HashMap<>();
+    for (int i = 0; i < own.size(); i++) {
+      names.put(own.get(i).exprId(), twin.node.output().apply(i));
+    }
+    return new KeyTrace(twin, renamed(names));
+  }
+
+  private Optional<KeyTrace> down() {
+    SparkPlan node = site.node;
+    if (!Scala.list(node.expressions()).stream().allMatch(Expression::deterministic)) {
+      return Optional.empty();
+    }
+    if (isTransparent(node)
+        || (node instanceof ShuffleExchangeExec
+            && node.outputPartitioning() instanceof HashPartitioning)) {
+      return into(0, keys);
+    } else if (node instanceof ProjectExec project) {
+      return into(0, unaliased(Scala.list(project.projectList())));
+    } else if (node instanceof BaseAggregateExec aggregate) {
+      // A computed group may have the id of the column that it is computed from.
+      Set<ExprId> groups =
+          Scala.list(aggregate.groupingExpressions()).stream()
+              .filter(Attribute.class::isInstance)
+              .map(NamedExpression::exprId)
+              .collect(Collectors.toSet());
+      return into(0, unaliased(Scala.list(aggregate.resultExpressions())))
+          .filter(below -> below.columns().allMatch(column -> groups.contains(column.exprId())));
+    } else if (node instanceof BaseJoinExec join) {
+      // Not into a side that the join fills with nulls.
+      JoinType type = join.joinType();
+      Optional<KeyTrace> left =
+          type instanceof InnerLike || keepsLeft(type) || type instanceof LeftSemi$
+              ? into(0, keys)
+              : Optional.empty();
+      return left.or(
+          () ->
+              type instanceof InnerLike || type instanceof RightOuter$
+                  ? into(1, keys)
+                  : Optional.empty());
+    }
+    return Optional.empty();
+  }
+
+  /** Whether a left row without a partner still counts, and a right one does not. */
+  static boolean keepsLeft(JoinType type) {
+    return type instanceof LeftOuter$ || type instanceof LeftAnti$ || type instanceof ExistenceJoin;
+  }
+
+  private Optional<KeyTrace> into(int child, List<Expression> named) {
+    KeyTrace below = new KeyTrace(site.children.get(child), named);
+    return below.columns().allMatch(below.site.node.outputSet()::contains)
+        ? Optional.of(below)
+        : Optional.empty();
+  }
+
+  private Stream<Attribute> columns() {
+    return keys.stream().flatMap(key -> Scala.list(key.references()).stream());
+  }
+
+  /** A column that is computed becomes one that no input has. */
+  private List<Expression> unaliased(List<NamedExpression> results) {
+    Map<ExprId, Expression> names = new HashMap<>();
+    for (NamedExpression result : results) {
+      if (result instanceof Alias alias) {
+        names.put(
+            alias.exprId(),
+            alias.child() instanceof Attribute column ? column : alias.toAttribute().newInstance());
+      }
+    }
+    return renamed(names);
+  }
+
+  private List<Expression> renamed(Map<ExprId, Expression> names) {
+    return keys.stream()
+        .map(
+            key ->
+                key.transformUp(
+                    Scala.total(
+                        part ->
+                            part instanceof Attribute column
+                                ? names.getOrDefault(column.exprId(), part)
+                                : part)))
+        .toList();
+  }
+}

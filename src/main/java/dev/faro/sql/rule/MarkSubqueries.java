@@ -1,0 +1,39 @@
+package dev.faro.sql.rule;
+
+import dev.faro.shim.Scala;
+import java.util.List;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.ReturnAnswer;
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.SparkStrategy;
+
+/**
+ * Plans nothing, and marks the joins of subqueries. A subquery is planned alone and before its
+ * query, which could not reuse its exchanges if they had been filtered.
+ */
+public final class MarkSubqueries extends SparkStrategy {
+  private static final TreeNodeTag<Boolean> IN_SUBQUERY = new TreeNodeTag<>("faro.inSubquery");
+
+  public MarkSubqueries() {}
+
+  @Override
+  public scala.collection.immutable.List<SparkPlan> apply(LogicalPlan plan) {
+    if (plan instanceof ReturnAnswer) {
+      Scala.list(plan.subqueriesAll()).forEach(MarkSubqueries::mark);
+    }
+    return Scala.seq(List.of());
+  }
+
+  static boolean isMarked(SparkPlan join) {
+    return join.logicalLink().exists(link -> link.getTagValue(IN_SUBQUERY).isDefined());
+  }
+
+  private static void mark(LogicalPlan node) {
+    if (node instanceof Join) {
+      node.setTagValue(IN_SUBQUERY, true);
+    }
+    Scala.list(node.children()).forEach(MarkSubqueries::mark);
+  }
+}

@@ -1,0 +1,130 @@
+package dev.faro.sql.rule;
+
+import dev.faro.combine.Combiner;
+import dev.faro.config.Setting;
+import dev.faro.config.Settings;
+import dev.faro.exchange.write.RowOutlet;
+import dev.faro.shim.Scala;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
+import org.apache.spark.sql.catalyst.expressions.aggregate.BitAndAgg;
+import org.apache.spark.sql.catalyst.expressions.aggregate.BitOrAgg;
+import org.apache.spark.sql.catalyst.expressions.aggregate.BitXorAgg;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
+import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Partial$;
+import org.apache.spark.sql.catalyst.expressions.aggregate.PartialMerge$;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
+import org.apache.spark.sql.faro.FaroCombineExec;
+import org.apache.spark.sql.faro.FaroMergeMapsExec;
+
+/** Puts the node that judges a partial aggregate below one that feeds an exchange. */
+final class PartialAggregates {
+  /** No order of their input gives another answer, but for the rounding of floating point. */
+  static final Set<Class<?>> ORDER_FREE =
+      Set.of(
+          Average.class,
+          BitAndAgg.class,
+          BitOrAgg.class,
+          BitXorAgg.class,
+          Count.class,
+          Max.class,
+          Min.class,
+          Sum.class);
+
+  /** A row's code is one method, which the JIT compiles only if it is small. */
+  private static final int MAX_COLUMNS = 32;
+
+  private PartialAggregates() {}
+
+  /** Takes an exchange's input, and returns it with the node if it can have one. */
+  static SparkPlan judged(SparkPlan input, Setting.Source settings) {
+    if (input instanceof FaroMergeMapsExec merged) {
+      return input.withNewChildren(Scala.seq(List.of(judged(merged.child(), settings))));
+    }
+    if (!(input instanceof HashAggregateExec aggregate)
+        || !Settings.ADAPTIVE_COMBINE.from(settings)
+        || !mayBePassed(aggregate)) {
+      return input;
+    }
+    List<Expression> keys =
+        Scala.list(aggregate.groupingExpressions()).stream()
+            .map(key -> key instanceof Alias alias ? alias.child() : (Expression) key)
+            .toList();
+    List<Expression> alone = new ArrayList<>(keys);
+    Scala.list(aggregate.aggregateExpressions())
+        .forEach(function -> alone.addAll(bufferOfOneRow(function)));
+    Combiner combiner = new Combiner(Settings.COMBINE_TRIAL_ROWS.from(settings), new RowOutlet());
+    return input.withNewChildren(
+        Scala.seq(
+            List.of(
+                new FaroCombineExec(
+                    KeyTrace.hashOf(keys), Scala.seq(alone), combiner, aggregate.child()))));
+  }
+
+  /**
+   * An aggregate that asks for no distribution is always followed by one that merges its groups.
+   */
+  private static boolean mayBePassed(HashAggregateExec aggregate) {
+    int columns =
+        aggregate.groupingExpressions().size() + aggregate.aggregateBufferAttributes().size();
+    return aggregate.requiredChildDistributionExpressions().isEmpty()
+        && !aggregate.isStreaming()
+        && !(aggregate.child() instanceof FaroCombineExec)
+        && aggregate.groupingExpressions().nonEmpty()
+        && aggregate.output().size() == columns
+        && columns <= MAX_COLUMNS
+        && aggregate.subqueries().isEmpty()
+        && Scala.list(aggregate.expressions()).stream().allMatch(Expression::deterministic)
+        && Scala.list(aggregate.aggregateExpressions()).stream()
+            .allMatch(
+                function ->
+                    (function.mode() instanceof Partial$
+                            || function.mode() instanceof PartialMerge$)
+                        && function.filter().isEmpty()
+                        && ORDER_FREE.contains(function.aggregateFunction().getClass()))
+        && readsOwnInput(aggregate);
+  }
+
+  /** Spark may bind a merged buffer by its position, where a copy has given it other ids. */
+  private static boolean readsOwnInput(HashAggregateExec aggregate) {
+    return Scala.list(aggregate.aggregateExpressions()).stream()
+        .flatMap(function -> bufferOfOneRow(function).stream())
+        .allMatch(field -> field.references().subsetOf(aggregate.inputSet()));
+  }
+
+  private static List<Expression> bufferOfOneRow(AggregateExpression expression) {
+    DeclarativeAggregate function = (DeclarativeAggregate) expression.aggregateFunction();
+    List<ExprId> buffer =
+        Scala.list(function.aggBufferAttributes()).stream()
+            .map(AttributeReference::exprId)
+            .toList();
+    List<Expression> initial = Scala.list(function.initialValues());
+    return Scala.list(
+            expression.mode() instanceof Partial$
+                ? function.updateExpressions()
+                : function.mergeExpressions())
+        .stream()
+        .map(
+            step ->
+                step.transformUp(
+                    Scala.total(
+                        part ->
+                            part instanceof AttributeReference field
+                                    && buffer.contains(field.exprId())
+                                ? initial.get(buffer.indexOf(field.exprId()))
+                                : part)))
+        .toList();
+  }
+}

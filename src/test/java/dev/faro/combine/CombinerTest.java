@@ -1,0 +1,89 @@
+package dev.faro.combine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import dev.faro.testing.PlanMetrics;
+import dev.faro.testing.Rows;
+import dev.faro.testing.TestSpark;
+import dev.faro.testing.faults.FaultSuite;
+import dev.faro.testing.faults.Query;
+import java.util.Map;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.faro.FaroCombineExec;
+import org.apache.spark.unsafe.hash.Murmur3_x86_32;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CombinerTest extends FaultSuite {
+  private static final int ROWS = 40_000;
+  private static final int TRIAL = 1000;
+
+  @Override
+  protected TestSpark start() {
+    return TestSpark.start(Map.of("spark.faro.adaptiveCombine.trialRows", "" + TRIAL));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void rowsThatStartAGroupEachPassBy(boolean adaptive) {
+    long passed =
+        passedBy(
+            Map.of("spark.sql.adaptive.enabled", "" + adaptive),
+            "id % 30000",
+            "count(*), count(v), sum(v), avg(v), min(v), max(v), bit_xor(v), sum(decimal(v) * 0.01), avg(cast(v AS decimal(30, 2)))");
+
+    assertThat(passed).isEqualTo(ROWS - TRIAL + 1);
+  }
+
+  @Test
+  void distinctGroupsAndTheirMergedBuffersPassBy() {
+    assertThat(passedBy(Map.of(), "id % 30000", "count(DISTINCT v % 7), sum(v)"))
+        .isGreaterThan(ROWS);
+  }
+
+  @Test
+  void fewGroupsAreAllCombined() {
+    assertThat(passedBy(Map.of(), "id % 700", "sum(v)")).isZero();
+  }
+
+  @Test
+  void combiningStartsAgainWhenKeysComeBack() {
+    assertThat(passedBy(Map.of(), "id % 4200", "sum(v)")).isEqualTo(8 * TRIAL);
+  }
+
+  @Test
+  void anAggregateThatDependsOnOrderKeepsEveryRow() {
+    assertThat(passedBy(Map.of(), "id % 30000", "first(v), last(v)")).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"spark.faro.adaptiveCombine.enabled", "spark.sql.codegen.wholeStage"})
+  void itCanBeOff(String key) {
+    assertThat(passedBy(Map.of(key, "false"), "id", "sum(v)")).isZero();
+  }
+
+  @Test
+  void theCountIsWithinAFewPercent() {
+    DistinctCount count = new DistinctCount();
+    for (int distinct = 1; distinct <= 1 << 22; distinct++) {
+      count.add(Murmur3_x86_32.hashInt(distinct, 42));
+      count.add(Murmur3_x86_32.hashInt(distinct / 2 + 1, 42));
+      if (Integer.bitCount(distinct) == 1) {
+        assertThat(count.estimate()).isCloseTo(distinct, withinPercentage(5));
+      }
+    }
+  }
+
+  private long passedBy(Map<String, String> settings, String key, String functions) {
+    String sql =
+        "SELECT k, t, %s FROM (SELECT nullif(%s, 3) k, string(%2$s %% 5) t, nullif(id * 13 %% 101, 7) v FROM range(0, %d, 1, 1) UNION ALL SELECT -1, '1', 1) GROUP BY 1, 2"
+            .formatted(functions, key, ROWS);
+    Dataset<Row> query = spark.session(settings).sql(sql);
+    assertThat(new Query(query).rowsVia("local"))
+        .isEqualTo(Rows.sorted(spark.stockSession().sql(sql)));
+    return PlanMetrics.sum(query, FaroCombineExec.class, "rows");
+  }
+}

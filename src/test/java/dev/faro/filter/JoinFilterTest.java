@@ -1,0 +1,215 @@
+package dev.faro.filter;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.faro.testing.PlanMetrics;
+import dev.faro.testing.Rows;
+import dev.faro.testing.TestSpark;
+import dev.faro.testing.faults.FaultSuite;
+import dev.faro.testing.faults.HookedBackend;
+import dev.faro.testing.faults.Hooks;
+import dev.faro.testing.faults.LocalFiles;
+import dev.faro.testing.faults.Point;
+import dev.faro.testing.faults.Query;
+import dev.faro.testing.faults.Wait;
+import java.io.File;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
+import org.apache.spark.sql.faro.FaroJoinFilterExec;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A fact has one of 2,000 items, or none. An item has one of 20 kinds, and one has no id. */
+class JoinFilterTest extends FaultSuite {
+  private static final int FACTS = 20_000;
+  private static final String FEW = "(SELECT * FROM items WHERE kind = 3)";
+
+  @Override
+  protected TestSpark start() {
+    TestSpark started =
+        TestSpark.start(
+            Map.of(
+                "spark.master",
+                "local[2,2]",
+                "spark.sql.shuffle.partitions",
+                "3",
+                "spark.sql.autoBroadcastJoinThreshold",
+                "-1",
+                "spark.faro.joinFilter.minScanSize",
+                "40k"));
+    for (String table :
+        List.of(
+            "facts USING parquet AS SELECT id, nullif(id %% 2000, 5) item, xxhash64(id) %% 100 amount, md5(string(id)) note FROM range(0, %d, 1, 2)"
+                .formatted(FACTS),
+            "items USING parquet AS SELECT nullif(id, 3) item, id % 20 kind FROM range(0, 2000, 1, 2)",
+            "kinds USING parquet AS SELECT id kind, string(id) name FROM range(0, 20, 1, 1)")) {
+      started.session().sql("CREATE TABLE " + table);
+    }
+    return started;
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "* FROM facts f JOIN FEW i ON f.item = i.item",
+        "* FROM facts f JOIN FEW i ON f.item <=> i.item",
+        "/*+ SHUFFLE_HASH(i) */ * FROM facts f JOIN FEW i ON f.item = i.item AND amount > kind",
+        "* FROM facts f JOIN (SELECT int(item) item FROM FEW) i ON f.item = i.item",
+        "* FROM facts f RIGHT JOIN FEW i ON f.item = i.item",
+        "* FROM facts f SEMI JOIN FEW i ON f.item = i.item",
+        "* FROM FEW i LEFT JOIN facts f ON f.item = i.item",
+        "* FROM FEW i ANTI JOIN facts f ON f.item = i.item AND id + kind > 19000",
+        "* FROM FEW i WHERE item < 99 OR EXISTS (SELECT 1 FROM facts f WHERE f.item = i.item AND amount + id > 0)",
+        "* FROM FEW i JOIN (SELECT item, sum(amount), max(note) FROM facts GROUP BY 1) f ON f.item = i.item",
+        "* FROM facts f JOIN items i ON f.item = i.item JOIN kinds k ON i.kind = k.kind WHERE name = '3'"
+      })
+  void rowsWithoutAPartnerAreDropped(String query) {
+    assertThat(dropped(run(query, Map.of()))).isGreaterThan(FACTS * 9 / 10);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "* FROM facts f LEFT JOIN FEW i ON f.item = i.item",
+        "* FROM facts f FULL JOIN FEW i ON f.item = i.item",
+        "* FROM facts f ANTI JOIN FEW i ON f.item = i.item",
+        "* FROM facts f JOIN items i ON f.item = i.item",
+        "* FROM (SELECT *, rank() OVER (ORDER BY id) r FROM facts) f JOIN FEW i ON f.item = i.item",
+        "* FROM (SELECT amount, max(item) item, max(note) FROM facts GROUP BY 1) f JOIN FEW i ON f.item = i.item",
+        "* FROM (SELECT f.item FROM kinds k LEFT JOIN facts f ON k.kind = f.id) f JOIN FEW i ON f.item <=> i.item",
+        "* FROM facts f JOIN (SELECT * FROM items WHERE rand(1) < 0.1) i ON f.item = i.item",
+        "count(note) > 0 FROM facts f JOIN (SELECT * FROM FEW LIMIT 9) i ON f.item = i.item"
+      })
+  void rowsThatCountOrCouldCountAreKept(String query) {
+    assertThat(dropped(run(query, Map.of()))).isZero();
+  }
+
+  @Test
+  void anExchangeThatIsReusedIsNotFiltered() {
+    Dataset<Row> query =
+        run(
+            "f.* FROM facts f JOIN FEW i ON f.item = i.item UNION ALL SELECT f.* FROM facts f JOIN (SELECT * FROM items WHERE kind = 4) i ON f.item = i.item",
+            Map.of());
+
+    assertThat(dropped(query)).isZero();
+    assertThat(PlanMetrics.nodes(query, ReusedExchangeExec.class)).hasSize(1);
+  }
+
+  @Test
+  void aQueryStillSharesExchangesWithItsSubquery() {
+    String joined = "facts f JOIN FEW i ON f.item = i.item";
+    Dataset<Row> query =
+        run(
+            "id, note, (SELECT avg(id + length(note)) FROM %s) FROM %1$s".formatted(joined),
+            Map.of());
+
+    assertThat(PlanMetrics.nodes(query, ReusedExchangeExec.class)).hasSize(2);
+  }
+
+  @Test
+  void aSourceThatIsReusedFiltersForBoth() {
+    Dataset<Row> query =
+        run("* FROM facts f JOIN FEW a ON f.item = a.item JOIN FEW b ON f.id = b.item", Map.of());
+
+    assertThat(dropped(query)).isGreaterThan(FACTS * 9 / 10);
+    assertThat(PlanMetrics.nodes(query, ReusedExchangeExec.class)).hasSize(1);
+  }
+
+  @Test
+  void aJoinThatBecomesABroadcastOrIsEmptyDoesNotWait() {
+    Map<String, String> broadcast = Map.of("spark.sql.adaptive.autoBroadcastJoinThreshold", "10k");
+    run(
+        "* FROM facts f JOIN items i ON f.item = i.item JOIN kinds k ON i.kind = k.kind WHERE name = '3'",
+        broadcast);
+    String none =
+        "SELECT * FROM facts f JOIN (SELECT * FROM items WHERE kind + item < 0) i ON f.item = i.item";
+    assertThat(spark.session().sql(none).collectAsList()).isEmpty();
+    awaitNoHeldStage();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "spark.faro.joinFilter.maxKeys, 50",
+    "spark.faro.joinFilter.enabled, false",
+    "spark.faro.joinFilter.minScanSize, 1g",
+    "spark.sql.adaptive.enabled, false"
+  })
+  void itKeepsToItsSettings(String key, String value) {
+    assertThat(dropped(run("* FROM facts f JOIN FEW i ON f.item = i.item", Map.of(key, value))))
+        .isZero();
+  }
+
+  @Test
+  void bothSidesCanBeLostAndRunAgain() {
+    Dataset<Row> query = run("* FROM FEW i LEFT JOIN facts f ON f.item = i.item", Map.of());
+    List<String> first = Rows.sorted(query);
+    long once = dropped(query);
+
+    LocalFiles.all(spark).stream()
+        .filter(file -> file.getName().endsWith(".data"))
+        .forEach(File::delete);
+
+    assertThat(Rows.sorted(query)).isEqualTo(first);
+    assertThat(log.fetchFailures()).isNotEmpty();
+    assertThat(dropped(query)).isGreaterThan(once);
+  }
+
+  @Test
+  void aSourceThatFailsEndsTheQueryAndItsHeldStage() {
+    Hooks.at(
+        Point.DRAINING,
+        call -> {
+          throw new IOException("staged");
+        });
+    Dataset<Row> query =
+        spark
+            .session(Map.of("spark.faro.backend", HookedBackend.LOCAL))
+            .sql("SELECT * FROM facts f JOIN %s i ON f.item = i.item".formatted(FEW));
+
+    assertThatThrownBy(query::collect).hasMessageContaining("staged");
+    awaitNoHeldStage();
+    assertThat(
+            new Query(query)
+                .exchanges().stream()
+                    .map(exchange -> log.runsOf(exchange.shuffleDependency().shuffleId())))
+        .containsExactlyInAnyOrder(0, 1);
+  }
+
+  @Test
+  void theFilterHasEveryKeyAndFewOthers() {
+    int[] hashes = new Random(1).ints(100_000).toArray();
+    BloomFilter filter = BloomFilter.of(List.of(hashes));
+
+    assertThat(IntStream.of(hashes).allMatch(filter::mightContain)).isTrue();
+    assertThat(new Random(2).ints(100_000).filter(filter::mightContain).count()).isLessThan(800);
+  }
+
+  private Dataset<Row> run(String select, Map<String, String> settings) {
+    String sql = "SELECT " + select.replace("FEW", FEW);
+    Dataset<Row> query = spark.session(settings).sql(sql);
+    assertThat(new Query(query).rowsVia("local"))
+        .isEqualTo(Rows.sorted(spark.stockSession().sql(sql)));
+    return query;
+  }
+
+  private static long dropped(Dataset<Row> query) {
+    return PlanMetrics.sum(query, FaroJoinFilterExec.class, "rows");
+  }
+
+  private static void awaitNoHeldStage() {
+    Wait.until(
+        "held stages to end",
+        () ->
+            Thread.getAllStackTraces().keySet().stream()
+                .noneMatch(thread -> thread.getName().startsWith("faro-held")));
+  }
+}

@@ -1,0 +1,152 @@
+package dev.faro.sort;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.faro.testing.Directories;
+import dev.faro.testing.PlanMetrics;
+import dev.faro.testing.TestSpark;
+import dev.faro.testing.faults.FaultSuite;
+import dev.faro.testing.faults.Glutton;
+import dev.faro.testing.faults.Query;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.faro.FaroSortExec;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
+import org.junit.jupiter.api.Test;
+
+/** Whole queries, in a task that may hold 12 MB and whose spills are encrypted. */
+class ColumnSortTest extends FaultSuite {
+  private static final String ROWS =
+      "(SELECT id, if(id % 11 = 0, null, id * 7919 % 1000) AS key, string(id * 31 % 977) AS text FROM range(0, ?, 1, 2))";
+
+  @Override
+  protected TestSpark start() {
+    return TestSpark.start(
+        Map.of(
+            "spark.master",
+            "local[1]",
+            "spark.testing.memory",
+            "20000000",
+            "spark.testing.reservedMemory",
+            "0",
+            "spark.buffer.pageSize",
+            "256k",
+            "spark.io.encryption.enabled",
+            "true",
+            "spark.sql.shuffle.partitions",
+            "1",
+            "spark.sql.autoBroadcastJoinThreshold",
+            "-1"));
+  }
+
+  @Test
+  void aSmallSortStaysInMemory() {
+    Dataset<Row> query =
+        assertInSparksOrder(
+            spark.session(),
+            "SELECT * FROM %s ORDER BY key DESC, text, id".formatted(rows(30_000)));
+
+    assertThat(PlanMetrics.sum(query, FaroSortExec.class, "sortedRows")).isEqualTo(30_000);
+    assertThat(PlanMetrics.sum(query, FaroSortExec.class, "spillSize")).isZero();
+  }
+
+  @Test
+  void aSortThatIsRefusedMemoryMergesItsSpills() {
+    Dataset<Row> query =
+        assertInSparksOrder(
+            spark.session(),
+            "SELECT * FROM %s ORDER BY key NULLS LAST, id DESC".formatted(rows(500_000)));
+
+    assertThat(PlanMetrics.sum(query, FaroSortExec.class, "spillSize")).isGreaterThan(15_000_000);
+    assertThat(PlanMetrics.sum(query, FaroSortExec.class, "peakMemory")).isLessThan(14_000_000);
+    assertThat(Directories.filesBelow(spark.directory().toFile()))
+        .noneMatch(file -> file.getName().startsWith("temp_local"));
+  }
+
+  @Test
+  void aSortThatIsBeingReadGivesItsMemoryUp() {
+    SparkSession session = spark.session();
+    session
+        .udf()
+        .register(
+            "squeeze",
+            functions
+                .udf((UDF1<Long, Long>) ColumnSortTest::squeeze, DataTypes.LongType)
+                .asNondeterministic());
+    Dataset<Row> query =
+        session
+            .sql("SELECT * FROM %s ORDER BY id".formatted(rows(100_000)))
+            .selectExpr("squeeze(id)");
+
+    assertThat(query.collectAsList().stream().mapToLong(row -> row.getLong(0)).toArray())
+        .isEqualTo(LongStream.range(0, 100_000).toArray());
+    assertThat(PlanMetrics.sum(query, FaroSortExec.class, "spillSize")).isPositive();
+  }
+
+  @Test
+  void aJoinThatEndsEarlyFreesItsLongerSide() {
+    Dataset<Row> query =
+        spark
+            .session()
+            .sql("SELECT * FROM %s a JOIN range(5) b ON a.id = b.id".formatted(rows(100_000)));
+
+    List<Long> heldAfterwards =
+        query
+            .javaRDD()
+            .mapPartitions(
+                rows -> {
+                  rows.forEachRemaining(row -> {});
+                  return List.of(
+                          TaskContext.get().taskMemoryManager().getMemoryConsumptionForThisTask())
+                      .iterator();
+                })
+            .collect();
+
+    assertThat(heldAfterwards).containsExactly(0L);
+  }
+
+  @Test
+  void otherSortsAndTheSwitchLeaveSparksNode() {
+    for (String query :
+        List.of("SELECT * FROM %s ORDER BY -id", "SELECT id, array(text) FROM %s ORDER BY id")) {
+      assertThat(
+              PlanMetrics.nodes(
+                  assertInSparksOrder(spark.session(), query.formatted(rows(99))),
+                  FaroSortExec.class))
+          .isEmpty();
+    }
+    SparkSession off = spark.session(Map.of("spark.faro.columnSort.enabled", "false"));
+    assertThat(
+            PlanMetrics.nodes(
+                assertInSparksOrder(off, "SELECT * FROM %s ORDER BY text, id".formatted(rows(99))),
+                FaroSortExec.class))
+        .isEmpty();
+  }
+
+  private Dataset<Row> assertInSparksOrder(SparkSession session, String sql) {
+    Dataset<Row> query = session.sql(sql);
+    assertThat(query.collectAsList().equals(spark.stockSession().sql(sql).collectAsList()))
+        .as(sql)
+        .isTrue();
+    new Query(query).assertCarriedBy("local");
+    return query;
+  }
+
+  private static String rows(int count) {
+    return ROWS.replace("?", "" + count);
+  }
+
+  private static Long squeeze(Long id) {
+    if (id == 5000) {
+      new Glutton(TaskContext.get().taskMemoryManager()).takeEverythingAndGiveItBack();
+    }
+    return id;
+  }
+}
