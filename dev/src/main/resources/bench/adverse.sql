@@ -22,7 +22,7 @@ SELECT /*+ REPARTITION(200, o_custkey) */ o_custkey, to_json(struct(*)) AS docum
 SELECT /*+ REPARTITION(1000, id) */ id, id % 7 AS small, id * 0.01 AS price, concat('item ', id) AS name
 FROM range(0, 100000, 1, 50);
 
--- The widest rows that the cost rule leaves to Faro.
+
 -- case: 100-columns
 SET spark.sql.parser.quotedRegexColumnNames=true;
 SELECT /*+ REPARTITION(200, id) */ id, `c[0-9][0-9]?` FROM many_columns;

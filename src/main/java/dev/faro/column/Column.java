@@ -33,13 +33,32 @@ public abstract sealed class Column
   }
 
   public final void setNull(int row) {
+    nullsToSet()[row] = 1;
+  }
+
+  /** As {@link #nulls}, for a caller that has one to set. */
+  public final byte[] nullsToSet() {
     if (!anyNull) {
       anyNull = true;
       if (nulls.length < capacity) {
         nulls = new byte[capacity];
       }
     }
-    nulls[row] = 1;
+    return nulls;
+  }
+
+  /** Marks the nulls of a run, with no branch on each. */
+  final void markNulls(int first, Slots slots) {
+    int any = 0;
+    for (int i = 0; i < slots.count; i++) {
+      any |= slots.positions[i];
+    }
+    if (any < 0) {
+      byte[] marks = nullsToSet();
+      for (int i = 0; i < slots.count; i++) {
+        marks[first + i] = (byte) (slots.positions[i] >>> 31);
+      }
+    }
   }
 
   /** Adds rows that the caller then fills, and returns the first. Children do not grow with it. */

@@ -42,13 +42,10 @@ public final class LongColumn extends Column implements FlatColumn {
   @Override
   void append(Slots slots) {
     int first = extend(slots.count);
+    markNulls(first, slots);
     for (int i = 0; i < slots.count; i++) {
-      int at = slots.positions[i];
-      if (at == Slots.NULL) {
-        appendNull(first + i);
-      } else {
-        values[first + i] = slots.longAt(at);
-      }
+      int present = ~(slots.positions[i] >> 31);
+      values[first + i] = slots.longAt(slots.positions[i] & present) & present;
     }
   }
 
@@ -95,6 +92,16 @@ public final class LongColumn extends Column implements FlatColumn {
     for (int i = 0; i < places.count; i++) {
       if (!places.isNull(i)) {
         out.putLong(places.positions[i], values[first + i]);
+      }
+    }
+  }
+
+  /** A null's zero is written too, which spares a branch. */
+  @Override
+  void writeField(int first, Places rows, RowBuffer out, int slot) {
+    for (int i = 0; i < rows.count; i++) {
+      if (rows.origins[i] != Places.NULL) {
+        out.putLong(rows.origins[i] + slot, values[first + i]);
       }
     }
   }

@@ -42,9 +42,9 @@ final class Places {
     }
     byte[] nulls = field.nulls();
     for (int i = 0; nulls != null && i < count; i++) {
-      if (nulls[first + i] != 0 && origins[i] != NULL) {
-        out.setBit(origins[i], ordinal);
-        positions[i] = NULL;
+      if (origins[i] != NULL) {
+        out.addBit(origins[i], ordinal, nulls[first + i]);
+        positions[i] |= -nulls[first + i];
       }
     }
   }

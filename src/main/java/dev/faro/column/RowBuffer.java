@@ -45,9 +45,10 @@ final class RowBuffer {
     putLong(slot, ((long) (start - origin) << 32) | count);
   }
 
-  void setBit(int bitmap, int bit) {
+  /** Sets the bit if the value is 1, and leaves it if that is 0. */
+  void addBit(int bitmap, int bit, long value) {
     int word = bitmap + (bit >>> 6) * Long.BYTES;
-    putLong(word, (long) LONG.get(bytes, word) | (1L << bit));
+    putLong(word, (long) LONG.get(bytes, word) | (value << bit));
   }
 
   void putLong(int at, long value) {

@@ -13,6 +13,12 @@ public final class RowView {
   /** A block stays in the fastest cache while each column is written across it. */
   private static final int BLOCK_BYTES = 24 << 10;
 
+  /**
+   * Rows of many columns leave that cache, since a visit to a column costs as much as many values.
+   */
+  private static final int BLOCK_BYTES_PER_FIELD = 512;
+
+  private final int blockBytes;
   private final RowBuffer buffer = new RowBuffer();
   private final Places block = new Places();
   private final UnsafeRow row;
@@ -20,6 +26,7 @@ public final class RowView {
 
   public RowView(int fields) {
     row = new UnsafeRow(fields);
+    blockBytes = Math.max(BLOCK_BYTES, BLOCK_BYTES_PER_FIELD * fields);
   }
 
   /** Builds at least the first of a range of rows, and returns how many. */
@@ -31,7 +38,7 @@ public final class RowView {
     do {
       block.origins[count] = bytes;
       bytes += block.sizes[count++];
-    } while (count < measured && block.sizes[count] <= BLOCK_BYTES - bytes);
+    } while (count < measured && block.sizes[count] <= blockBytes - bytes);
     rowsToMeasure = count < measured ? count + 1 : Math.min(Places.CAPACITY, 2 * rowsToMeasure);
     block.count = count;
     buffer.reset(bytes);

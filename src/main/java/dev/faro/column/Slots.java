@@ -48,7 +48,9 @@ final class Slots {
     int slot = UnsafeLayout.bitmapBytes(fieldCount) + Long.BYTES * ordinal;
     for (int i = 0; i < count; i++) {
       int origin = origins[i];
-      positions[i] = isBitSet(origin, ordinal) ? NULL : origin + slot;
+      // All ones for a null, with no branch to mispredict.
+      int absent = -(int) ((longAt(origin + (ordinal >>> 6) * Long.BYTES) >>> ordinal) & 1);
+      positions[i] = (origin + slot) | absent;
     }
   }
 

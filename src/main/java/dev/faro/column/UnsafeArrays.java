@@ -72,7 +72,7 @@ final class UnsafeArrays {
         for (; i < stop; i++, index++) {
           elements.positions[i] = slots + index * width;
           if (child.isNull(run + i)) {
-            out.setBit(array + Long.BYTES, index);
+            out.addBit(array + Long.BYTES, index, 1);
             elements.positions[i] = Places.NULL;
           } else if (!fixedWidth) {
             elements.origins[i] = array;

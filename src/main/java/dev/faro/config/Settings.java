@@ -46,7 +46,7 @@ public final class Settings {
   public static final Setting<Integer> MAX_COLUMNS =
       declare(
           "cost.maxColumns",
-          "100",
+          "512",
           Parsers.integer(0, Integer.MAX_VALUE),
           QUERY,
           "An exchange with more columns, nested ones included, is left to Spark's sort shuffle if"
@@ -55,10 +55,10 @@ public final class Settings {
   public static final Setting<Codec> CODEC =
       declare(
           "compression.codec",
-          "lz4",
+          AUTO,
           Parsers.choice(Codec.class),
           QUERY,
-          "How frames are compressed. `zstd` gives fewer bytes for more CPU.");
+          "How frames are compressed. `zstd` gives fewer bytes than `lz4` for more CPU. `auto` is `lz4`, but for text such as random identifiers, which only `zstd` shrinks.");
 
   public static final Setting<Integer> ZSTD_LEVEL =
       declare(
@@ -176,6 +176,14 @@ public final class Settings {
           Parsers.integer(1, Integer.MAX_VALUE),
           QUERY,
           "A task judges its partial aggregate each time that it has seen this many more rows.");
+
+  public static final Setting<Boolean> BATCH_SELECT =
+      declare(
+          "batchSelect.enabled",
+          "true",
+          Parsers.flag(),
+          QUERY,
+          "Gives an exchange a scan's batches, and not rows, where the plan only picks columns and drops null keys between them.");
 
   public static final Setting<Boolean> COLUMN_SORT =
       declare(

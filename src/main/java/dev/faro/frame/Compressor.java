@@ -12,22 +12,19 @@ final class Compressor implements AutoCloseable {
   /** A shorter section seldom shrinks, and the native call costs more than it could save. */
   private static final int MIN_BYTES = 64;
 
-  private final @Nullable LZ4Compressor lz4;
-  private final @Nullable ZstdCompressCtx zstd;
+  private final LZ4Compressor lz4 = LZ4Factory.fastestInstance().fastCompressor();
+  private final int zstdLevel;
+  private @Nullable ZstdCompressCtx zstd;
 
-  Compressor(Compression compression) {
-    lz4 = compression.codec() == Codec.LZ4 ? LZ4Factory.fastestInstance().fastCompressor() : null;
-    zstd =
-        compression.codec() == Codec.ZSTD
-            ? new ZstdCompressCtx().setLevel(compression.zstdLevel())
-            : null;
+  Compressor(int zstdLevel) {
+    this.zstdLevel = zstdLevel;
   }
 
   /** Appends a section to {@code out}, compressed if that makes it smaller. */
-  Envelope.Section store(ByteSink section, ByteSink out) {
+  Envelope.Section store(Codec codec, ByteSink section, ByteSink out) {
     int raw = section.length();
     int start = out.length();
-    int stored = raw < MIN_BYTES ? raw : compress(section.bytes(), raw, out);
+    int stored = raw < MIN_BYTES ? raw : compress(codec, section.bytes(), raw, out);
     if (stored < raw) {
       out.truncate(start + stored);
       return new Envelope.Section(raw, stored);
@@ -37,12 +34,15 @@ final class Compressor implements AutoCloseable {
     return new Envelope.Section(raw, raw);
   }
 
-  private int compress(byte[] source, int length, ByteSink out) {
-    if (lz4 != null) {
+  private int compress(Codec codec, byte[] source, int length, ByteSink out) {
+    if (codec == Codec.LZ4) {
       int room = lz4.maxCompressedLength(length);
       int at = out.extend(room);
       return lz4.compress(source, 0, length, out.bytes(), at, room);
-    } else if (zstd != null) {
+    } else if (codec == Codec.ZSTD) {
+      if (zstd == null) {
+        zstd = new ZstdCompressCtx().setLevel(zstdLevel);
+      }
       int room = (int) Zstd.compressBound(length);
       int at = out.extend(room);
       return zstd.compressByteArray(out.bytes(), at, room, source, 0, length);

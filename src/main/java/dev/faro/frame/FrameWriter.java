@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * thread-safe.
  */
 public final class FrameWriter implements AutoCloseable {
-  private final Codec codec;
+  private final CodecChoice codecs;
   private final Compressor compressor;
   private final @Nullable Seal seal;
   private final ByteSink envelope = new ByteSink();
@@ -17,8 +17,8 @@ public final class FrameWriter implements AutoCloseable {
 
   public FrameWriter(Compression compression, @Nullable SealKey key) {
     this.seal = key == null ? null : new Seal(key);
-    this.codec = compression.codec();
-    this.compressor = new Compressor(compression);
+    this.compressor = new Compressor(compression.zstdLevel());
+    this.codecs = new CodecChoice(compression.codec(), compressor);
   }
 
   /** Empties the payload into a frame, which is backed by an array and valid until the next. */
@@ -29,11 +29,12 @@ public final class FrameWriter implements AutoCloseable {
           "A row encodes to %d bytes, and a frame holds at most %d. Split the row, or set spark.faro.enabled=false for this query."
               .formatted(rawBytes, Payload.MAX_BYTES));
     }
+    Codec codec = codecs.of(payload, frame);
     // The envelope holds the stored lengths, so it is written last, just before the payload.
     frame.clear();
     frame.extend(Envelope.MAX_BYTES);
-    Envelope.Section numbers = compressor.store(payload.numbers(), frame);
-    Envelope.Section text = compressor.store(payload.text(), frame);
+    Envelope.Section numbers = compressor.store(codec, payload.numbers(), frame);
+    Envelope.Section text = compressor.store(codec, payload.text(), frame);
     payload.numbers().clear();
     payload.text().clear();
 

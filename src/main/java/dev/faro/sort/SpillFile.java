@@ -2,7 +2,6 @@ package dev.faro.sort;
 
 import dev.faro.column.RowCursor;
 import dev.faro.column.Table;
-import java.io.Closeable;
 import java.io.IOException;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.IOUtils;
@@ -31,7 +30,7 @@ final class SpillFile implements SortedRows, AutoCloseable {
   /** Empties a sorted buffer, and returns the size of the file. */
   long write(SortBuffer buffer, Table batch) throws IOException {
     RowCursor cursor = new RowCursor(row.numFields());
-    try (Closeable closing = writer::close) {
+    try {
       while (buffer.rows() > 0) {
         buffer.gather(batch);
         for (cursor.rewind(); cursor.hasNext(batch); ) {
@@ -39,6 +38,8 @@ final class SpillFile implements SortedRows, AutoCloseable {
           writer.write(next.getBaseObject(), next.getBaseOffset(), next.getSizeInBytes(), 0);
         }
       }
+    } finally {
+      writer.close();
     }
     return writer.getFile().length();
   }

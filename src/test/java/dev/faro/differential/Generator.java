@@ -42,7 +42,7 @@ final class Generator {
       30 spark.sql.shuffle.spreadNullJoinKeys.enabled true
       15 spark.faro.backend flight
       30 spark.faro.frame.encoding arrow
-      40 spark.faro.compression.codec zstd none
+      40 spark.faro.compression.codec lz4 zstd none
       30 spark.faro.write.bufferSize 16k
       30 spark.faro.frame.maxSize 1k
       30 spark.faro.read.batchRows 1 5

@@ -17,6 +17,7 @@ import org.apache.spark.sql.api.java.UDF2;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.faro.FaroCombineExec;
 import org.apache.spark.sql.faro.FaroJoinFilterExec;
+import org.apache.spark.sql.faro.FaroSelectExec;
 import org.apache.spark.sql.faro.FaroSortExec;
 import org.apache.spark.sql.types.DataTypes;
 import org.slf4j.Logger;
@@ -91,7 +92,10 @@ final class Judge implements AutoCloseable {
     }
   }
 
-  /** For each node beside the exchange, in how many queries it dropped, passed or sorted a row. */
+  /**
+   * For each node beside the exchange, in how many queries it dropped, passed, selected or sorted a
+   * row.
+   */
   Map<String, Integer> queriesActedOn() {
     return queriesActedOn;
   }
@@ -102,6 +106,9 @@ final class Judge implements AutoCloseable {
   }
 
   private static boolean acted(SparkPlan node) {
+    if (node instanceof FaroSelectExec) {
+      return node.longMetric("numOutputRows").value() > 0;
+    }
     return node instanceof FaroSortExec
         ? node.longMetric("sortedRows").value() > 0
         : (node instanceof FaroJoinFilterExec || node instanceof FaroCombineExec)

@@ -4,14 +4,17 @@ import dev.faro.shim.Scala;
 import dev.faro.testing.FinalPlan;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.optimizer.BuildSide;
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning;
 import org.apache.spark.sql.execution.CoalesceExec;
 import org.apache.spark.sql.execution.CoalescedPartitionSpec;
 import org.apache.spark.sql.execution.ColumnarToRowExec;
+import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.InputAdapter;
 import org.apache.spark.sql.execution.PartialReducerPartitionSpec;
+import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.ShufflePartitionSpec;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -25,6 +28,7 @@ import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike;
 import org.apache.spark.sql.faro.FaroGateExec;
 import org.apache.spark.sql.faro.FaroMergeMapsExec;
 import org.apache.spark.sql.faro.FaroRowsExec;
+import org.apache.spark.sql.faro.FaroSelectExec;
 import scala.Option;
 
 /** The operators of a plan, without what only says how they run or which shuffle they use. */
@@ -43,6 +47,13 @@ record Outline(SparkPlan node, List<Outline> children) {
         || node instanceof FaroGateExec
         || node instanceof FaroMergeMapsExec) {
       return of(node.children().head());
+    } else if (node instanceof FaroSelectExec select) {
+      // As the nodes of Spark's that it stands for.
+      SparkPlan rows =
+          select.notNull().isEmpty()
+              ? select.child()
+              : new FilterExec(Literal.TrueLiteral(), select.child());
+      return of(select.picked().isEmpty() ? rows : new ProjectExec(Scala.seq(List.of()), rows));
     }
     return new Outline(node, Scala.list(node.children()).stream().map(Outline::of).toList());
   }

@@ -52,7 +52,7 @@ public final class SegmentedFile implements AutoCloseable {
       // Most segments are a few kilobytes, and writing each with transferTo costs twice as much.
       ByteBuffer gathered = ByteBuffer.allocate(BUFFER_BYTES);
       segments.visitByPartition((offset, length) -> copy(source, offset, length, gathered, target));
-      target.write(gathered.array(), 0, gathered.position());
+      target.write(gathered.array(), gathered.arrayOffset(), gathered.position());
     }
   }
 
@@ -75,7 +75,7 @@ public final class SegmentedFile implements AutoCloseable {
       throws IOException {
     for (long done = 0; done < length; ) {
       if (gathered.position() == gathered.capacity()) {
-        target.write(gathered.array());
+        target.write(gathered.array(), gathered.arrayOffset(), gathered.position());
         gathered.clear();
       }
       gathered.limit((int) Math.min(gathered.capacity(), gathered.position() + length - done));

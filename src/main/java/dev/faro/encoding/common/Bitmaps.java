@@ -36,11 +36,14 @@ public final class Bitmaps {
 
   /** Marks the nulls among {@code count} rows from {@code first}, and returns how many are not. */
   public static int readValidity(byte[] bytes, int start, int count, Column column, int first) {
-    int present = count;
+    int present = 0;
     for (int i = 0; i < count; i++) {
-      if (!get(bytes, start, i)) {
-        column.setNull(first + i);
-        present--;
+      present += (bytes[start + (i >>> 3)] >>> (i & 7)) & 1;
+    }
+    if (present < count) {
+      byte[] nulls = column.nullsToSet();
+      for (int i = 0; i < count; i++) {
+        nulls[first + i] = (byte) (~(bytes[start + (i >>> 3)] >>> (i & 7)) & 1);
       }
     }
     return present;

@@ -12,6 +12,7 @@ import dev.faro.column.Table;
 import dev.faro.encoding.common.Bitmaps;
 import dev.faro.encoding.common.PayloadWriter;
 import dev.faro.frame.ByteSink;
+import dev.faro.frame.LittleEndian;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -143,7 +144,13 @@ public final class PackedWriter implements PayloadWriter {
     byte[] source = entries.bytes();
     byte[] target = text.bytes();
     for (int i = 0; i < count; i++) {
-      System.arraycopy(source, offsets[ids[from + i]], target, at, lengths[i]);
+      int start = offsets[ids[from + i]];
+      if (lengths[i] <= Long.BYTES && start <= source.length - Long.BYTES) {
+        // A call costs more than so short a copy, and the sink has a word to spare.
+        LittleEndian.putLong(target, at, LittleEndian.getLong(source, start));
+      } else {
+        System.arraycopy(source, start, target, at, lengths[i]);
+      }
       at += lengths[i];
     }
   }

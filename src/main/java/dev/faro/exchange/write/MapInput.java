@@ -80,11 +80,12 @@ public final class MapInput {
   private static MapInput buffered(Router router, Source source) {
     return new MapInput(
         (cutter, spec, task) -> {
+          ExecutorRuntime executor = ExecutorRuntime.of(SparkEnv.get());
           try (WriteBuffer buffer =
-              new WriteBuffer(
-                  spec, router, cutter, task, ExecutorRuntime.of(SparkEnv.get()).heapShare())) {
+              new WriteBuffer(spec, router, cutter, task, executor.heapShare())) {
+            executor.spares().take(task, WriteBuffer.Room.class).ifPresent(buffer::moveInto);
             source.copyTo(buffer);
-            buffer.finish();
+            executor.spares().leave(task, buffer.finish());
           }
         });
   }

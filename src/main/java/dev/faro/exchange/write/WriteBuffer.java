@@ -29,6 +29,10 @@ final class WriteBuffer implements AutoCloseable {
   private static final long FIRST_RESERVATION_BYTES = 1 << 20;
   private static final int RESERVATION_STEP = 4;
 
+  /** The arrays of a buffer that has been written out. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  record Room(Table table, int[] partitions, int[] rowSizes) {}
+
   private final ExchangeSpec spec;
   private final Router.@Nullable ByRow rowRouter;
   private final Router.@Nullable ByColumns columnRouter;
@@ -55,6 +59,19 @@ final class WriteBuffer implements AutoCloseable {
 
     this.table = new Table(spec.types());
     this.memory = new BufferMemory(task, heapShare, spec.delivery().options(), () -> flush(false));
+  }
+
+  /** Before the first row, takes another buffer's arrays if Spark grants them. */
+  void moveInto(Room room) {
+    room.table.clear();
+    long bytes = room.table.footprint() + 2L * Integer.BYTES * room.partitions.length;
+    if (memory.cover(bytes)) {
+      table = room.table;
+      partitions = room.partitions;
+      rowSizes = room.rowSizes;
+    } else {
+      memory.release();
+    }
   }
 
   void add(UnsafeRow row) throws IOException {
@@ -92,10 +109,11 @@ final class WriteBuffer implements AutoCloseable {
   }
 
   /** Writes what is left. */
-  void finish() throws IOException {
+  Room finish() throws IOException {
     drainStage();
     memory.beginUse();
     cutter.write(table, partitions, rowSizes, true);
+    return new Room(table, partitions, rowSizes);
   }
 
   @Override

@@ -27,7 +27,8 @@ public final class FitConsumers extends Rule<SparkPlan> {
 
   @Override
   public SparkPlan apply(SparkPlan plan) {
-    return plan.transformUp(Scala.total(node -> fit(ColumnSorts.replace(node, conf))));
+    return plan.transformUp(
+        Scala.total(node -> fit(PlainSelections.replace(ColumnSorts.replace(node, conf), conf))));
   }
 
   /** Whether this node is one of Faro's exchanges, or Spark's view of one. */

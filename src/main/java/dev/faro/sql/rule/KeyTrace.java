@@ -46,6 +46,7 @@ import org.apache.spark.sql.faro.FaroJoinFilterExec;
 import org.apache.spark.sql.faro.FaroJoinKeysExec;
 import org.apache.spark.sql.faro.FaroMergeMapsExec;
 import org.apache.spark.sql.faro.FaroRowsExec;
+import org.apache.spark.sql.faro.FaroSelectExec;
 import org.apache.spark.sql.faro.FaroSortExec;
 import org.apache.spark.sql.types.NumericType;
 
@@ -65,6 +66,7 @@ record KeyTrace(PlanSite site, List<Expression> keys) {
           FaroJoinKeysExec.class,
           FaroMergeMapsExec.class,
           FaroRowsExec.class,
+          FaroSelectExec.class,
           FaroSortExec.class,
           FilterExec.class,
           InputAdapter.class,

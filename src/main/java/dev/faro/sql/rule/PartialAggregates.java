@@ -8,8 +8,10 @@ import dev.faro.shim.Scala;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.DecimalAddNoOverflowCheck;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
@@ -28,6 +30,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
 import org.apache.spark.sql.faro.FaroCombineExec;
 import org.apache.spark.sql.faro.FaroMergeMapsExec;
+import org.apache.spark.sql.types.Decimal;
 
 /** Puts the node that judges a partial aggregate below one that feeds an exchange. */
 final class PartialAggregates {
@@ -124,7 +127,18 @@ final class PartialAggregates {
                             part instanceof AttributeReference field
                                     && buffer.contains(field.exprId())
                                 ? initial.get(buffer.indexOf(field.exprId()))
-                                : part)))
+                                : withoutZero(part))))
         .toList();
+  }
+
+  /** Adding to a wide decimal's zero would take a {@code BigDecimal} for each row. */
+  private static Expression withoutZero(Expression step) {
+    return step instanceof DecimalAddNoOverflowCheck sum
+            && sum.right().dataType().equals(sum.dataType())
+            && sum.left().foldable()
+            && sum.left().eval(InternalRow.empty()) instanceof Decimal start
+            && start.isZero()
+        ? sum.right()
+        : step;
   }
 }

@@ -9,6 +9,7 @@ import dev.faro.delivery.ExecutorCounters;
 import dev.faro.delivery.commit.ExecutorCommits;
 import dev.faro.delivery.write.BufferMemory;
 import dev.faro.delivery.write.MapDelivery;
+import dev.faro.delivery.write.Spares;
 import dev.faro.exchange.ExchangeMetrics;
 import dev.faro.exchange.ExchangeOptions;
 import dev.faro.exchange.ExchangeSpec;
@@ -30,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
@@ -47,7 +49,7 @@ class WriteBufferTest extends FaultSuite {
   private static final int PARTITIONS = 200;
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
-  private record Usage(long allocatedBytes, long claimedBytes) {}
+  private record Usage(long allocatedBytes, long claimedBytes, WriteBuffer.Room room) {}
 
   @Override
   protected TestSpark start() {
@@ -60,6 +62,20 @@ class WriteBufferTest extends FaultSuite {
 
     assertThat(usage.claimedBytes()).isBetween(BUDGET, BUDGET * 3 / 2);
     assertThat(usage.allocatedBytes()).isBetween(BUDGET, 2 * BUDGET);
+  }
+
+  @Test
+  void theNextTaskOfAStageAllocatesNoLargeArray() throws IOException {
+    WriteBuffer.Room room = write(BUDGET / 2).room();
+    Spares spares = new Spares();
+    spares.leave(HandMadeTask.context(), room);
+
+    Usage next = write(BUDGET / 2, spares);
+
+    assertThat(next.room().table()).isSameAs(room.table());
+    assertThat(next.allocatedBytes()).isLessThan(BUDGET / 16);
+    assertThat(next.claimedBytes()).isGreaterThan(BUDGET / 2);
+    assertThat(spares.take(HandMadeTask.context(), WriteBuffer.Room.class)).isEmpty();
   }
 
   @Test
@@ -89,6 +105,11 @@ class WriteBufferTest extends FaultSuite {
   }
 
   private Usage write(long bytes) throws IOException {
+    return write(bytes, new Spares());
+  }
+
+  private Usage write(long bytes, Spares spares) throws IOException {
+    AtomicReference<WriteBuffer.Room> room = new AtomicReference<>();
     ExchangeMetrics metrics = ExchangeMetrics.create(spark.context());
     DeliverySpec delivery =
         new DeliverySpec("discard", Map.of(), 1, PARTITIONS, false, OPTIONS.delivery(), null);
@@ -103,12 +124,13 @@ class WriteBufferTest extends FaultSuite {
           FrameCutter cutter = new FrameCutter(spec, sender);
           try (WriteBuffer buffer =
               new WriteBuffer(spec, router, cutter, task, Runtimes.executor().heapShare())) {
+            spares.take(task, WriteBuffer.Room.class).ifPresent(buffer::moveInto);
             long before = THREADS.getCurrentThreadAllocatedBytes();
             for (long id = 0; id < rows; id++) {
               row.setLong(0, id);
               buffer.add(row);
             }
-            buffer.finish();
+            room.set(buffer.finish());
             allocated.set(THREADS.getCurrentThreadAllocatedBytes() - before);
           }
           return cutter.content();
@@ -125,7 +147,7 @@ class WriteBufferTest extends FaultSuite {
     MapDelivery.Result result = new MapDelivery(context, 0, metrics.writeReporter(task)).run(body);
 
     assertThat(result.winner().rows()).isEqualTo(rows);
-    return new Usage(allocated.get(), task.taskMetrics().peakExecutionMemory());
+    return new Usage(allocated.get(), task.taskMetrics().peakExecutionMemory(), room.get());
   }
 
   private static final class Discard implements BackendExecutor, FrameSink {

@@ -59,7 +59,7 @@ public final class Showcase {
     runWithFaults(spark);
 
     spark.context().setJobDescription("Feature table");
-    String[] wide = IntStream.range(0, 120).mapToObj(i -> "id + " + i).toArray(String[]::new);
+    String[] wide = IntStream.range(0, 520).mapToObj(i -> "id + " + i).toArray(String[]::new);
     consume(session.range(100).selectExpr(wide).repartition(3));
     spark.context().setJobDescription("Audit");
     Dataset<Row> twoExchanges =
@@ -86,7 +86,7 @@ public final class Showcase {
     assertThat(page.select("#faro-fallbacks tbody tr").eachText())
         .satisfiesExactly(
             row -> assertThat(row).startsWith("2 Faro was turned off Remove spark.faro.enabled"),
-            row -> assertThat(row).contains("raise spark.faro.cost.maxColumns", "its 120 columns"));
+            row -> assertThat(row).contains("raise spark.faro.cost.maxColumns", "its 520 columns"));
     assertThat(page.select("#faro-exchanges tbody tr"))
         .satisfiesExactly(
             row ->

@@ -65,18 +65,18 @@ class DeclineSuite extends AnyFunSuite with SharedApplication {
   test("wide rows are left to Spark for their cost, unless strict mode or the limit says no") {
     for (mode <- Seq(Adaptive -> "true", Adaptive -> "false")) {
       assert(
-        reasons(compared(spark, mode, Lenient)(wide(101)).faro) ==
-          List("its 101 columns are quicker to move as rows (spark.faro.cost.maxColumns is 100)")
+        reasons(compared(spark, mode, Lenient)(wide(513)).faro) ==
+          List("its 513 columns are quicker to move as rows (spark.faro.cost.maxColumns is 512)")
       )
     }
-    carrying(spark, Lenient)(wide(100))
-    carrying(spark)(wide(101))
-    carrying(spark, Lenient, "spark.faro.cost.maxColumns" -> "101")(wide(101))
+    carrying(spark, Lenient)(wide(512))
+    carrying(spark)(wide(513))
+    carrying(spark, Lenient, "spark.faro.cost.maxColumns" -> "513")(wide(513))
   }
 
   test("cost never moves an exchange from a service to local disk") {
     def objects(backend: ShuffleBackend) =
-      CostRule.objection(wide(500)(session(spark)).schema, backend, _ => null, new SparkConf)
+      CostRule.objection(wide(600)(session(spark)).schema, backend, _ => null, new SparkConf)
     assert(objects(new LocalBackend).isPresent && objects(new CelebornBackend).isEmpty)
   }
 

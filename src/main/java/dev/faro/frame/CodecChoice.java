@@ -1,0 +1,55 @@
+package dev.faro.frame;
+
+import dev.faro.config.Codec;
+
+/**
+ * Picks the codec of each of a writer's frames. lz4 finds only repeats, so it leaves text from a
+ * small alphabet, such as hexadecimal, as it is. There zstd is worth its time.
+ */
+final class CodecChoice {
+  /** Less text says little. */
+  private static final int MIN_TRIAL_BYTES = 2 << 10;
+
+  /** The next trial comes once the text has grown this many times. */
+  private static final int TRIAL_STEP = 4;
+
+  /** zstd is tried if lz4 leaves more than this part of the text. */
+  private static final double POOR = 0.65;
+
+  /** It is taken if it leaves no more than this part of lz4's frame. */
+  private static final double WORTHWHILE = 0.75;
+
+  private final boolean automatic;
+  private final Compressor compressor;
+  private Codec codec;
+  private long textBytes;
+  private long nextTrial;
+
+  CodecChoice(Codec setting, Compressor compressor) {
+    this.automatic = setting == Codec.AUTO;
+    this.compressor = compressor;
+    this.codec = automatic ? Codec.LZ4 : setting;
+  }
+
+  /** It may overwrite {@code scratch}. */
+  Codec of(Payload payload, ByteSink scratch) {
+    int text = payload.text().length();
+    textBytes += text;
+    if (automatic && text >= MIN_TRIAL_BYTES && textBytes >= nextTrial) {
+      nextTrial = TRIAL_STEP * textBytes;
+      int lz4Text = size(Codec.LZ4, payload.text(), scratch);
+      boolean pays =
+          lz4Text > POOR * text
+              && (long) size(Codec.ZSTD, payload.text(), scratch)
+                      + size(Codec.ZSTD, payload.numbers(), scratch)
+                  <= WORTHWHILE * ((long) lz4Text + size(Codec.LZ4, payload.numbers(), scratch));
+      codec = pays ? Codec.ZSTD : Codec.LZ4;
+    }
+    return codec;
+  }
+
+  private int size(Codec tried, ByteSink section, ByteSink scratch) {
+    scratch.clear();
+    return compressor.store(tried, section, scratch).storedBytes();
+  }
+}
