@@ -93,7 +93,8 @@ class DoctorTest {
   void aBadValueStopsItBeforeSparkStarts() {
     examine(Map.of("spark.faro.compression.codec", "gzip"));
 
-    assertThat(lines.get(lines.size() - 1)).contains("FAIL settings", "must be lz4, zstd or none");
+    assertThat(lines.get(lines.size() - 1))
+        .contains("FAIL settings", "must be auto, lz4, zstd or none");
   }
 
   @Test

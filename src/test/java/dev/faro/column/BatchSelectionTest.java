@@ -47,4 +47,21 @@ class BatchSelectionTest {
       assertThat(PlanMetrics.nodes(off, FaroSelectExec.class)).isEmpty();
     }
   }
+
+  @Test
+  void aScanOfTooManyColumnsForGeneratedCodeStillGivesBatches() {
+    try (TestSpark spark = TestSpark.start(Map.of("spark.sql.codegen.maxFields", "2"))) {
+      spark
+          .session()
+          .sql(
+              "CREATE TABLE t USING parquet AS SELECT id, nullif(id % 3, 1) a, string(id) b FROM range(99)");
+      String sql = "SELECT /*+ REPARTITION(3, id) */ * FROM t";
+      Dataset<Row> query = spark.session().sql(sql);
+
+      assertThat(new Query(query).rowsVia("local"))
+          .isEqualTo(Rows.sorted(spark.stockSession().sql(sql)));
+      assertThat(new Query(query).exchange().child().supportsColumnar()).isTrue();
+      assertThat(query.sparkSession().conf().get("spark.sql.codegen.maxFields")).isEqualTo("2");
+    }
+  }
 }

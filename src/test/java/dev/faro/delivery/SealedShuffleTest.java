@@ -88,6 +88,7 @@ class SealedShuffleTest extends FaultSuite {
 
   @Test
   void noFrameOfEitherKindShowsARowToAService() {
+    @SuppressWarnings("JdkObsolete") // Tasks append at once.
     StringBuffer sent = new StringBuffer();
     Hooks.at(Point.WRITING, call -> sent.append(ISO_8859_1.decode(call.frame().duplicate())));
     SparkSession session = session(HookedBackend.CELEBORN);

@@ -31,7 +31,7 @@ import org.junit.jupiter.api.Timeout;
 class StalledWorkerTest {
   private static final String BACKEND = HookedBackend.CELEBORN;
   private static final int BUDGET = 256 << 10;
-  private static final int ROWS = 30_000;
+  private static final int ROWS = 60_000;
 
   @AfterEach
   void clearHooks() {

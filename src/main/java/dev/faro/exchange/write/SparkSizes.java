@@ -51,7 +51,7 @@ final class SparkSizes {
       kind.sampledBytes += sample.length;
       kind.compressedBytes += stream.compressedSize(sample);
     }
-    // Rows too large to sample are mostly text, which both shuffles shrink alike.
+    // Nothing better is known of nested values that are too large to sample.
     return kind.sampledBytes == 0
         ? frameBytes
         : Math.round((double) bytes * kind.compressedBytes / kind.sampledBytes);

@@ -1,5 +1,7 @@
 package dev.faro.exchange.write;
 
+import dev.faro.column.BytesColumn;
+import dev.faro.column.Column;
 import dev.faro.column.RowView;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -41,7 +43,7 @@ final class SparkStream {
     return sample.length == 0 ? 0 : Math.max(1, storedSize(sample) - overhead());
   }
 
-  /** A piece of the stream from this share of the way through, less any rows too large to build. */
+  /** A piece of the stream from this share of the way through. */
   byte[] sample(RowRun rows, double position) {
     if (view == null) {
       view = new RowView(rows.table().columns().size());
@@ -62,9 +64,26 @@ final class SparkStream {
         sample.putInt(row.getSizeInBytes());
         int count = Math.min(sample.remaining(), row.getSizeInBytes() - first);
         sample.put((byte[]) row.getBaseObject(), first, count);
+      } else {
+        addText(rows, index, skip, sample);
       }
     }
     return Arrays.copyOf(sample.array(), sample.position());
+  }
+
+  /**
+   * Of a row that is too large to build, a piece of the value that makes most of it, if one does.
+   */
+  private static void addText(RowRun rows, int index, long skip, ByteBuffer sample) {
+    for (Column column : rows.table().columns()) {
+      if (column instanceof BytesColumn text
+          && text.entries().length(text.ids()[index]) > rows.sizes()[index] / 2) {
+        int entry = text.ids()[index];
+        int first = (int) Math.min(skip, text.entries().length(entry) - sample.remaining());
+        sample.put(
+            text.entries().bytes(), text.entries().offsets()[entry] + first, sample.remaining());
+      }
+    }
   }
 
   private static int storedSize(byte[] bytes) throws IOException {

@@ -5,8 +5,8 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,7 +33,7 @@ final class FilterChoice {
   private final List<FilterRoute> chosen = new ArrayList<>();
 
   /** For each exchange, those that it waits for besides its inputs. */
-  private final Map<PlanSite, List<PlanSite>> awaited = new IdentityHashMap<>();
+  private final Map<PlanSite, List<PlanSite>> awaited = new HashMap<>();
 
   FilterChoice(PlanSite root, Twins twins, long minScanBytes) {
     this.sites = root.all();

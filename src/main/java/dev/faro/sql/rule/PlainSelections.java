@@ -17,15 +17,17 @@ import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.apache.spark.sql.faro.FaroMergeMapsExec;
 import org.apache.spark.sql.faro.FaroSelectExec;
+import org.apache.spark.sql.faro.WideScans;
 import org.apache.spark.sql.internal.SQLConf;
 import scala.Option;
 
 /**
- * Finds exchanges that would take a scan's batches but for a projection that only picks columns, or
- * the filter of null keys that Spark puts below every join.
+ * Finds exchanges that would take a scan's batches but for a projection that only picks columns,
+ * the filter of null keys that Spark puts below every join, or the number of columns.
  */
 final class PlainSelections {
   private PlainSelections() {}
@@ -53,15 +55,19 @@ final class PlainSelections {
     List<Attribute> notNull = new ArrayList<>();
     boolean filters =
         below instanceof FilterExec filter && onlyDropsNulls(filter.condition(), notNull);
-    SparkPlan scan = filters ? below.children().head() : below;
-    boolean fits =
-        (picks || filters)
-            && scan instanceof FileSourceScanExec
-            && scan.supportsColumnar()
-            && Scala.list(scan.output()).stream()
-                .allMatch(column -> ColumnTypes.isFlat(column.dataType()));
-    if (!fits) {
+    if (!((filters ? below.children().head() : below) instanceof FileSourceScanExec planned)
+        || !Scala.list(planned.output()).stream()
+            .allMatch(column -> ColumnTypes.isFlat(column.dataType()))) {
       return Optional.empty();
+    }
+    // Spark reads a wide table into batches too, and makes rows of them for its generated code's
+    // sake.
+    boolean wide =
+        !planned.supportsColumnar()
+            && WholeStageCodegenExec.isTooManyFields(SQLConf.get(), planned.schema());
+    SparkPlan scan = wide ? WideScans.asBatches(planned) : planned;
+    if (!scan.supportsColumnar() || !(picks || filters)) {
+      return Optional.of(scan).filter(SparkPlan::supportsColumnar);
     }
     SparkPlan select =
         new FaroSelectExec(

@@ -67,7 +67,7 @@ class PlanShapeSuite extends AnyFunSuite with SharedApplication {
     test(s"each consumer of one exchange gets rows or batches, as suits it, $aqe") {
       val plan = carrying(spark, mode, NoBroadcast) { session =>
         val shared = session.range(0, 99, 1, 2).repartition(7, col("id"))
-        shared.sortWithinPartitions("id").toDF().union(shared.selectExpr("id * 2"))
+        shared.sortWithinPartitions(-col("id")).toDF().union(shared.selectExpr("id * 2"))
       }.faro
 
       assert(all[ReusedExchangeExec](plan).size == 1, plan)

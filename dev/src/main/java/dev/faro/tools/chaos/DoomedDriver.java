@@ -33,9 +33,12 @@ final class DoomedDriver {
     Dataset<Long> shuffled = spark.range(0, 10_000, 1, 4).repartition(3, functions.col("id"));
     shuffled.collectAsList();
     System.out.println(STORED);
-    // Until it is killed, or the tool has gone.
-    System.in.transferTo(OutputStream.nullOutputStream());
-    Reference.reachabilityFence(shuffled);
+    try {
+      // Until it is killed, or the tool has gone.
+      System.in.transferTo(OutputStream.nullOutputStream());
+    } finally {
+      Reference.reachabilityFence(shuffled);
+    }
     System.exit(1);
   }
 

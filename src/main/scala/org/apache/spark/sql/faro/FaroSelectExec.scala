@@ -3,8 +3,10 @@ package org.apache.spark.sql.faro
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.Attribute
-import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
+import org.apache.spark.sql.execution.{FileSourceScanExec, SparkPlan, UnaryExecNode}
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
+import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
 /**
@@ -41,6 +43,19 @@ case class FaroSelectExec(
 
   override protected def withNewChildInternal(newChild: SparkPlan): FaroSelectExec =
     copy(child = newChild)(selector)
+}
+
+object WideScans {
+
+  /** The same scan, in a session where no number of columns keeps it from giving batches. */
+  def asBatches(scan: FileSourceScanExec): SparkPlan = {
+    val session = scan.session.cloneSession()
+    session.conf.set(SQLConf.WHOLESTAGE_MAX_NUM_FIELDS.key, Int.MaxValue.toString)
+    scan.makeCopy(scan.productIterator.map {
+      case relation: HadoopFsRelation => relation.copy()(session)
+      case other                      => other.asInstanceOf[AnyRef]
+    }.toArray)
+  }
 }
 
 trait BatchSelector extends java.io.Serializable {
