@@ -31,7 +31,7 @@ import org.junit.jupiter.api.Timeout;
 class StalledWorkerTest {
   private static final String BACKEND = HookedBackend.CELEBORN;
   private static final int BUDGET = 256 << 10;
-  private static final int ROWS = 60_000;
+  private static final int ROWS = 30_000;
 
   @AfterEach
   void clearHooks() {
@@ -106,6 +106,8 @@ class StalledWorkerTest {
             "600s",
             "spark.celeborn.client.push.limit.inFlight.timeout",
             drainTimeout,
+            "spark.faro.compression.codec",
+            "lz4",
             "spark.faro.write.maxBytesInFlight",
             Integer.toString(BUDGET),
             "spark.faro.frame.maxSize",

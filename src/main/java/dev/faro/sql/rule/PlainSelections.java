@@ -66,8 +66,8 @@ final class PlainSelections {
         !planned.supportsColumnar()
             && WholeStageCodegenExec.isTooManyFields(SQLConf.get(), planned.schema());
     SparkPlan scan = wide ? WideScans.asBatches(planned) : planned;
-    if (!scan.supportsColumnar() || !(picks || filters)) {
-      return Optional.of(scan).filter(SparkPlan::supportsColumnar);
+    if (!scan.supportsColumnar() || !(picks || filters || wide)) {
+      return Optional.empty();
     }
     SparkPlan select =
         new FaroSelectExec(
