@@ -46,15 +46,15 @@ final class HashAccumulator extends AccumulatorV2<int[], Integer> {
     return all;
   }
 
-  /** Every attempt of a map has the same keys. */
+  /** A map that reports twice only adds keys that are there already. */
   @Override
   public synchronized void merge(AccumulatorV2<int[], Integer> other) {
     HashAccumulator task = (HashAccumulator) other;
     if (overflowed) {
       return;
     }
-    task.byMap.forEach(
-        (map, hashes) -> keys += byMap.putIfAbsent(map, hashes) == null ? hashes.length : 0);
+    task.byMap.forEach((map, hashes) -> byMap.merge(map, hashes, ArrayUtils::addAll));
+    keys += task.keys;
     if (task.overflowed || keys > maxKeys) {
       overflow();
       onOverflow.run();

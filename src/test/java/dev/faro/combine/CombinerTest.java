@@ -3,15 +3,18 @@ package dev.faro.combine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.faro.testing.Lines;
 import dev.faro.testing.PlanMetrics;
 import dev.faro.testing.Rows;
 import dev.faro.testing.TestSpark;
 import dev.faro.testing.faults.FaultSuite;
 import dev.faro.testing.faults.Query;
+import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.faro.FaroCombineExec;
+import org.apache.spark.sql.functions;
 import org.apache.spark.unsafe.hash.Murmur3_x86_32;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,7 +26,14 @@ class CombinerTest extends FaultSuite {
 
   @Override
   protected TestSpark start() {
-    return TestSpark.start(Map.of("spark.faro.adaptiveCombine.trialRows", "" + TRIAL));
+    return TestSpark.start(
+        Map.of(
+            "spark.faro.adaptiveCombine.trialRows",
+            "" + TRIAL,
+            "spark.sql.shuffle.orderIndependentChecksum.enabled",
+            "false",
+            "spark.sql.shuffle.orderIndependentChecksum.enableFullRetryOnMismatch",
+            "false"));
   }
 
   @ParameterizedTest
@@ -63,6 +73,28 @@ class CombinerTest extends FaultSuite {
   @ValueSource(strings = {"spark.faro.adaptiveCombine.enabled", "spark.sql.codegen.wholeStage"})
   void itCanBeOff(String key) {
     assertThat(passedBy(Map.of(key, "false"), "id", "sum(v)")).isZero();
+  }
+
+  @Test
+  void rowsFromAShuffleAreAllCombinedIfSparkComparesAttempts() {
+    Lines.assumeAtLeast("4.1");
+    for (boolean compares : List.of(false, true)) {
+      Dataset<Row> query =
+          spark
+              .session(
+                  Map.of(
+                      "spark.sql.shuffle.orderIndependentChecksum.enabled",
+                      "" + compares,
+                      "spark.sql.shuffle.orderIndependentChecksum.enableFullRetryOnMismatch",
+                      "" + compares))
+              .range(ROWS)
+              .repartition(2, functions.expr("id % 3"))
+              .groupBy("id")
+              .count();
+
+      assertThat(new Query(query).rowsVia("local")).hasSize(ROWS);
+      assertThat(PlanMetrics.sum(query, FaroCombineExec.class, "rows") == 0).isEqualTo(compares);
+    }
   }
 
   @Test

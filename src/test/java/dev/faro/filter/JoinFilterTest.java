@@ -62,12 +62,12 @@ class JoinFilterTest extends FaultSuite {
       strings = {
         "* FROM facts f JOIN FEW i ON f.item = i.item",
         "* FROM facts f JOIN FEW i ON f.item <=> i.item",
-        "/*+ SHUFFLE_HASH(i) */ * FROM facts f JOIN FEW i ON f.item = i.item AND amount > kind",
+        "/*+ SHUFFLE_HASH(i) */ * FROM facts f JOIN FEW i ON f.item = i.item AND amount <> kind",
         "* FROM facts f JOIN (SELECT int(item) item FROM FEW) i ON f.item = i.item",
         "* FROM facts f RIGHT JOIN FEW i ON f.item = i.item",
         "* FROM facts f SEMI JOIN FEW i ON f.item = i.item",
         "* FROM FEW i LEFT JOIN facts f ON f.item = i.item",
-        "* FROM FEW i ANTI JOIN facts f ON f.item = i.item AND id + kind > 19000",
+        "* FROM FEW i ANTI JOIN facts f ON f.item = i.item AND amount + kind <> 7",
         "* FROM FEW i WHERE item < 99 OR EXISTS (SELECT 1 FROM facts f WHERE f.item = i.item AND amount + id > 0)",
         "* FROM FEW i JOIN (SELECT item, sum(amount), max(note) FROM facts GROUP BY 1) f ON f.item = i.item",
         "* FROM facts f JOIN items i ON f.item = i.item JOIN kinds k ON i.kind = k.kind WHERE name = '3'"

@@ -6,8 +6,10 @@ import dev.faro.exchange.write.RowOutlet;
 import dev.faro.partition.Routing;
 import dev.faro.partition.Routings;
 import dev.faro.shim.Scala;
+import dev.faro.shim.sql.RowChecksums;
 import java.util.List;
 import org.apache.spark.ShuffleDependency;
+import org.apache.spark.rdd.DeterministicLevel;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -43,8 +45,13 @@ record MapSide(RDD<Product2<Integer, MapInput>> input, int partitions) {
     }
     RDD<InternalRow> rows = child.execute();
     Routing routing = Routings.ofRows(partitioning, columns, rows);
+    // Which rows pass depends on their order, and Spark takes another checksum for another result.
+    boolean mayPass =
+        rows.outputDeterministicLevel().equals(DeterministicLevel.DETERMINATE())
+            || !RowChecksums.areWanted(node.conf());
     return new MapSide(
-        MapInput.ofRows(rows, outletOf(child), routing, orderSensitive), routing.partitions());
+        MapInput.ofRows(rows, mayPass ? outletOf(child) : new RowOutlet(), routing, orderSensitive),
+        routing.partitions());
   }
 
   /** Rows may pass an aggregate only if no other operator would have seen them. */

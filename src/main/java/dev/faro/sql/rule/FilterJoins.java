@@ -39,13 +39,9 @@ public final class FilterJoins extends Rule<SparkPlan> {
     PlanSite root = new PlanSite(plan);
     List<PlanSite> sites = root.all();
     Set<JoinFilter> unserved = new HashSet<>();
-    sites.stream()
-        .filter(site -> site.staged)
-        .forEach(
-            site ->
-                gates(site, JoinFilter.class)
-                    .filter(JoinFilter::isPending)
-                    .ifPresent(unserved::add));
+    sites.forEach(
+        site ->
+            gates(site, JoinFilter.class).filter(JoinFilter::isPending).ifPresent(unserved::add));
     Setting.Source settings = SessionSettings.of(SQLConf.get(), spark.conf());
     if (sites.stream().noneMatch(site -> site.node instanceof FaroExchangeExec)
         || !Settings.JOIN_FILTER.from(settings)) {
