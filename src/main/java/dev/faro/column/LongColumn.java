@@ -35,6 +35,10 @@ public final class LongColumn extends Column implements FlatColumn {
     return decimal != null;
   }
 
+  public boolean isDouble() {
+    return doubles;
+  }
+
   public long[] values() {
     return values;
   }

@@ -48,7 +48,7 @@ final class IntegerPacker {
     }
   }
 
-  void pack(long[] values, int from, int count, byte @Nullable [] nulls) {
+  void pack(long[] values, int from, int count, byte @Nullable [] nulls, int nullsFrom) {
     for (int i = 0; i < count; ) {
       int filled = 0;
       if (nulls == null) {
@@ -58,7 +58,7 @@ final class IntegerPacker {
       } else {
         for (; i < count && filled < BLOCK; i++) {
           block[filled] = values[from + i];
-          filled += 1 - nulls[from + i];
+          filled += 1 - nulls[nullsFrom + i];
         }
       }
       writeBlock(filled);

@@ -33,6 +33,7 @@ public final class PackedWriter implements PayloadWriter {
 
   private final int[] dictionary = new int[ByteEntries.MAX_SHARED];
   private int[] perRow = new int[0];
+  private long[] whole = new long[0];
 
   public PackedWriter(ByteSink numbers, ByteSink text) {
     this.numbers = numbers;
@@ -54,8 +55,10 @@ public final class PackedWriter implements PayloadWriter {
     byte[] nulls = writeNulls(column, from, count);
     if (column instanceof IntColumn ints) {
       packer.pack(ints.values(), from, count, nulls, from);
+    } else if (column instanceof LongColumn doubles && doubles.isDouble()) {
+      writeDoubles(doubles.values(), from, count, nulls);
     } else if (column instanceof LongColumn longs) {
-      packer.pack(longs.values(), from, count, nulls);
+      packer.pack(longs.values(), from, count, nulls, from);
     } else if (column instanceof BytesColumn bytes) {
       writeBytes(bytes, from, count, nulls);
     } else if (column instanceof RepeatedColumn repeated) {
@@ -82,6 +85,15 @@ public final class PackedWriter implements PayloadWriter {
       Bitmaps.writeValidity(nulls, from, count, numbers);
     }
     return nulls;
+  }
+
+  private void writeDoubles(long[] bits, int from, int count, byte @Nullable [] nulls) {
+    if (whole.length < count) {
+      whole = new long[count + count / 4];
+    }
+    int places = ShortDoubles.toWhole(bits, from, count, whole);
+    numbers.putByte(places + 1);
+    packer.pack(places < 0 ? bits : whole, places < 0 ? from : 0, count, nulls, from);
   }
 
   private void writeRepeated(RepeatedColumn column, int from, int count, byte @Nullable [] nulls) {

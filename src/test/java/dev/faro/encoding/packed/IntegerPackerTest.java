@@ -72,7 +72,7 @@ class IntegerPackerTest {
   private static int packedBytes(IntToLongFunction shape) {
     ByteSink out = new ByteSink();
     new IntegerPacker(out)
-        .pack(IntStream.range(0, BLOCK).mapToLong(shape).toArray(), 0, BLOCK, null);
+        .pack(IntStream.range(0, BLOCK).mapToLong(shape).toArray(), 0, BLOCK, null, 0);
     return out.length();
   }
 
@@ -92,7 +92,7 @@ class IntegerPackerTest {
       int[] ints = LongStream.of(longs).mapToInt(value -> (int) value).toArray();
       ByteSink out = new ByteSink();
       IntegerPacker packer = new IntegerPacker(out);
-      packer.pack(longs, OFFSET, count, nulls);
+      packer.pack(longs, OFFSET, count, nulls, OFFSET);
       packer.pack(ints, OFFSET, count, nulls, OFFSET);
 
       long[] readLongs = new long[longs.length];
