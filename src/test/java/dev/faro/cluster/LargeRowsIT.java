@@ -28,7 +28,10 @@ class LargeRowsIT {
 
   @BeforeAll
   static void submit() throws Exception {
-    application = new SubmittedApplication(1, 2, Map.of("spark.executor.memory", "1g"));
+    // zstd sees far enough to find rows that are cut from the same slice.
+    application =
+        new SubmittedApplication(
+            1, 2, Map.of("spark.executor.memory", "1g", "spark.faro.compression.codec", "lz4"));
     expected = application.call(driver -> Answer.of(rows(driver.session(STOCK))));
   }
 
