@@ -145,7 +145,7 @@
             </goals>
             <configuration>
               <includeScope>compile</includeScope>
-              <excludeGroupIds>org.apache.celeborn,org.apache.uniffle,org.jspecify</excludeGroupIds>
+              <excludeGroupIds>org.apache.celeborn,org.apache.datafusion,org.apache.uniffle,org.jspecify</excludeGroupIds>
               <outputFile>${project.build.directory}/spark-classpath.txt</outputFile>
             </configuration>
           </execution>

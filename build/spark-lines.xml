@@ -70,6 +70,21 @@
         <hadoop.version>3.4.2</hadoop.version>
         <classes.suffix>-4.1</classes.suffix>
       </properties>
+      <dependencies>
+        <dependency>
+          <!-- Users add it if they run Comet. -->
+          <groupId>org.apache.datafusion</groupId>
+          <artifactId>comet-spark-spark4.1_2.13</artifactId>
+          <version>1.2.0</version>
+          <scope>provided</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
     </profile>
     <profile>
       <id>spark-4.2</id>

@@ -1,5 +1,6 @@
 package dev.faro;
 
+import dev.faro.comet.Comet;
 import dev.faro.config.ExecutorClassPath;
 import dev.faro.config.Fallback;
 import dev.faro.config.Flags;
@@ -22,6 +23,7 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.util.Utils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 import scala.Tuple2;
 
 /** Checks the application's settings, and adds those that let one setting be enough. */
@@ -44,7 +46,9 @@ final class Activation {
     Setting.Source settings = Setting.Source.of(conf);
     ShuffleBackend backend = backends.select(settings, conf);
 
-    conf.set(EXTENSIONS, withFaro(conf.get(EXTENSIONS, "")));
+    Optional<Comet> comet = Comet.of(conf);
+    comet.ifPresent(found -> keepCometOn(conf, found));
+    conf.set(EXTENSIONS, withFaro(conf, comet));
     boolean sortsLocally = Settings.FALLBACK.from(conf) == Fallback.SORT;
     if (backend.storage() != ShuffleBackend.Storage.EXECUTOR || !sortsLocally) {
       // No read from a service is local, and reading by map makes it sort every file first.
@@ -92,6 +96,18 @@ final class Activation {
     }
   }
 
+  private static void keepCometOn(SparkConf conf, Comet comet) {
+    boolean overrides = Flags.isOn(conf, Comet.OWN_SHUFFLE);
+    conf.set(Comet.OWN_SHUFFLE, "false");
+    if (Comet.hasMemory(conf)) {
+      LOG.atLevel(overrides || comet.obstacle().isPresent() ? Level.WARN : Level.INFO)
+          .log(
+              "Faro sets {}=false, or Comet would turn itself off. {}",
+              Comet.OWN_SHUFFLE,
+              comet.describe());
+    }
+  }
+
   private static void warnOfLocalShuffles(String ban) {
     LOG.warn(
         "{}, which holds for the exchanges that Faro carries. Other shuffles use local disk, unless {} is backend.",
@@ -100,12 +116,16 @@ final class Activation {
   }
 
   /** Faro goes last, so that it sees the exchanges that other extensions add. */
-  private static String withFaro(String extensions) {
+  private static String withFaro(SparkConf conf, Optional<Comet> comet) {
     String faro = FaroExtension.class.getName();
-    Stream<String> others =
-        Arrays.stream(extensions.split(","))
+    List<String> others =
+        Arrays.stream(conf.get(EXTENSIONS, "").split(","))
             .map(String::trim)
-            .filter(name -> !name.isEmpty() && !name.equals(faro));
-    return Stream.concat(others, Stream.of(faro)).collect(Collectors.joining(","));
+            .filter(name -> !name.isEmpty() && !name.equals(faro))
+            .toList();
+    return Stream.concat(
+            comet.map(found -> found.placeAmong(others, conf)).orElse(others).stream(),
+            Stream.of(faro))
+        .collect(Collectors.joining(","));
   }
 }

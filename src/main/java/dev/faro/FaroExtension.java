@@ -1,24 +1,27 @@
 package dev.faro;
 
+import dev.faro.comet.Comet;
 import dev.faro.runtime.DriverRuntime;
 import dev.faro.shim.Scala;
 import dev.faro.sql.rule.ClaimExchanges;
 import dev.faro.sql.rule.FilterJoins;
 import dev.faro.sql.rule.FitConsumers;
+import dev.faro.sql.rule.FitInputs;
 import dev.faro.sql.rule.MarkSubqueries;
 import dev.faro.sql.rule.RemoveConversions;
 import dev.faro.sql.rule.ReportDeclines;
+import dev.faro.sql.rule.Rules;
 import dev.faro.ui.Monitoring;
 import dev.faro.util.Warnings;
 import java.util.Collections;
 import java.util.Optional;
 import java.util.Set;
 import java.util.WeakHashMap;
+import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkContext$;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.SparkPlan;
 import scala.runtime.AbstractFunction1;
 import scala.runtime.BoxedUnit;
@@ -52,32 +55,27 @@ public final class FaroExtension extends AbstractFunction1<SparkSessionExtension
     Warnings warnings = new Warnings();
     // AQE settles whether a stage is columnar before columnar rules run, and without AQE only
     // columnar rules run. So the rule is needed in both places.
-    extensions.injectQueryStagePrepRule(
-        session -> new ClaimExchanges(session.sparkContext(), warnings));
+    extensions.injectQueryStagePrepRule(session -> claim(session.sparkContext(), warnings));
     extensions.injectPlannerStrategy(session -> new MarkSubqueries());
     extensions.injectQueryStagePrepRule(session -> new FilterJoins(session.sparkContext()));
     extensions.injectColumnar(
         session ->
-            aroundTransitions(
-                new ClaimExchanges(session.sparkContext(), warnings),
+            Rules.aroundTransitions(
+                claim(session.sparkContext(), warnings),
                 new ReportDeclines(session.sparkContext())));
     extensions.injectColumnar(
         session ->
-            aroundTransitions(
-                new FitConsumers(session.sparkContext().conf()), new RemoveConversions()));
+            Rules.aroundTransitions(
+                fitConsumers(session.sparkContext().conf()), new RemoveConversions()));
   }
 
-  private static ColumnarRule aroundTransitions(Rule<SparkPlan> before, Rule<SparkPlan> after) {
-    return new ColumnarRule() {
-      @Override
-      public Rule<SparkPlan> preColumnarTransitions() {
-        return before;
-      }
+  private static Rule<SparkPlan> fitConsumers(SparkConf conf) {
+    // Comet would put its own conversion to rows above Faro's batches, and one of those takes only
+    // its vectors.
+    return new FitConsumers(conf, /* onlyRowsToSpark= */ Comet.isIn(conf));
+  }
 
-      @Override
-      public Rule<SparkPlan> postColumnarTransitions() {
-        return after;
-      }
-    };
+  private static Rule<SparkPlan> claim(SparkContext spark, Warnings warnings) {
+    return Rules.inTurn(new ClaimExchanges(spark, warnings), new FitInputs(spark.conf()));
   }
 }

@@ -62,10 +62,11 @@ class ArchitectureTest {
       sql.exec: sort combine filter spi runtime delivery exchange.* partition column metrics shim.sql
       sql.rule: sort combine filter spi runtime delivery sql sql.exec exchange exchange.write partition column metrics shim.sql
       api: spi runtime delivery sql sql.exec exchange.* column shim.sql
+      comet: api sql sql.rule column encoding.arrow
       pipelined: runtime delivery frame transport encoding column sql metrics
       report: spi metrics
       ui: spi metrics report
-      cli: spi backend.storage runtime delivery opaque
+      cli: comet spi backend.storage runtime delivery opaque
       config:
       shim:
       util:
@@ -133,6 +134,19 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("org.apache.celeborn..", "org.apache.spark.shuffle.celeborn..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void onlyItsBridgeLinksAgainstComet() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.faro.comet")
+        .or()
+        .haveSimpleName("Comet")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("org.apache.comet..", "org.apache.spark.sql.comet..")
         .check(PRODUCT);
   }
 

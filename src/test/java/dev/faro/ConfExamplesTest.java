@@ -3,7 +3,9 @@ package dev.faro;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.faro.comet.Comet;
 import dev.faro.config.Misspellings;
+import dev.faro.shim.SparkLine;
 import dev.faro.testing.FinalPlan;
 import dev.faro.testing.StoragePaths;
 import dev.faro.testing.TestSpark;
@@ -51,6 +53,9 @@ class ConfExamplesTest {
       assumeTrue(UniffleCluster.isInstalled(), "needs UNIFFLE_HOME");
       settings.putAll(UniffleCluster.shared().sparkSettings());
     }
+    assumeTrue(
+        !example.toString().contains("comet") || SparkLine.NAME.equals(Comet.KNOWN_SPARK),
+        "needs Spark 4.1");
     try (TestSpark spark = TestSpark.start(settings)) {
       Dataset<Row> query = spark.session().sql("SELECT DISTINCT id % 10 FROM range(100)");
       assertThat(query.collectAsList()).hasSize(10);

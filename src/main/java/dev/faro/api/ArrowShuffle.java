@@ -7,6 +7,7 @@ import dev.faro.delivery.Backends;
 import dev.faro.exchange.ExchangeMetrics;
 import dev.faro.exchange.ExchangeOptions;
 import dev.faro.exchange.ExchangeSpec;
+import dev.faro.exchange.read.ExchangeRdd;
 import dev.faro.exchange.write.MapInput;
 import dev.faro.runtime.DriverRuntime;
 import dev.faro.shim.Scala;
@@ -50,6 +51,21 @@ public final class ArrowShuffle {
           .map(runtime -> new ArrowShuffle(ColumnarShuffle.of(runtime, dependency)));
     }
     return Optional.empty();
+  }
+
+  /**
+   * What a plan node would give, as an RDD with one stream in each partition. The node is an
+   * exchange that Faro carries, or the query stage, reuse or adaptive read around one.
+   *
+   * @throws IllegalArgumentException if it is none of these
+   */
+  public static RDD<ArrowStream> streamsOf(SparkPlan node) {
+    RDD<?> read = node.supportsColumnar() ? node.executeColumnar() : node.execute();
+    if (read instanceof ExchangeRdd<?> exchange) {
+      return exchange.reads().streams(ArrowStream.class, ArrowStream::new);
+    }
+    throw new IllegalArgumentException(
+        node.nodeName() + " does not read an exchange that Faro carries.");
   }
 
   /** Why {@link #write} would refuse this schema now. This may ask the backend whether it is up. */

@@ -1,6 +1,8 @@
 package dev.faro.cli;
 
+import dev.faro.comet.Comet;
 import dev.faro.config.Fallback;
+import dev.faro.config.Flags;
 import dev.faro.config.Settings;
 import dev.faro.opaque.OpaqueHandle;
 import dev.faro.runtime.DriverRuntime;
@@ -54,6 +56,7 @@ record ClusterChecks(ShuffleBackend backend, Duration patience, Findings finding
                   || findings.passes("service", () -> service(spark)));
       if (executorsWork && serviceWorks) {
         findings.passes("round trip", () -> inTime(() -> roundTrip(spark)));
+        Comet.of(conf).ifPresent(comet -> examine(comet, conf, spark));
         if (Settings.FALLBACK.from(conf) == Fallback.BACKEND) {
           findings.passes("opaque frames", () -> inTime(() -> opaqueRoundTrip(spark)));
         }
@@ -150,6 +153,44 @@ record ClusterChecks(ShuffleBackend backend, Duration patience, Findings finding
           "An RDD's shuffle stayed on the sort shuffle. The driver's log says why.");
     }
     return "An RDD's shuffle went through the %s backend".formatted(backend.name());
+  }
+
+  private void examine(Comet comet, SparkConf conf, SparkSession spark) {
+    if (!Comet.hasMemory(conf)) {
+      findings.fail(
+          "Comet",
+          "It has turned itself off. Set spark.memory.offHeap.enabled=true, and spark.memory.offHeap.size.");
+    } else if (!Flags.isOn(conf, "spark.comet.enabled", true)
+        || !Flags.isOn(conf, "spark.comet.exec.enabled", true)) {
+      findings.warn(
+          "Comet",
+          "Its operators are off, because spark.comet.enabled or spark.comet.exec.enabled is false.");
+    } else if (comet.obstacle().isPresent()) {
+      findings.warn("Comet", comet.describe());
+    } else {
+      findings.passes("Comet", () -> inTime(() -> nativeRoundTrip(spark, comet)));
+    }
+  }
+
+  private static String nativeRoundTrip(SparkSession spark, Comet comet) {
+    Dataset<Row> query =
+        spark
+            .range(0, ROWS, 1, PARTITIONS)
+            .selectExpr("id", "id % " + PARTITIONS + " AS key")
+            .repartition(PARTITIONS, functions.col("id"))
+            .groupBy("key")
+            .count();
+    List<Long> counts = query.collectAsList().stream().map(row -> row.getLong(1)).toList();
+    if (!counts.equals(Collections.nCopies(PARTITIONS, (long) ROWS / PARTITIONS))) {
+      throw new IllegalStateException(
+          "The rows came back changed. Set spark.comet.enabled=false, and report this.");
+    }
+    String plan = query.queryExecution().executedPlan().toString();
+    if (!plan.contains("FaroToComet") || !plan.contains("FaroFromComet")) {
+      throw new IllegalStateException(
+          "It did not run an aggregate beside an exchange. Set spark.comet.explain.fallback.enabled=true and spark.log.level=WARN to see why.");
+    }
+    return comet.describe();
   }
 
   private String inTime(Callable<String> check) throws InterruptedException {

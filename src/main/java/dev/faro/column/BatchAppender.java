@@ -45,6 +45,12 @@ public final class BatchAppender {
    */
   public void append(ColumnarBatch batch, int from, int count, Table table, int[] rowSizes) {
     int first = table.rows();
+    if (batch instanceof ColumnSource source) {
+      source.appendTo(table.columns(), from, count);
+      table.addRows(count);
+      table.measureRows(first, rowSizes, spare);
+      return;
+    }
     Arrays.fill(rowSizes, first, first + count, fixedRowBytes);
     if (nestedProjection != null) {
       Column[] columns =

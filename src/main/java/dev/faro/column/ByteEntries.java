@@ -69,7 +69,7 @@ public final class ByteEntries {
   }
 
   /** Returns the number of an entry with these bytes, given as Spark's unsafe code gives them. */
-  int add(@Nullable Object base, long address, int length) {
+  public int add(@Nullable Object base, long address, int length) {
     if (length == 0) {
       return 0;
     }

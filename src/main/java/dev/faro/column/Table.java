@@ -94,8 +94,11 @@ public final class Table {
 
   /** Puts each row's size as an {@code UnsafeRow} in {@code sizes}. */
   public void measureRows(int[] sizes) {
-    Places spare = new Places();
-    for (int first = 0; first < rows; first += Places.CAPACITY) {
+    measureRows(0, sizes, new Places());
+  }
+
+  void measureRows(int from, int[] sizes, Places spare) {
+    for (int first = from; first < rows; first += Places.CAPACITY) {
       int count = Math.min(Places.CAPACITY, rows - first);
       StructColumn.measureRows(columns, first, count, sizes, first, spare);
     }

@@ -185,6 +185,14 @@ public final class Settings {
           QUERY,
           "Gives an exchange a scan's batches, and not rows, where the plan only picks columns and drops null keys between them.");
 
+  public static final Setting<Boolean> COMET_TRUSTS_TEXT =
+      declare(
+          "comet.assumeValidText",
+          "false",
+          Parsers.flag(),
+          QUERY,
+          "Lets Comet read an exchange of strings that Spark has read, or made from bytes. Comet replaces bytes that are not valid UTF-8, which Spark keeps.");
+
   public static final Setting<Boolean> COLUMN_SORT =
       declare(
           "columnSort.enabled",

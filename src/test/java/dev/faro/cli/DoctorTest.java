@@ -1,10 +1,13 @@
 package dev.faro.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.faro.backend.celeborn.CelebornBackend;
 import dev.faro.backend.local.LocalBackend;
+import dev.faro.comet.Comet;
 import dev.faro.shim.FaroJar;
+import dev.faro.shim.SparkLine;
 import dev.faro.testing.StoragePaths;
 import dev.faro.testing.celeborn.CelebornClient;
 import dev.faro.testing.celeborn.CelebornCluster;
@@ -95,6 +98,25 @@ class DoctorTest {
 
     assertThat(lines.get(lines.size() - 1))
         .contains("FAIL settings", "must be auto, lz4, zstd or none");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "true, ok Comet Comet 1.2.0 runs natively on both sides",
+    "false, FAIL Comet It has turned itself off"
+  })
+  void triesComet(String offHeap, String expected) {
+    assumeTrue(SparkLine.NAME.equals(Comet.KNOWN_SPARK), "needs Spark 4.1");
+    examine(
+        Map.of(
+            "spark.plugins",
+            "org.apache.spark.CometPlugin",
+            "spark.memory.offHeap.enabled",
+            offHeap,
+            "spark.memory.offHeap.size",
+            "1g"));
+
+    assertThat(lines).anyMatch(line -> line.startsWith(expected));
   }
 
   @Test

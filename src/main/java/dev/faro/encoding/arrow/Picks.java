@@ -5,12 +5,12 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Some rows of a column, in ascending order, perhaps with gaps between them. Arrow gives a null
- * struct a row in each field and a column does not, so the fields' rows differ between the two.
+ * Some rows of a column, perhaps with gaps between them. Arrow gives a null struct a row in each
+ * field and a column does not, so the fields' rows differ between the two.
  */
-final class Picks {
+public final class Picks {
   /** Stands where Arrow has a row and the column has none. */
-  static final int GAP = -1;
+  public static final int GAP = -1;
 
   private final int from;
   private final int count;
@@ -22,29 +22,31 @@ final class Picks {
     this.rows = rows;
   }
 
-  static Picks range(int from, int count) {
+  public static Picks range(int from, int count) {
     return new Picks(from, count, null);
   }
 
-  static Picks of(IntStream rows) {
+  public static Picks of(IntStream rows) {
     int[] all = rows.toArray();
     return new Picks(0, all.length, all);
   }
 
-  int count() {
+  public int count() {
     return count;
   }
 
-  boolean isRange() {
+  public boolean isRange() {
     return rows == null;
   }
 
-  int row(int i) {
+  public int row(int i) {
     return rows == null ? from + i : rows[i];
   }
 
-  /** The first row, and below the one after the last, of picks that have no {@link #GAP}. */
-  int start() {
+  /**
+   * The first row, and below the one after the last, of ascending picks that have no {@link #GAP}.
+   */
+  public int start() {
     return count == 0 ? from : row(0);
   }
 
@@ -52,11 +54,11 @@ final class Picks {
     return count == 0 ? from : row(count - 1) + 1L;
   }
 
-  IntStream rows() {
+  public IntStream rows() {
     return IntStream.range(0, count).map(this::row);
   }
 
-  Picks where(IntPredicate rowIsWanted) {
+  public Picks where(IntPredicate rowIsWanted) {
     return of(rows().filter(rowIsWanted));
   }
 }

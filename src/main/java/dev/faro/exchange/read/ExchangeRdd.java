@@ -83,6 +83,10 @@ public final class ExchangeRdd<T> extends RDD<T> implements ShuffleRead {
     this.partitioner = partitionerOf(reads);
   }
 
+  public Reads reads() {
+    return reads;
+  }
+
   @Override
   public RDD<InternalRow> asRows() {
     return reads.rows();

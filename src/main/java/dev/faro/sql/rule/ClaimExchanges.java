@@ -94,7 +94,7 @@ public final class ClaimExchanges extends Rule<SparkPlan> {
     }
     return new FaroExchangeExec(
         exchange.outputPartitioning(),
-        PartialAggregates.judged(SmallMaps.inputOf(exchange, settings, session), settings),
+        exchange.child(),
         exchange.shuffleOrigin(),
         exchange.advisoryPartitionSize(),
         PlannedExchange.of(

@@ -2,6 +2,7 @@ package dev.faro.sql.rule;
 
 import dev.faro.shim.Scala;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.CodegenSupport;
@@ -20,9 +21,11 @@ import org.apache.spark.sql.faro.FaroSortExec;
  */
 public final class FitConsumers extends Rule<SparkPlan> {
   private final SparkConf conf;
+  private final boolean onlyRowsToSpark;
 
-  public FitConsumers(SparkConf conf) {
+  public FitConsumers(SparkConf conf, boolean onlyRowsToSpark) {
     this.conf = conf;
+    this.onlyRowsToSpark = onlyRowsToSpark;
   }
 
   @Override
@@ -32,20 +35,24 @@ public final class FitConsumers extends Rule<SparkPlan> {
   }
 
   /** Whether this node is one of Faro's exchanges, or Spark's view of one. */
-  static boolean readsExchange(SparkPlan node) {
+  public static boolean readsExchange(SparkPlan node) {
+    return exchangeReadBy(node).isPresent();
+  }
+
+  public static Optional<FaroExchangeExec> exchangeReadBy(SparkPlan node) {
     if (node instanceof AQEShuffleReadExec read) {
-      return readsExchange(read.child());
+      return exchangeReadBy(read.child());
     } else if (node instanceof ShuffleQueryStageExec stage) {
-      return readsExchange((SparkPlan) stage.shuffle());
+      return exchangeReadBy((SparkPlan) stage.shuffle());
     }
-    return node instanceof FaroExchangeExec;
+    return node instanceof FaroExchangeExec exchange ? Optional.of(exchange) : Optional.empty();
   }
 
   static boolean givesBatches(SparkPlan node) {
     return readsExchange(node) && node.supportsColumnar();
   }
 
-  private static SparkPlan fit(SparkPlan consumer) {
+  private SparkPlan fit(SparkPlan consumer) {
     List<SparkPlan> children = Scala.list(consumer.children());
     if (children.stream().noneMatch(FitConsumers::givesBatches) || takesBatches(consumer)) {
       return consumer;
@@ -57,14 +64,14 @@ public final class FitConsumers extends Rule<SparkPlan> {
     return onRows.supportsColumnar() ? consumer : onRows;
   }
 
-  private static boolean takesBatches(SparkPlan consumer) {
+  private boolean takesBatches(SparkPlan consumer) {
     if (consumer instanceof FaroExchangeExec exchange) {
       return exchange.decision().acceptsBatches();
     }
     return consumer instanceof AQEShuffleReadExec
         || consumer instanceof FaroRowsExec
         || consumer instanceof FaroSortExec
-        || readsSingleValues(consumer);
+        || (!onlyRowsToSpark && readsSingleValues(consumer));
   }
 
   /** Any other operator needs whole rows, which Faro builds faster than Spark's conversion. */

@@ -2,6 +2,7 @@ package dev.faro.tools.bench;
 
 import static dev.faro.tools.ToolException.badInput;
 
+import dev.faro.comet.Comet;
 import dev.faro.shim.SparkLine;
 import dev.faro.testing.SqlCases.SqlCase;
 import dev.faro.testing.UniffleCluster;
@@ -16,7 +17,6 @@ import dev.faro.tools.Tool;
 import dev.faro.tools.Workspace;
 import dev.faro.tools.data.ParquetTables;
 import dev.faro.tools.data.TpchStore;
-import dev.faro.tools.race.CometJar;
 import dev.faro.tools.race.Contender;
 import dev.faro.tools.race.ContenderProcess;
 import dev.faro.tools.race.Race;
@@ -147,8 +147,8 @@ final class Bench {
 
   private static Optional<String> obstacle(
       Contender contender, boolean hasCluster, boolean hasUniffle) {
-    if (contender.isComet() && !CometJar.fitsThisSpark()) {
-      return Optional.of("another Spark; set FARO_SPARK_LINE=" + CometJar.SPARK_LINE);
+    if (contender.isComet() && !SparkLine.NAME.equals(Comet.KNOWN_SPARK)) {
+      return Optional.of("another Spark; set FARO_SPARK_LINE=" + Comet.KNOWN_SPARK);
     } else if (contender.needsCeleborn() && !CelebornClient.linksHere()) {
       return Optional.of("Spark 3.5, which Celeborn's client is for; unset FARO_SPARK_LINE");
     } else if (contender.needsUniffle() && !contender.isFaro() && !SparkLine.NAME.equals("3.5")) {

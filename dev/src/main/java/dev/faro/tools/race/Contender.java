@@ -19,20 +19,21 @@ public record Contender(String name, String backend, String caveat, Map<String, 
   public static final Contender SORT = new Contender("sort", "local", "", Map.of(MANAGER, "sort"));
   static final Contender SORT_ZSTD =
       SORT.variant("sort-zstd", Map.of("spark.io.compression.codec", "zstd"));
+  private static final Map<String, String> WITH_COMET =
+      Map.of(
+          "spark.plugins",
+          "org.apache.spark.CometPlugin",
+          "spark.memory.offHeap.enabled",
+          "true",
+          "spark.memory.offHeap.size",
+          "4g");
   static final Contender COMET =
       new Contender(
-          "comet",
-          "local",
-          "Comet also replaces the scan and the operators",
-          Map.of(
-              MANAGER,
-              "org.apache.spark.sql.comet.execution.shuffle.CometShuffleManager",
-              "spark.plugins",
-              "org.apache.spark.CometPlugin",
-              "spark.memory.offHeap.enabled",
-              "true",
-              "spark.memory.offHeap.size",
-              "4g"));
+              "comet",
+              "local",
+              "Comet also replaces the scan and the operators",
+              Map.of(MANAGER, "org.apache.spark.sql.comet.execution.shuffle.CometShuffleManager"))
+          .with(WITH_COMET);
   public static final Contender FARO_LOCAL =
       new Contender("faro-local", "local", "", Map.of(MANAGER, FARO_MANAGER));
   private static final Map<String, String> ENCRYPTED =
@@ -84,6 +85,10 @@ public record Contender(String name, String backend, String caveat, Map<String, 
   public static final Contender FARO_STORAGE_FAR =
       FARO_STORAGE.variant("faro-storage-far", Map.of());
 
+  static final Contender FARO_COMET = FARO_LOCAL.variant("faro-comet", WITH_COMET);
+  static final Contender FARO_COMET_STORAGE =
+      FARO_STORAGE.variant("faro-comet-storage", WITH_COMET);
+
   public static final List<Contender> ALL =
       List.of(
           SORT,
@@ -99,7 +104,9 @@ public record Contender(String name, String backend, String caveat, Map<String, 
           UNIFFLE,
           FARO_UNIFFLE,
           FARO_STORAGE,
-          FARO_STORAGE_FAR);
+          FARO_STORAGE_FAR,
+          FARO_COMET,
+          FARO_COMET_STORAGE);
 
   public static boolean isFaro(String name) {
     return ALL.stream().anyMatch(each -> each.name.equals(name) && each.isFaro());
@@ -144,7 +151,7 @@ public record Contender(String name, String backend, String caveat, Map<String, 
   }
 
   public boolean isComet() {
-    return name.equals(COMET.name);
+    return settings.entrySet().containsAll(WITH_COMET.entrySet());
   }
 
   public Contender with(Map<String, String> overrides) {
@@ -157,7 +164,12 @@ public record Contender(String name, String backend, String caveat, Map<String, 
 
   /** Keeps a fallback from being measured under Faro's name, or Comet's. */
   void requireCarried(String query, FinalPlan plan, String log) {
-    if (isComet() && !plan.text().matches("(?s).*Comet(Columnar)?Exchange.*")) {
+    if (isComet() && isFaro() && !plan.text().matches("(?s).*Faro(To|From)Comet.*")) {
+      throw ToolException.failed(
+          "%s gave no batches to or from Comet for %s; look for the reason in %s"
+              .formatted(name, query, log));
+    }
+    if (isComet() && !isFaro() && !plan.text().matches("(?s).*Comet(Columnar)?Exchange.*")) {
       throw ToolException.failed(
           "comet did not use its own shuffle for %s; look for the reason in %s"
               .formatted(query, log));

@@ -13,7 +13,6 @@ import dev.faro.tools.Tool;
 import dev.faro.tools.ToolException;
 import dev.faro.tools.Workspace;
 import java.io.BufferedReader;
-import java.io.File;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
@@ -65,8 +64,7 @@ public final class ContenderProcess implements AutoCloseable {
             .redirectError(ProcessBuilder.Redirect.appendTo(log.toFile()));
     builder.command().addAll(jvmOptions);
     builder.command().add(ContenderMain.class.getName());
-    String plugin = contender.isComet() ? File.pathSeparator + CometJar.classPath(tool) : "";
-    builder.environment().put("CLASSPATH", System.getProperty("java.class.path") + plugin);
+    builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
     if (executors > 0) {
       builder
           .environment()

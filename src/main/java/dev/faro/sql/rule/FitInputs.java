@@ -1,0 +1,45 @@
+package dev.faro.sql.rule;
+
+import dev.faro.config.Setting;
+import dev.faro.shim.Scala;
+import dev.faro.sql.SessionSettings;
+import java.util.List;
+import org.apache.spark.SparkConf;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.faro.FaroExchangeExec;
+import org.apache.spark.sql.internal.SQLConf;
+
+/**
+ * Merges the small maps, and judges the partial aggregate, below each exchange that has been
+ * claimed. It comes after other engines' rules, which would not see past these nodes.
+ */
+public final class FitInputs extends Rule<SparkPlan> {
+  private static final TreeNodeTag<Boolean> FITTED = new TreeNodeTag<>("faro.inputFitted");
+
+  private final SparkConf conf;
+
+  public FitInputs(SparkConf conf) {
+
+    this.conf = conf;
+  }
+
+  @Override
+  public SparkPlan apply(SparkPlan plan) {
+    return plan.transformUp(Scala.total(this::fit));
+  }
+
+  private SparkPlan fit(SparkPlan node) {
+    if (!(node instanceof FaroExchangeExec exchange) || node.getTagValue(FITTED).isDefined()) {
+      return node;
+    }
+    SQLConf session = SQLConf.get();
+    Setting.Source settings = SessionSettings.of(session, conf);
+    SparkPlan input =
+        PartialAggregates.judged(SmallMaps.inputOf(exchange, settings, session), settings);
+    SparkPlan fitted = node.withNewChildren(Scala.seq(List.of(input)));
+    fitted.setTagValue(FITTED, true);
+    return fitted;
+  }
+}

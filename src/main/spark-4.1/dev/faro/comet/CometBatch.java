@@ -1,0 +1,44 @@
+package dev.faro.comet;
+
+import dev.faro.column.Column;
+import dev.faro.column.ColumnSource;
+import dev.faro.encoding.arrow.Picks;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.comet.shaded.arrow.vector.types.pojo.Schema;
+import org.apache.comet.vector.CometVector;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+
+/** One of Comet's batches, for an exchange. It stays Comet's to release. */
+final class CometBatch extends ColumnarBatch implements ColumnSource {
+  private final List<OffHeapVector> vectors = new ArrayList<>();
+
+  private CometBatch(ColumnVector[] columns, int rows, Schema expected) {
+    super(columns, rows);
+    for (int i = 0; i < columns.length; i++) {
+      CometVector column = (CometVector) columns[i];
+      vectors.add(new OffHeapVector(column.getValueVector(), expected.getFields().get(i), column));
+    }
+  }
+
+  /**
+   * A few of Comet's operators pass on some of Spark's vectors, and such a batch stays as it is.
+   */
+  static ColumnarBatch of(ColumnarBatch batch, Schema expected) {
+    ColumnVector[] columns = new ColumnVector[batch.numCols()];
+    Arrays.setAll(columns, batch::column);
+    return Stream.of(columns).allMatch(CometVector.class::isInstance)
+        ? new CometBatch(columns, batch.numRows(), expected)
+        : batch;
+  }
+
+  @Override
+  public void appendTo(List<Column> targets, int from, int count) {
+    for (int i = 0; i < targets.size(); i++) {
+      vectors.get(i).appendTo(targets.get(i), Picks.range(from, count));
+    }
+  }
+}

@@ -1,0 +1,40 @@
+package dev.faro.comet;
+
+import dev.faro.sql.rule.ClaimExchanges;
+import dev.faro.sql.rule.Rules;
+import dev.faro.util.Warnings;
+import org.apache.comet.CometSparkSessionExtensions;
+import org.apache.comet.rules.CometRule;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.SparkPlan;
+import scala.runtime.AbstractFunction1;
+import scala.runtime.BoxedUnit;
+
+/** The session extension that puts Faro's rules around Comet's. */
+public final class CometBridge extends AbstractFunction1<SparkSessionExtensions, BoxedUnit> {
+  /** Spark calls this. */
+  public CometBridge() {}
+
+  @Override
+  public BoxedUnit apply(SparkSessionExtensions extensions) {
+    Warnings warnings = new Warnings();
+    extensions.injectQueryStagePrepRule(session -> convert(session, warnings, true));
+    extensions.injectColumnar(
+        session ->
+            Rules.aroundTransitions(convert(session, warnings, false), new PlaceCrossings()));
+    // Comet adds its rules once, however often it is asked.
+    new CometSparkSessionExtensions().apply(extensions);
+    extensions.injectQueryStagePrepRule(session -> new KeepUnlinked());
+    return BoxedUnit.UNIT;
+  }
+
+  private static Rule<SparkPlan> convert(
+      SparkSession session, Warnings warnings, boolean preparesStages) {
+    return Rules.inTurn(
+        new ClaimExchanges(session.sparkContext(), warnings),
+        new ConvertConsumers(
+            new CometRule(session, preparesStages), session.sparkContext().conf()));
+  }
+}

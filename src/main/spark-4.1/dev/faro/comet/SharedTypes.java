@@ -1,0 +1,63 @@
+package dev.faro.comet;
+
+import dev.faro.column.ColumnTypes;
+import java.util.stream.Stream;
+import org.apache.comet.shaded.arrow.vector.types.pojo.ArrowType;
+import org.apache.comet.shaded.arrow.vector.types.pojo.Schema;
+import org.apache.spark.sql.comet.util.Utils$;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.StructType;
+
+/** The types that Faro and Comet lay out alike in Arrow. */
+final class SharedTypes {
+  private SharedTypes() {}
+
+  /** An exchange's columns may repeat a name. Arrow's Java structs cannot. */
+  static boolean includeAll(StructType columns) {
+    return Stream.of(columns.fields()).allMatch(column -> includes(column.dataType()));
+  }
+
+  static Schema arrowSchema(StructType schema) {
+    return Utils$.MODULE$.toArrowSchema(schema, "UTC");
+  }
+
+  /** Whether values stored as {@code given} mean what they would as {@code expected}. */
+  static boolean meanTheSame(ArrowType expected, ArrowType given) {
+    return given instanceof ArrowType.Null || meaning(expected).equals(meaning(given));
+  }
+
+  private static boolean includes(DataType type) {
+    if (type instanceof StructType struct) {
+      return Stream.of(struct.fieldNames()).distinct().count() == struct.size()
+          && includeAll(struct);
+    } else if (type instanceof ArrayType array) {
+      return includes(array.elementType());
+    } else if (type instanceof MapType map) {
+      return includes(map.keyType()) && includes(map.valueType());
+    }
+    return ColumnTypes.isFlat(type) || type instanceof NullType;
+  }
+
+  private static ArrowType meaning(ArrowType type) {
+    if (type instanceof ArrowType.Timestamp timestamp) {
+      return new ArrowType.Timestamp(timestamp.getUnit(), null);
+    } else if (type instanceof ArrowType.Decimal decimal) {
+      return new ArrowType.Decimal(
+          decimal.getPrecision() > Decimal.MAX_LONG_DIGITS()
+              ? DecimalType.MAX_PRECISION()
+              : Decimal.MAX_LONG_DIGITS(),
+          decimal.getScale(),
+          decimal.getBitWidth());
+    }
+    return switch (type.getTypeID()) {
+      case Utf8, LargeUtf8, LargeBinary, FixedSizeBinary -> ArrowType.Binary.INSTANCE;
+      case Map -> new ArrowType.Map(false);
+      default -> type;
+    };
+  }
+}
