@@ -20,9 +20,12 @@ import java.util.WeakHashMap;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkContext$;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.SparkPlan;
+import scala.Function1;
 import scala.runtime.AbstractFunction1;
 import scala.runtime.BoxedUnit;
 
@@ -46,6 +49,9 @@ public final class FaroExtension extends AbstractFunction1<SparkSessionExtension
       Monitoring.start(spark.orElseThrow());
       if (EXTENDED.add(extensions)) {
         inject(extensions);
+        if (Comet.isIn(spark.orElseThrow().conf())) {
+          extensions.injectCheckRule(FaroExtension::keepCometOn);
+        }
       }
     }
     return BoxedUnit.UNIT;
@@ -67,6 +73,16 @@ public final class FaroExtension extends AbstractFunction1<SparkSessionExtension
         session ->
             Rules.aroundTransitions(
                 fitConsumers(session.sparkContext().conf()), new RemoveConversions()));
+  }
+
+  /** A session builder's options, and {@code SET}, override what start-up has set. */
+  private static Function1<LogicalPlan, BoxedUnit> keepCometOn(SparkSession session) {
+    return plan -> {
+      if (DriverRuntime.of(session.sparkContext()).isPresent()) {
+        session.conf().set(Comet.OWN_SHUFFLE, false);
+      }
+      return BoxedUnit.UNIT;
+    };
   }
 
   private static Rule<SparkPlan> fitConsumers(SparkConf conf) {

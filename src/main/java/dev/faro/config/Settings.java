@@ -58,7 +58,7 @@ public final class Settings {
           AUTO,
           Parsers.choice(Codec.class),
           QUERY,
-          "How frames are compressed. `zstd` gives fewer bytes than `lz4` for more CPU. `auto` is `lz4`, but for text such as random identifiers, which only `zstd` shrinks.");
+          "How frames are compressed. `zstd` gives fewer bytes than `lz4` for more CPU. `auto` is `lz4`, but for frames of mostly text that `zstd` makes a fifth smaller.");
 
   public static final Setting<Integer> ZSTD_LEVEL =
       declare(

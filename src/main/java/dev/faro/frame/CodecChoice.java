@@ -3,8 +3,8 @@ package dev.faro.frame;
 import dev.faro.config.Codec;
 
 /**
- * Picks the codec of each of a writer's frames. lz4 finds only repeats, so it leaves text from a
- * small alphabet, such as hexadecimal, as it is. There zstd is worth its time.
+ * Picks the codec of each of a writer's frames. zstd takes about twice the time of lz4, and is
+ * worth it where a frame is mostly text that lz4 leaves large, such as prose or hexadecimal.
  */
 final class CodecChoice {
   /** Less text says little. */
@@ -14,10 +14,10 @@ final class CodecChoice {
   private static final int TRIAL_STEP = 4;
 
   /** zstd is tried if lz4 leaves more than this part of the text. */
-  private static final double POOR = 0.65;
+  private static final double POOR = 0.33;
 
   /** It is taken if it leaves no more than this part of lz4's frame. */
-  private static final double WORTHWHILE = 0.75;
+  private static final double WORTHWHILE = 0.8;
 
   private final boolean automatic;
   private final Compressor compressor;
