@@ -43,8 +43,7 @@ final class Activation {
   static void apply(SparkConf conf, Backends backends) {
     Settings.all().forEach(setting -> setting.from(conf));
     Misspellings.warnings(Arrays.stream(conf.getAll()).map(Tuple2::_1)).forEach(LOG::warn);
-    Setting.Source settings = Setting.Source.of(conf);
-    ShuffleBackend backend = backends.select(settings, conf);
+    ShuffleBackend backend = backends.select(Setting.Source.of(conf), conf);
 
     Optional<Comet> comet = Comet.of(conf);
     comet.ifPresent(found -> keepCometOn(conf, found));
@@ -71,12 +70,34 @@ final class Activation {
       // Spark reads this key once it has built the blocking manager.
       conf.setIfMissing(INCREMENTAL_MANAGER, PIPELINED_MANAGER);
     }
-    LOG.info(
-        "{} is on, with the {} backend because {}{}",
-        FaroJar.describe(),
-        backend.name(),
-        Backends.explain(settings, conf),
-        SparkSecurity.sealsFrames(conf) ? ", and seals its frames" : "");
+    announce(conf, backend);
+  }
+
+  private static void announce(SparkConf conf, ShuffleBackend backend) {
+    Optional<String> idle =
+        Settings.ENABLED.from(conf)
+            ? Backends.objection(backend, conf).map(Objection::detail)
+            : Optional.of(Settings.ENABLED.key() + " is false");
+    Optional<String> diverted = backend.demandsLocal(conf, 1);
+    if (idle.isPresent()) {
+      LOG.warn(
+          "{} is loaded, but will carry no exchange as columns, because {}",
+          FaroJar.describe(),
+          idle.get());
+    } else if (diverted.isPresent()) {
+      LOG.warn(
+          "{} is loaded, but will not use the {} backend, because {}",
+          FaroJar.describe(),
+          backend.name(),
+          diverted.get());
+    } else {
+      LOG.info(
+          "{} is on, with the {} backend because {}{}",
+          FaroJar.describe(),
+          backend.name(),
+          Backends.explain(Setting.Source.of(conf), conf),
+          SparkSecurity.sealsFrames(conf) ? ", and seals its frames" : "");
+    }
   }
 
   private static void carryEveryShuffle(SparkConf conf, ShuffleBackend backend) {

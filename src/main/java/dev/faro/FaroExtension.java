@@ -3,6 +3,7 @@ package dev.faro;
 import dev.faro.comet.Comet;
 import dev.faro.runtime.DriverRuntime;
 import dev.faro.shim.Scala;
+import dev.faro.sql.rule.CheckSettings;
 import dev.faro.sql.rule.ClaimExchanges;
 import dev.faro.sql.rule.FilterJoins;
 import dev.faro.sql.rule.FitConsumers;
@@ -59,6 +60,8 @@ public final class FaroExtension extends AbstractFunction1<SparkSessionExtension
 
   private static void inject(SparkSessionExtensions extensions) {
     Warnings warnings = new Warnings();
+    extensions.injectCheckRule(
+        session -> new CheckSettings(session.sparkContext().conf(), warnings));
     // AQE settles whether a stage is columnar before columnar rules run, and without AQE only
     // columnar rules run. So the rule is needed in both places.
     extensions.injectQueryStagePrepRule(session -> claim(session.sparkContext(), warnings));

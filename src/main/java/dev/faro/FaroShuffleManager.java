@@ -10,6 +10,7 @@ import dev.faro.runtime.ExecutorRuntime;
 import dev.faro.shim.DriverResolver;
 import dev.faro.shim.FaroJar;
 import dev.faro.shim.WriteProcessor;
+import dev.faro.ui.Monitoring;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.ShuffleDependency;
@@ -75,6 +76,7 @@ public final class FaroShuffleManager extends SortShuffleManager implements Driv
   @Override
   public <K, V, C> ShuffleHandle registerShuffle(
       int shuffleId, ShuffleDependency<K, V, C> dependency) {
+    Monitoring.start(dependency.rdd().context());
     boolean columnar = dependency.shuffleWriterProcessor() instanceof WriteProcessor;
     if (opaque != null && !columnar) {
       return opaque

@@ -18,7 +18,6 @@ import dev.faro.runtime.Diversion;
 import dev.faro.runtime.DriverRuntime;
 import dev.faro.spi.ShuffleBackend;
 import dev.faro.sql.SessionSettings;
-import dev.faro.ui.Monitoring;
 import dev.faro.util.Warnings;
 import java.util.Map;
 import java.util.Optional;
@@ -42,7 +41,6 @@ final class OpaqueFallback {
     SQLConf session = SQLConf.get();
     Setting.Source settings = SessionSettings.of(session, runtime.conf());
     ShuffleBackend backend = runtime.backends().select(settings, runtime.conf());
-    Monitoring.start(spark);
 
     Optional<Objection> objection =
         BlockFetchers.objection(runtime.conf())
@@ -54,7 +52,7 @@ final class OpaqueFallback {
             "Faro cannot carry a shuffle " + because, Fallback.SORT.destination());
       }
       warnings.warn("A shuffle uses " + Fallback.SORT.destination() + " " + because);
-      Events.postFallback(spark, session, objection.get(), /* leftToSpark= */ true);
+      Events.postFallback(dependency.rdd(), session, objection.get(), /* leftToSpark= */ true);
       return Optional.empty();
     }
 
@@ -101,7 +99,9 @@ final class OpaqueFallback {
                         Measure.BYTES.key(),
                         meters.bytes().id(),
                         Measure.FRAMES.key(),
-                        meters.frames().id()),
+                        meters.frames().id(),
+                        Measure.SPARK_BYTES.key(),
+                        meters.sparkBytes().id()),
                     spec.requests())));
   }
 }

@@ -66,7 +66,7 @@ class ArchitectureTest {
       pipelined: runtime delivery frame transport encoding column sql metrics
       report: spi metrics
       ui: spi metrics report
-      cli: comet spi backend.storage runtime delivery opaque
+      cli: report ui comet spi backend.storage runtime delivery opaque
       config:
       shim:
       util:

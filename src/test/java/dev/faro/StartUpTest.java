@@ -38,11 +38,11 @@ class StartUpTest {
         "compression.codec | snappy | lz4, zstd or none",
         "compression.zstd.level | 23 | a whole number from -7 to 22",
         "frame.encoding | '' | packed or arrow",
-        "frame.maxSize | 1.5m | a size from 1k to 256m",
+        "frame.maxSize | 1.5g | a size from 1k to 256m",
         "write.bufferSize | 64 | a size from 16k to 512m",
         "write.maxBytesInFlight | 99999999999p | a size from 16k to 1g",
         "read.batchRows | 0 | a whole number from 1 to 1048576",
-        "backend.probeTimeout | soon | a time from 10ms to 10min",
+        "backend.probeTimeout | 11min | a time from 10ms to 10min",
         "backend | celborn | auto or a backend on the class path (celeborn, "
       })
   void aBadValueNamesTheKeyTheValueAndWhatIsAllowed(String name, String value, String allowed) {
@@ -50,6 +50,41 @@ class StartUpTest {
     assertThatThrownBy(() -> activated(Map.of(key, value)))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContainingAll(key + " is '" + value + "'", allowed);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"spark.faro.enabled, false", "spark.shuffle.useOldFetchProtocol, true"})
+  void doesNotSayThatItIsOnWhenItWillCarryNothing(String key, String value) {
+    try (LoggedWarnings log = new LoggedWarnings()) {
+      TestSpark.start(Map.of(key, value)).close();
+
+      assertThat(log.messages())
+          .singleElement()
+          .asString()
+          .contains("will carry no exchange as columns, because " + key);
+    }
+  }
+
+  @Test
+  void aSessionCannotChangeAnApplicationsSettingInSilence() {
+    try (TestSpark spark = TestSpark.start();
+        LoggedWarnings log = new LoggedWarnings()) {
+      SparkSession session = spark.session();
+      session.sql("SET spark.faro.fallback=bogus");
+      assertThat(log.messages())
+          .singleElement()
+          .asString()
+          .startsWith("spark.faro.fallback is read when the application starts");
+
+      session.conf().set("spark.celeborn.master.endpoints", "secret");
+      session.sql("SELECT 1");
+      assertThat(log.messages())
+          .hasSize(2)
+          .last()
+          .asString()
+          .startsWith("spark.celeborn.master.endpoints is read when")
+          .doesNotContain("secret");
+    }
   }
 
   @Test

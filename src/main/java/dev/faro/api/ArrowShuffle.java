@@ -7,6 +7,7 @@ import dev.faro.delivery.Backends;
 import dev.faro.exchange.ExchangeMetrics;
 import dev.faro.exchange.ExchangeOptions;
 import dev.faro.exchange.ExchangeSpec;
+import dev.faro.exchange.Sampling;
 import dev.faro.exchange.read.ExchangeRdd;
 import dev.faro.exchange.write.MapInput;
 import dev.faro.runtime.DriverRuntime;
@@ -15,6 +16,7 @@ import dev.faro.shim.sql.RowChecksums;
 import dev.faro.spi.ShuffleBackend;
 import dev.faro.sql.SessionSettings;
 import dev.faro.sql.exec.ColumnarShuffle;
+import java.util.List;
 import java.util.Optional;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkContext$;
@@ -107,7 +109,8 @@ public final class ArrowShuffle {
             schema,
             options,
             RowChecksums.areWanted(session),
-            ExchangeMetrics.create(input.context()));
+            ExchangeMetrics.create(input.context()),
+            Sampling.create(input.context(), false));
     MapInput.Producer<T> body =
         (items, pusher) -> producer.produce(Scala.javaIterator(items), new ArrowPusher(pusher));
     return new ArrowShuffle(
@@ -116,6 +119,7 @@ public final class ArrowShuffle {
             MapInput.ofMessages(input, body),
             spec,
             "partitioned by a native engine",
+            List.of(),
             session));
   }
 

@@ -46,7 +46,7 @@ final class Findings {
 
   String verdict() {
     if (failures > 0) {
-      return "Faro is not ready. Mend each line marked FAIL, and run this again.";
+      return "Faro is not ready. Correct each line marked FAIL, and run this again.";
     }
     return warnings > 0 ? "Faro works, but see the warnings." : "Faro works.";
   }

@@ -30,14 +30,24 @@ record RiskChecks(SparkConf conf, ShuffleBackend backend, Findings findings) {
       ShuffleIoPlugin.promiseRemoteOutput(conf);
     }
     ShuffleIoPlugin.dropFalsePromise(conf).ifPresent(why -> findings.warn("settings", why));
-    boolean usable = findings.passes("security", this::security);
+    if (!findings.passes("security", this::security)) {
+      // The other checks would speak of a backend that is not used.
+      return false;
+    }
+    Optional<String> diverted = backend.demandsLocal(conf, 1);
+    if (diverted.isPresent()) {
+      findings.fail(
+          "backend",
+          "Faro would not use it because %s. Remove that setting.".formatted(diverted.get()));
+      return false;
+    }
     try {
       dynamicAllocation();
       memoryOverhead();
     } catch (IllegalArgumentException e) {
       findings.fail("settings", "Correct a value of Spark's: " + Findings.firstLine(e));
     }
-    return usable;
+    return true;
   }
 
   private String security() {
@@ -68,10 +78,20 @@ record RiskChecks(SparkConf conf, ShuffleBackend backend, Findings findings) {
     } else if (backend.storage() == ShuffleBackend.Storage.EXECUTOR && tracked) {
       findings.warn(
           subject,
-          "Executors stay for as long as their shuffles do. To release them sooner, use Celeborn, Uniffle, object storage or the external shuffle service.");
+          "Executors stay for as long as their shuffles do. To release them sooner, use %s."
+              .formatted(waysToRelease()));
     } else {
       findings.pass(subject, "Idle executors can go without their shuffle output");
     }
+  }
+
+  /** Only those that Faro would take under the other settings. */
+  private String waysToRelease() {
+    return (SparkSecurity.bindsServices(conf)
+            ? "Celeborn with spark.celeborn.auth.enabled"
+            : "Celeborn, Uniffle")
+        + ", object storage, or the external shuffle service"
+        + (backend.name().equals(Backends.LOCAL) ? "" : " with the local backend");
   }
 
   private boolean keepsNothing() {

@@ -1,4 +1,7 @@
-/** The doctor. Its class name and its exit status are public, and its wording is not. */
+/**
+ * The doctor and the report. Their names, arguments, exit status and JSON are public, and their
+ * wording is not.
+ */
 @NullMarked
 package dev.faro.cli;
 

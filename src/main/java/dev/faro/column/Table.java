@@ -16,8 +16,12 @@ public final class Table {
   private int rows;
 
   public Table(List<DataType> types) {
+    this(types, types.stream().map(ColumnTypes::newColumn).toArray(Column[]::new));
+  }
+
+  private Table(List<DataType> types, Column[] columns) {
     this.types = types;
-    this.columns = types.stream().map(ColumnTypes::newColumn).toArray(Column[]::new);
+    this.columns = columns;
     this.columnList = Collections.unmodifiableList(Arrays.asList(columns));
   }
 
@@ -27,6 +31,13 @@ public final class Table {
 
   public List<Column> columns() {
     return columnList;
+  }
+
+  /** A view of one column, to be read until this table changes. */
+  public Table only(int ordinal) {
+    Table view = new Table(List.of(types.get(ordinal)), new Column[] {columns[ordinal]});
+    view.rows = rows;
+    return view;
   }
 
   public int rows() {

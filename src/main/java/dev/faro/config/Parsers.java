@@ -1,16 +1,26 @@
 package dev.faro.config;
 
 import dev.faro.config.Setting.Values;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.spark.network.util.JavaUtils;
 
 /** Reads values as Spark reads its own, with Spark's parsers where it has them. */
 final class Parsers {
+  /** A fraction needs a unit, since a point may also stand between thousands. */
+  private static final Pattern AMOUNT =
+      Pattern.compile("(-?\\d+(?:\\.\\d+(?=\\h*[a-z]))?)\\h*([a-z]*)");
+
   private Parsers() {}
 
   static Values<Boolean> flag() {
@@ -41,7 +51,13 @@ final class Parsers {
   }
 
   static Values<Integer> integer(int min, int max) {
-    return range("a whole number", Integer::valueOf, "" + min, "" + max);
+    return range(
+        "a whole number",
+        "in digits alone, such as 4096",
+        text -> new BigDecimal(new BigInteger(text)),
+        BigDecimal::intValue,
+        "" + min,
+        "" + max);
   }
 
   /** The ports that Spark's own services take. */
@@ -53,11 +69,32 @@ final class Parsers {
   }
 
   static Values<Long> size(String min, String max) {
-    return range("a size", JavaUtils::byteStringAsBytes, min, max);
+    return range(
+        "a size",
+        "as a number and a unit, such as 512k, 64m or 1.5g",
+        text ->
+            amount(
+                text,
+                unit -> JavaUtils.byteStringAsBytes("1" + unit.replaceFirst("(?<=^.)ib?$", ""))),
+        BigDecimal::longValue,
+        min,
+        max);
   }
 
   static Values<Duration> duration(String min, String max) {
-    return range("a time", text -> Duration.ofMillis(JavaUtils.timeStringAsMs(text)), min, max);
+    return range(
+        "a time",
+        "as a number and a unit, such as 500ms, 30s or 2min",
+        text ->
+            amount(
+                    text,
+                    unit ->
+                        JavaUtils.timeStringAs(
+                            "1" + (unit.isEmpty() ? "ms" : unit), TimeUnit.MICROSECONDS))
+                .movePointLeft(3),
+        millis -> Duration.ofMillis(millis.longValue()),
+        min,
+        max);
   }
 
   private static <T> Values<T> choice(List<T> choices) {
@@ -68,19 +105,35 @@ final class Parsers {
         text -> Optional.of(names.indexOf(lowerCase(text))).filter(i -> i >= 0).map(choices::get));
   }
 
-  private static <T extends Comparable<T>> Values<T> range(
-      String what, Function<String, T> parser, String min, String max) {
+  private static <T> Values<T> range(
+      String what,
+      String spelling,
+      Function<String, BigDecimal> parser,
+      Function<BigDecimal, T> convert,
+      String min,
+      String max) {
     return new Values<>(
         what + " from " + min + " to " + max,
         text -> {
           try {
             return Optional.of(parser.apply(text))
                 .filter(value -> value.compareTo(parser.apply(min)) >= 0)
-                .filter(value -> value.compareTo(parser.apply(max)) <= 0);
-          } catch (IllegalArgumentException malformed) {
-            return Optional.empty();
+                .filter(value -> value.compareTo(parser.apply(max)) <= 0)
+                .map(convert);
+          } catch (NumberFormatException e) {
+            throw new NumberFormatException("written " + spelling);
           }
         });
+  }
+
+  /** Spark's units, and also a fraction, a space and the {@code i} of {@code MiB}. */
+  private static BigDecimal amount(String text, ToLongFunction<String> sizeOfUnit) {
+    Matcher parts = AMOUNT.matcher(lowerCase(text));
+    if (!parts.matches()) {
+      throw new NumberFormatException();
+    }
+    return new BigDecimal(parts.group(1))
+        .multiply(BigDecimal.valueOf(sizeOfUnit.applyAsLong(parts.group(2))));
   }
 
   private static String lowerCase(String text) {

@@ -21,7 +21,8 @@ public record Setting<T>(
    * The values that a setting takes.
    *
    * @param allowed completes the sentence "It must be"
-   * @param parser gives nothing for text that is not allowed
+   * @param parser gives nothing for text that is not allowed, or throws {@link
+   *     NumberFormatException} with the end of that sentence for a number that it cannot read
    */
   public record Values<T>(String allowed, Function<String, Optional<T>> parser) {}
 
@@ -47,7 +48,11 @@ public record Setting<T>(
   public T from(Source source) {
     String given = source.get(key);
     String text = given == null ? defaultText : given;
-    return values.parser().apply(text.trim()).orElseThrow(() -> refusal(text, values.allowed()));
+    try {
+      return values.parser().apply(text.trim()).orElseThrow(() -> refusal(text, values.allowed()));
+    } catch (NumberFormatException misspelt) {
+      throw refusal(text, String.valueOf(misspelt.getMessage()));
+    }
   }
 
   /** The error for a value that is not allowed. */

@@ -45,7 +45,7 @@ public final class ShuffleIoPlugin {
       conf.set(ShuffleTracking.KEY, "true");
     }
     return Optional.of(
-        "%s tells Spark that no shuffle is on an executor, but those that Faro leaves to the sort shuffle are. Faro does without it%s. Remove it, or set %s=backend."
+        "%s tells Spark that no shuffle is on an executor, but those that Faro leaves to the sort shuffle are. Faro does without it%s. Remove it, or use a remote backend with %s=backend."
             .formatted(
                 KEY,
                 track ? ", and turns " + ShuffleTracking.KEY + " on" : "",

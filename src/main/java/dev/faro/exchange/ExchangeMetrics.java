@@ -24,6 +24,9 @@ public record ExchangeMetrics(Map<String, SQLMetric> all) implements Serializabl
   public static ExchangeMetrics create(SparkContext spark) {
     LinkedHashMap<String, SQLMetric> all = new LinkedHashMap<>();
     all.put(Measure.ROW_BYTES.key(), SQLMetrics.createSizeMetric(spark, "data size", -1));
+    all.put(
+        Measure.SPARK_BYTES.key(),
+        SQLMetrics.createSizeMetric(spark, "estimated sort shuffle size", -1));
     all.put(PARTITIONS, SQLMetrics.createMetric(spark, "number of partitions"));
     all.put(Measure.FRAMES.key(), SQLMetrics.createMetric(spark, "frames written"));
     all.put(
@@ -52,6 +55,10 @@ public record ExchangeMetrics(Map<String, SQLMetric> all) implements Serializabl
   /** The rows' size as {@code UnsafeRow}s, which is what AQE expects to plan by. */
   public SQLMetric dataSize() {
     return all.apply(Measure.ROW_BYTES.key());
+  }
+
+  public SQLMetric sparkBytes() {
+    return all.apply(Measure.SPARK_BYTES.key());
   }
 
   public SQLMetric partitions() {

@@ -18,7 +18,8 @@ public record ExchangeSpec(
     StructType schema,
     ExchangeOptions options,
     boolean rowChecksums,
-    ExchangeMetrics metrics)
+    ExchangeMetrics metrics,
+    Sampling sampling)
     implements Serializable {
 
   public int partitions() {

@@ -1,5 +1,6 @@
 package dev.faro.filter;
 
+import dev.faro.shim.Scala;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -8,6 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.execution.joins.BaseJoinExec;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.faro.Gate;
 import org.apache.spark.sql.faro.Gates;
@@ -43,6 +45,12 @@ public final class JoinFilter implements Gates {
 
   public boolean isFor(List<Expression> ownKeys, List<Expression> otherKeys) {
     return joinKeys.equals(canonical(ownKeys, otherKeys));
+  }
+
+  /** Whether this is its join, above which its work leaves no trace. */
+  public boolean endsAt(BaseJoinExec join) {
+    return canonical(Scala.list(join.leftKeys()), Scala.list(join.rightKeys()))
+        .containsAll(joinKeys);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The step cannot fail.

@@ -48,6 +48,10 @@ final class CodecChoice {
     return codec;
   }
 
+  Codec current() {
+    return codec;
+  }
+
   private int size(Codec tried, ByteSink section, ByteSink scratch) {
     scratch.clear();
     return compressor.store(tried, section, scratch).storedBytes();

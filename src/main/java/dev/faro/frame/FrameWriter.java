@@ -2,6 +2,7 @@ package dev.faro.frame;
 
 import dev.faro.config.Codec;
 import java.nio.ByteBuffer;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +48,16 @@ public final class FrameWriter implements AutoCloseable {
     }
     frame.putInt(Envelope.checksum(frame.bytes(), start, frame.length() - start));
     return ByteBuffer.wrap(frame.bytes(), start, frame.length() - start);
+  }
+
+  /** Empties a payload, and says what it would take under the codec of the latest frame. */
+  public int measure(Payload payload) {
+    frame.clear();
+    for (ByteSink section : List.of(payload.numbers(), payload.text())) {
+      compressor.store(codecs.current(), section, frame);
+      section.clear();
+    }
+    return frame.length();
   }
 
   /** The heap that it holds. */

@@ -5,7 +5,9 @@ import dev.faro.delivery.RequestMeters;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.spark.SparkContext;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.execution.SQLExecution;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
@@ -34,9 +36,37 @@ public final class Events {
     return all;
   }
 
-  /** Says that an exchange went to Spark's shuffle, or else to another backend. */
+  /** Says that a planned exchange is not carried as columns. */
   public static void postFallback(
-      SparkContext spark, SQLConf session, Objection objection, boolean leftToSpark) {
+      SparkContext spark, SparkPlan node, Objection objection, boolean leftToSpark) {
+    SQLConf session = SQLConf.get();
+    post(
+        spark,
+        session,
+        objection,
+        leftToSpark,
+        digestOf(node.simpleString(session.maxToStringFields())),
+        null);
+  }
+
+  /** Says that the shuffle of an RDD goes to Spark's shuffle, or else to another backend. */
+  public static void postFallback(
+      RDD<?> input, SQLConf session, Objection objection, boolean leftToSpark) {
+    post(input.context(), session, objection, leftToSpark, null, input.id());
+  }
+
+  /** What an exchange's line in a plan has in common with those of its copies. */
+  public static int digestOf(String line) {
+    return line.replaceFirst("\\[plan_id=\\d+]$", "").hashCode();
+  }
+
+  private static void post(
+      SparkContext spark,
+      SQLConf session,
+      Objection objection,
+      boolean leftToSpark,
+      @Nullable Integer node,
+      @Nullable Integer mapRddId) {
     spark
         .listenerBus()
         .post(
@@ -46,7 +76,9 @@ public final class Events {
                 objection.reason(),
                 planText(objection.detail(), session),
                 objection.remedy(),
-                leftToSpark));
+                leftToSpark,
+                node,
+                mapRddId));
   }
 
   /** Text from a plan, hidden as Spark hides it in its own events, and of bounded length. */

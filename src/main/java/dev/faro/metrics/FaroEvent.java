@@ -2,6 +2,7 @@ package dev.faro.metrics;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.spark.scheduler.SparkListenerEvent;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,7 @@ public sealed interface FaroEvent extends SparkListenerEvent {
    * @param executionId the SQL execution that it is part of, if any
    * @param mapRddId an RDD that only its map stages hold
    * @param accumulators the ids of its SQL metrics, by their keys
+   * @param filters the join filters that have thinned its rows
    */
   record ExchangeStarted(
       int formatVersion,
@@ -33,8 +35,19 @@ public sealed interface FaroEvent extends SparkListenerEvent {
       int maps,
       int partitions,
       int mapRddId,
-      Map<String, Long> accumulators)
-      implements FaroEvent {}
+      Map<String, Long> accumulators,
+      List<Filter> filters)
+      implements FaroEvent {
+    /** The key of an accumulator that only the running application has. */
+    public static final String COLUMN_BYTES = "columnBytes";
+
+    public ExchangeStarted {
+      filters = Objects.requireNonNullElse(filters, List.of());
+    }
+  }
+
+  /** The accumulators that count a join filter's rows. */
+  record Filter(long kept, long dropped) {}
 
   /**
    * Faro has registered a shuffle of opaque frames.
@@ -55,15 +68,39 @@ public sealed interface FaroEvent extends SparkListenerEvent {
       Map<String, Long> accumulators)
       implements FaroEvent {}
 
+  /** Faro has registered a pipelined shuffle, which stores nothing. */
+  record PipelinedShuffleStarted(
+      int formatVersion,
+      int shuffleId,
+      @Nullable Long executionId,
+      boolean sealed,
+      String origin,
+      int maps,
+      int partitions,
+      int mapRddId)
+      implements FaroEvent {}
+
+  /**
+   * Follows {@link PartitionsMeasured} for a shuffle of columns.
+   *
+   * @param shares of its bytes, for each announced column
+   */
+  record ColumnsMeasured(int formatVersion, int shuffleId, List<Double> shares)
+      implements FaroEvent {}
+
   /** All of a shuffle's maps have finished. */
   record PartitionsMeasured(int formatVersion, int shuffleId, PartitionSizes sizes)
       implements FaroEvent {}
 
   /**
-   * An exchange did not go where the settings ask.
+   * An exchange will not go where the settings ask, if it runs. The first release named neither its
+   * node nor its RDD.
    *
    * @param reason the same for all that share a remedy
    * @param leftToSpark false if Faro carries it on another backend, or as opaque frames
+   * @param node the {@linkplain Events#digestOf digest} of its node, if it was declined when
+   *     planned
+   * @param mapRddId the input of its map tasks, if it was declined when registered
    */
   record FellBack(
       int formatVersion,
@@ -71,6 +108,8 @@ public sealed interface FaroEvent extends SparkListenerEvent {
       String reason,
       String detail,
       String remedy,
-      boolean leftToSpark)
+      boolean leftToSpark,
+      @Nullable Integer node,
+      @Nullable Integer mapRddId)
       implements FaroEvent {}
 }

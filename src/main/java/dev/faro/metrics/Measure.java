@@ -5,6 +5,10 @@ public enum Measure {
   ROWS("shuffleRecordsWritten"),
   BYTES("shuffleBytesWritten"),
   ROW_BYTES("dataSize"),
+  /** An estimate of what Spark's sort shuffle would store of the same rows. */
+  SPARK_BYTES("sparkBytes"),
+  /** As {@link #SPARK_BYTES}, if those rows filled the codec's blocks. */
+  BULK_BYTES("bulkBytes"),
   FRAMES("frames"),
   ENCODE_NANOS("encodeTime"),
   /** Includes {@link #BACKPRESSURE_NANOS}. */

@@ -11,7 +11,11 @@ import scala.Option;
  * metrics of a task do not name its shuffle.
  */
 public record OpaqueMeters(
-    LongAccumulator mapTasks, LongAccumulator rows, LongAccumulator bytes, LongAccumulator frames)
+    LongAccumulator mapTasks,
+    LongAccumulator rows,
+    LongAccumulator bytes,
+    LongAccumulator frames,
+    LongAccumulator sparkBytes)
     implements Serializable {
 
   public static OpaqueMeters register(SparkContext spark) {
@@ -21,7 +25,8 @@ public record OpaqueMeters(
         mapTasks,
         spark.longAccumulator("Faro records"),
         spark.longAccumulator("Faro bytes"),
-        spark.longAccumulator("Faro opaque frames"));
+        spark.longAccumulator("Faro opaque frames"),
+        spark.longAccumulator("Faro estimate of the sort shuffle's bytes"));
   }
 
   void count(MapOutput output) {

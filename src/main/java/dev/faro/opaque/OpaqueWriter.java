@@ -74,6 +74,7 @@ final class OpaqueWriter<K, V, C> extends ShuffleWriter<K, V> {
         route(dependency.mapSideCombine() ? combine(records) : records, buffer);
       }
       buffer.finish();
+      shuffle.meters.sparkBytes().add(buffer.sparkBytes());
     }
     return new MapDelivery.Content(0, SparkWriting.checksum(dependency));
   }

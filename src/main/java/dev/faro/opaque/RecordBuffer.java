@@ -56,6 +56,7 @@ final class RecordBuffer implements AutoCloseable {
 
   private final ShuffleDependency<?, ?, ?> dependency;
   private final FrameSender sender;
+  private final SparkEstimate estimate = new SparkEstimate();
   private final long maxFrameBytes;
   private final SerializerInstance serializer;
   private final ByteSink nothing = new ByteSink();
@@ -150,6 +151,10 @@ final class RecordBuffer implements AutoCloseable {
     memory.release();
   }
 
+  long sparkBytes() {
+    return estimate.bytes();
+  }
+
   private void drop(int partition, boolean last) throws IOException {
     Bucket bucket = buckets[partition];
     if (bucket != null) {
@@ -164,6 +169,7 @@ final class RecordBuffer implements AutoCloseable {
       bucket.stream.close();
       bucket.stream = null;
     }
+    estimate.add(bucket.bytes, !sender.hasFrames(partition));
     sender.send(
         partition, new Payload(PayloadKind.OPAQUE, bucket.bytes, nothing), bucket.records, last);
     bucket.records = 0;

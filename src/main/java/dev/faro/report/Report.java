@@ -2,14 +2,19 @@ package dev.faro.report;
 
 import dev.faro.metrics.PartitionSizes;
 import dev.faro.spi.Requests;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * All that the tab shows. Its JSON is described in docs/monitoring.md.
  *
  * @param exchanges the latest, newest first
+ * @param fallbacks the largest first
+ * @param otherShuffles those that went to Spark and are not among the fallbacks, by kind
+ * @param columns those that take the most bytes, by name
  * @param unreadEvents how many events were of a later format than this release knows
  */
 public record Report(
@@ -17,7 +22,10 @@ public record Report(
     Totals totals,
     List<Exchange> exchanges,
     List<Exchange> opaqueShuffles,
+    List<Exchange> pipelinedShuffles,
     List<Fallback> fallbacks,
+    List<Fallback> otherShuffles,
+    List<Column> columns,
     long unreadEvents) {
 
   static final int FORMAT_VERSION = 1;
@@ -25,10 +33,32 @@ public record Report(
   /** A History Server may have stored a report that lacks the later fields. */
   public Report {
     opaqueShuffles = Objects.requireNonNullElse(opaqueShuffles, List.of());
+    pipelinedShuffles = Objects.requireNonNullElse(pipelinedShuffles, List.of());
+    otherShuffles = Objects.requireNonNullElse(otherShuffles, List.of());
+    columns = Objects.requireNonNullElse(columns, List.of());
   }
 
-  /** Over the whole application. Its traffic and time are those of the exchanges. */
+  /** All that did not go where Faro would have put it, the largest first. */
+  public List<Fallback> notCarried() {
+    return Stream.concat(fallbacks.stream(), otherShuffles.stream())
+        .sorted(Fallback.LARGEST_FIRST)
+        .toList();
+  }
+
+  /**
+   * Over the whole application. Its traffic and time are those of the exchanges.
+   *
+   * @param shuffleBytes what all of its shuffles stored, Faro's and Spark's
+   * @param shuffleBytesWithoutFaro an estimate of the same under Spark's sort shuffle
+   * @param unestimatedBytes those of an earlier release, which made no estimate, so that they count
+   *     as they are
+   * @param sparkExchangeBytes those of SQL exchanges that Faro did not carry
+   */
   public record Totals(
+      long shuffleBytes,
+      long shuffleBytesWithoutFaro,
+      long unestimatedBytes,
+      long sparkExchangeBytes,
       long carried,
       long leftToSpark,
       long fallbacks,
@@ -37,14 +67,24 @@ public record Report(
       Times time,
       Faults faults,
       Requests requests,
-      Opaque opaque) {
+      Group opaque,
+      Group pipelined) {
     public Totals {
       requests = Objects.requireNonNullElse(requests, Requests.NONE);
-      opaque = Objects.requireNonNullElse(opaque, new Opaque(0, new Traffic(0, 0, 0, 0)));
+      opaque = Objects.requireNonNullElse(opaque, Group.NONE);
+      if (pipelined == null) {
+        // A stored report that is this old knows only Faro's own bytes.
+        pipelined = Group.NONE;
+        unestimatedBytes = traffic.bytes() + opaque.traffic().bytes();
+        shuffleBytes = unestimatedBytes;
+        shuffleBytesWithoutFaro = unestimatedBytes;
+      }
     }
   }
 
-  public record Opaque(long shuffles, Traffic traffic) {}
+  public record Group(long shuffles, Traffic traffic) {
+    static final Group NONE = new Group(0, new Traffic(0, 0, 0, 0));
+  }
 
   public record Traffic(long rows, long bytes, long bytesAsRows, long frames) {}
 
@@ -56,10 +96,20 @@ public record Report(
       long fetchWaitMillis,
       long decodeMillis) {}
 
-  public record Faults(long failedMapTasks, long fetchFailures, long stageReruns) {}
+  public record Faults(long failedMapTasks, long fetchFailures, long stageReruns) {
+    public static final Faults NONE = new Faults(0, 0, 0);
+
+    public Faults plus(Faults other) {
+      return new Faults(
+          failedMapTasks + other.failedMapTasks,
+          fetchFailures + other.fetchFailures,
+          stageReruns + other.stageReruns);
+    }
+  }
 
   public record Query(long id, String description) {}
 
+  /** Its bytes without Faro are an estimate, and zero if there is none. */
   public record Exchange(
       int shuffleId,
       @Nullable Query query,
@@ -73,13 +123,23 @@ public record Report(
       Times time,
       Faults faults,
       Requests requests,
-      @Nullable PartitionSizes partitionSizes) {
+      @Nullable PartitionSizes partitionSizes,
+      long bytesWithoutFaro,
+      List<Column> largestColumns) {
     public Exchange {
+      largestColumns = Objects.requireNonNullElse(largestColumns, List.of());
       requests = Objects.requireNonNullElse(requests, Requests.NONE);
     }
   }
 
-  public record Fallback(String reason, String remedy, long count, List<Example> latest) {}
+  /** Its bytes are estimated from samples. */
+  public record Column(String name, long bytes) {}
+
+  public record Fallback(
+      String reason, String remedy, long count, long bytes, List<Example> latest) {
+    static final Comparator<Fallback> LARGEST_FIRST =
+        Comparator.comparingLong(Fallback::bytes).thenComparingLong(Fallback::count).reversed();
+  }
 
   public record Example(@Nullable Query query, String detail) {}
 }

@@ -3,9 +3,9 @@ package dev.faro.report;
 import dev.faro.config.Settings;
 import dev.faro.metrics.Events;
 import dev.faro.metrics.FaroEvent;
+import dev.faro.metrics.Measure;
 import dev.faro.shim.Scala;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import dev.faro.util.Recent;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.FetchFailed;
@@ -13,35 +13,45 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.TaskEndReason;
 import org.apache.spark.TaskFailedReason;
 import org.apache.spark.TaskKilled;
+import org.apache.spark.executor.ShuffleWriteMetrics;
 import org.apache.spark.scheduler.AccumulableInfo;
 import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerEnvironmentUpdate;
 import org.apache.spark.scheduler.SparkListenerEvent;
-import org.apache.spark.scheduler.SparkListenerStageCompleted;
 import org.apache.spark.scheduler.SparkListenerStageSubmitted;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.scheduler.StageInfo;
+import org.apache.spark.sql.execution.ui.SparkListenerDriverAccumUpdates;
+import org.apache.spark.sql.execution.ui.SparkListenerSQLAdaptiveExecutionUpdate;
 import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
 import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionStart;
-import org.apache.spark.storage.RDDInfo;
 import org.jspecify.annotations.Nullable;
+import scala.Tuple2;
 
 /** Builds the report from nothing but what an event log holds, so that a replay gives the same. */
 public final class ReportListener extends SparkListener {
-  /** A bound for when Spark drops the events that end queries. */
-  private static final int MAX_RUNNING_QUERIES = 1000;
+  /** Spark may drop the events that end queries, and a stage's tasks may outlive it. */
+  private static final int REMEMBERED = 2000;
+
+  private static final int SHOWN_COLUMNS = 10;
 
   private final Tally application = new Tally(null);
   private final ExchangeLog exchanges;
   private final ExchangeLog opaque;
+  private final ExchangeLog pipelined;
   private final FallbackLog fallbacks = new FallbackLog();
-  private final Map<Long, String> runningQueries = new LinkedHashMap<>();
-  private final Map<Integer, Tally> runningMapStages = new HashMap<>();
+  private final ColumnLog columns = new ColumnLog();
+  private final Map<Long, String> runningQueries = Recent.map(REMEMBERED);
+  private final Map<Integer, RunningStage> stages = Recent.map(REMEMBERED);
+  private long shuffleBytes;
   private long unreadEvents;
+  private boolean usesFaro;
 
   public ReportListener(SparkConf conf) {
     int retained = Settings.RETAINED_EXCHANGES.from(conf);
     exchanges = new ExchangeLog(retained, application);
     opaque = new ExchangeLog(retained, application);
+    pipelined = new ExchangeLog(retained, application);
   }
 
   public synchronized Report report() {
@@ -50,27 +60,51 @@ public final class ReportListener extends SparkListener {
         totals(),
         exchanges.newestFirst(),
         opaque.newestFirst(),
-        fallbacks.commonestFirst(),
+        pipelined.newestFirst(),
+        fallbacks.fallbacks.largestFirst(),
+        fallbacks.others.largestFirst(),
+        columns.largest(SHOWN_COLUMNS),
         unreadEvents);
   }
 
   public synchronized Report.Totals totals() {
-    Tally total = exchanges.total;
     return new Report.Totals(
+        shuffleBytes,
+        shuffleBytes + exchanges.savedBytes() + opaque.savedBytes(),
+        exchanges.unestimatedBytes() + opaque.unestimatedBytes(),
+        fallbacks.sparkExchangeBytes(),
         exchanges.count(),
         fallbacks.leftToSpark(),
-        fallbacks.count(),
-        exchanges.sealed() + opaque.sealed(),
-        total.traffic(),
-        total.times(),
+        fallbacks.fallbacks.count(),
+        exchanges.sealed() + opaque.sealed() + pipelined.sealed(),
+        exchanges.total.traffic(),
+        exchanges.total.times(),
         application.faults(),
         application.requests(),
-        new Report.Opaque(opaque.count(), opaque.total.traffic()));
+        opaque.group(),
+        pipelined.group());
   }
 
-  /** How many partitions a shuffle has, if it is among those that are kept. */
-  synchronized Optional<Integer> partitionsOf(int shuffleId) {
-    return ofShuffle(shuffleId).map(entry -> entry.start.partitions());
+  /** Whether the events are those of an application with Faro. */
+  public synchronized boolean usesFaro() {
+    return usesFaro;
+  }
+
+  /** A stored shuffle, if it is among those that are kept. */
+  synchronized Optional<ShuffleStart> startOf(int shuffleId) {
+    return ofShuffle(shuffleId).map(entry -> entry.start);
+  }
+
+  @Override
+  public synchronized void onEnvironmentUpdate(SparkListenerEnvironmentUpdate event) {
+    usesFaro |=
+        event
+            .environmentDetails()
+            .get("Spark Properties")
+            .exists(
+                settings ->
+                    settings.contains(
+                        new Tuple2<>("spark.shuffle.manager", "dev.faro.FaroShuffleManager")));
   }
 
   @Override
@@ -80,9 +114,12 @@ public final class ReportListener extends SparkListener {
     } else if (event instanceof SparkListenerSQLExecutionStart start) {
       runningQueries.put(
           start.executionId(), Events.shortened(String.valueOf(start.description())));
-      if (runningQueries.size() > MAX_RUNNING_QUERIES) {
-        runningQueries.remove(runningQueries.keySet().iterator().next());
-      }
+      fallbacks.findIn(start.sparkPlanInfo(), known(start.executionId()));
+    } else if (event instanceof SparkListenerSQLAdaptiveExecutionUpdate update) {
+      fallbacks.findIn(update.sparkPlanInfo(), known(update.executionId()));
+    } else if (event instanceof SparkListenerDriverAccumUpdates updates) {
+      Scala.list(updates.accumUpdates())
+          .forEach(update -> fallbacks.noteDriverUpdate(((Number) update._1()).longValue()));
     } else if (event instanceof SparkListenerSQLExecutionEnd end) {
       runningQueries.remove(end.executionId());
     }
@@ -90,18 +127,15 @@ public final class ReportListener extends SparkListener {
 
   @Override
   public synchronized void onStageSubmitted(SparkListenerStageSubmitted event) {
+    StageInfo info = event.stageInfo();
     // Spark also submits a stage whose output is all there, with no tasks.
-    if (event.stageInfo().numTasks() == 0) {
-      return;
+    if (info.numTasks() > 0) {
+      RunningStage stage = RunningStage.of(info);
+      stages.put(info.stageId(), stage);
+      exchanges
+          .ofMapMark(stage.rddId())
+          .ifPresent(entry -> entry.noteRun(info.stageId(), info.attemptNumber()));
     }
-    for (RDDInfo rdd : Scala.list(event.stageInfo().rddInfos())) {
-      exchanges.ofMapMark(rdd.id()).ifPresent(entry -> startMaps(event.stageInfo(), entry));
-    }
-  }
-
-  @Override
-  public synchronized void onStageCompleted(SparkListenerStageCompleted event) {
-    runningMapStages.remove(event.stageInfo().stageId());
   }
 
   @Override
@@ -110,20 +144,45 @@ public final class ReportListener extends SparkListener {
       ofShuffle(failure.shuffleId())
           .ifPresent(entry -> entry.tally.count(Tally.Fault.FETCH_FAILURE));
     }
-    Tally written = runningMapStages.get(event.stageId());
+    RunningStage stage = stages.getOrDefault(event.stageId(), new RunningStage(-1, ""));
+    Optional<ShuffleEntry> written =
+        recordUpdates(event).or(() -> exchanges.ofMapMark(stage.rddId()));
+    written.ifPresent(ShuffleEntry::countDroppedRows);
+    if (isOwnFailure(event.reason())) {
+      written.ifPresent(entry -> entry.tally.count(Tally.Fault.FAILED_MAP_TASK));
+    }
+    if (event.taskMetrics() == null || !event.taskType().equals("ShuffleMapTask")) {
+      return;
+    }
+    ShuffleWriteMetrics output = event.taskMetrics().shuffleWriteMetrics();
+    Optional<ShuffleEntry> streamed = pipelined.ofMapMark(stage.rddId());
+    if (streamed.isPresent()) {
+      streamed.get().tally.add(Measure.ROWS, output.recordsWritten());
+      streamed.get().tally.add(Measure.BYTES, output.bytesWritten());
+    } else if (!(event.reason() instanceof TaskFailedReason)) {
+      shuffleBytes += output.bytesWritten();
+      fallbacks.addTask(
+          stage,
+          Scala.list(event.taskInfo().accumulables()),
+          output.bytesWritten(),
+          written.isPresent());
+    }
+  }
+
+  /** Returns the opaque shuffle that the task wrote, if any. */
+  private Optional<ShuffleEntry> recordUpdates(SparkListenerTaskEnd event) {
+    Optional<ShuffleEntry> written = Optional.empty();
     for (AccumulableInfo accumulator : Scala.list(event.taskInfo().accumulables())) {
-      Optional<ExchangeLog.Entry> marked = opaque.ofMapMark(accumulator.id());
+      Optional<ShuffleEntry> marked = opaque.ofMapMark(accumulator.id());
       if (marked.isPresent()) {
         marked.get().noteRun(event.stageId(), event.stageAttemptId());
-        written = marked.get().tally;
+        written = marked;
       } else if (accumulator.update().isDefined()) {
         exchanges.record(accumulator.id(), accumulator.update().get());
         opaque.record(accumulator.id(), accumulator.update().get());
       }
     }
-    if (written != null && isOwnFailure(event.reason())) {
-      written.count(Tally.Fault.FAILED_MAP_TASK);
-    }
+    return written;
   }
 
   private static boolean isOwnFailure(TaskEndReason reason) {
@@ -131,30 +190,35 @@ public final class ReportListener extends SparkListener {
         && !(reason instanceof TaskKilled || reason instanceof FetchFailed);
   }
 
-  private Optional<ExchangeLog.Entry> ofShuffle(int id) {
+  private Optional<ShuffleEntry> ofShuffle(int id) {
     return exchanges.ofShuffle(id).or(() -> opaque.ofShuffle(id));
   }
 
-  private void startMaps(StageInfo stage, ExchangeLog.Entry entry) {
-    runningMapStages.put(stage.stageId(), entry.tally);
-    entry.noteRun(stage.stageId(), stage.attemptNumber());
-  }
-
   private void onFaroEvent(FaroEvent event) {
+    usesFaro = true;
     if (event.formatVersion() > FaroEvent.FORMAT_VERSION) {
       unreadEvents++;
     } else if (event instanceof FaroEvent.ExchangeStarted start) {
-      exchanges.add(ExchangeLog.Start.of(start), query(start.executionId()));
+      exchanges.add(ShuffleStart.of(start), query(start.executionId()));
     } else if (event instanceof FaroEvent.OpaqueShuffleStarted start) {
-      opaque.add(ExchangeLog.Start.of(start), query(start.executionId()));
+      opaque.add(ShuffleStart.of(start), query(start.executionId()));
+    } else if (event instanceof FaroEvent.PipelinedShuffleStarted start) {
+      pipelined.add(ShuffleStart.of(start), query(start.executionId()));
     } else if (event instanceof FaroEvent.PartitionsMeasured measured) {
       ofShuffle(measured.shuffleId()).ifPresent(entry -> entry.sizes = measured.sizes());
+    } else if (event instanceof FaroEvent.ColumnsMeasured measured) {
+      ofShuffle(measured.shuffleId())
+          .ifPresent(entry -> entry.shareOut(measured.shares(), columns));
     } else if (event instanceof FaroEvent.FellBack fallback) {
       fallbacks.add(fallback, query(fallback.executionId()));
     }
   }
 
   private Report.@Nullable Query query(@Nullable Long id) {
-    return id == null ? null : new Report.Query(id, runningQueries.getOrDefault(id, ""));
+    return id == null ? null : known(id);
+  }
+
+  private Report.Query known(long id) {
+    return new Report.Query(id, runningQueries.getOrDefault(id, ""));
   }
 }

@@ -63,7 +63,7 @@ final class Tally {
         get(Measure.PUTS), get(Measure.GETS), get(Measure.BYTES_PUT), get(Measure.BYTES_GOT));
   }
 
-  private long get(Measure measure) {
+  long get(Measure measure) {
     return measures.getOrDefault(measure, 0L);
   }
 }

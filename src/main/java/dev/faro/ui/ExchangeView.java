@@ -18,7 +18,7 @@ final class ExchangeView {
         <tr>
           <td class="faro-number">%s</td>
           <td class="faro-query">%s<div class="faro-note">%s</div>
-            <details class="faro-note"><summary>Columns</summary>%s</details></td>
+            <details class="faro-note"><summary>Columns%s</summary>%s</details></td>
           <td>%s<div class="faro-note faro-line">%s</div></td>
           <td class="faro-number">%s</td>
           <td class="faro-number">%s<div class="faro-note">%s</div></td>
@@ -28,12 +28,13 @@ final class ExchangeView {
         exchange.shuffleId(),
         links.toQuery(exchange.query()),
         exchange.partitioning(),
+        largestColumns(exchange),
         String.join(", ", exchange.columns()),
         backend(exchange),
         Figures.count(exchange.maps(), "map"),
         Figures.count(traffic.rows()),
         Figures.bytes(traffic.bytes()),
-        Figures.saving(traffic),
+        Figures.saving(traffic.bytes(), exchange.bytesWithoutFaro()),
         SizePlot.of(exchange.partitionSizes(), exchange.partitions()),
         time(exchange.time()),
         retries(exchange.faults()));
@@ -58,6 +59,38 @@ final class ExchangeView {
         Figures.bytes(shuffle.traffic().bytes()),
         SizePlot.of(shuffle.partitionSizes(), shuffle.partitions()),
         retries(shuffle.faults()));
+  }
+
+  static Html ofPipelined(Report.Exchange shuffle, Links links) {
+    return Html.of(
+        """
+        <tr>
+        <td class="faro-number">%s</td>
+        <td class="faro-query">%s<div class="faro-note">%s%s</div></td>
+        <td class="faro-number">%s</td><td class="faro-number">%s</td>
+        <td class="faro-number">%s</td><td class="faro-number">%s</td>
+        </tr>
+        """,
+        shuffle.shuffleId(),
+        links.toQuery(shuffle.query()),
+        shuffle.partitioning(),
+        shuffle.sealed() ? ", sealed" : "",
+        Figures.count(shuffle.maps()),
+        Figures.count(shuffle.partitions()),
+        Figures.count(shuffle.traffic().rows()),
+        Figures.bytes(shuffle.traffic().bytes()));
+  }
+
+  private static String largestColumns(Report.Exchange exchange) {
+    return exchange.largestColumns().stream()
+        .map(
+            column ->
+                column.name()
+                    + " "
+                    + Figures.percent((double) column.bytes(), (double) exchange.traffic().bytes()))
+        .reduce((larger, smaller) -> larger + ", " + smaller)
+        .map(list -> ": " + list)
+        .orElse("");
   }
 
   private static Html backend(Report.Exchange shuffle) {
@@ -110,7 +143,7 @@ final class ExchangeView {
   }
 
   private static Html retries(Report.Faults faults) {
-    if (faults.equals(new Report.Faults(0, 0, 0))) {
+    if (faults.equals(Report.Faults.NONE)) {
       return Html.of("<span class=\"faro-note\">none</span>");
     }
     return Html.of(

@@ -1,6 +1,5 @@
 package dev.faro.ui;
 
-import dev.faro.report.Report;
 import java.util.Locale;
 import org.apache.spark.util.Utils;
 
@@ -32,12 +31,14 @@ final class Figures {
     return String.format(Locale.ROOT, "%.1f%%", whole == 0 ? 0 : 100 * part / whole);
   }
 
-  /** How frames compare with the same data as rows. Tiny exchanges are mostly headers. */
-  static String saving(Report.Traffic traffic) {
-    if (traffic.bytes() == 0 || traffic.bytesAsRows() == 0) {
+  /** How some bytes compare with an estimate of what Spark's shuffle would have stored. */
+  static String saving(long bytes, long withoutFaro) {
+    if (bytes == 0 || withoutFaro == 0) {
       return "";
     }
-    double ratio = (double) traffic.bytesAsRows() / traffic.bytes();
-    return ratio >= 1 ? times(ratio) + " smaller" : times(1 / ratio) + " larger";
+    double ratio = (double) Math.max(bytes, withoutFaro) / Math.min(bytes, withoutFaro);
+    return ratio < 1.05
+        ? "about the same"
+        : "about " + times(ratio) + (bytes < withoutFaro ? " smaller" : " larger");
   }
 }

@@ -34,14 +34,8 @@ public final class HistoryPlugin implements AppHistoryServerPlugin {
     ReportListener listener = new ReportListener(conf);
     store.onFlush(
         () -> {
-          Report report = listener.report();
-          Report.Totals totals = report.totals();
-          if (totals.carried()
-                  + totals.opaque().shuffles()
-                  + totals.fallbacks()
-                  + report.unreadEvents()
-              > 0) {
-            store.write(new StoredReport(report));
+          if (listener.usesFaro()) {
+            store.write(new StoredReport(listener.report()));
           }
           return BoxedUnit.UNIT;
         });

@@ -4,9 +4,9 @@ import static java.util.Map.entry;
 
 import com.codahale.metrics.Gauge;
 import com.codahale.metrics.MetricRegistry;
-import dev.faro.report.PartitionSurvey;
 import dev.faro.report.Report;
 import dev.faro.report.ReportListener;
+import dev.faro.report.ShuffleSurvey;
 import dev.faro.shim.NamedSource;
 import java.util.Map;
 import java.util.function.ToLongFunction;
@@ -18,6 +18,8 @@ public final class Monitoring {
 
   private static final Map<String, ToLongFunction<Report.Totals>> GAUGES =
       Map.ofEntries(
+          entry("shuffleBytes", Report.Totals::shuffleBytes),
+          entry("shuffleBytesWithoutFaro", Report.Totals::shuffleBytesWithoutFaro),
           entry("exchanges", Report.Totals::carried),
           entry("fallbacks", Report.Totals::fallbacks),
           entry("rowsWritten", totals -> totals.traffic().rows()),
@@ -43,7 +45,7 @@ public final class Monitoring {
     ReportListener listener = new ReportListener(spark.conf());
     // A queue of their own, so that they and the application's listeners do not delay each other.
     spark.listenerBus().addToQueue(listener, NAME);
-    spark.listenerBus().addToQueue(new PartitionSurvey(spark, listener), NAME);
+    spark.listenerBus().addToQueue(new ShuffleSurvey(spark, listener), NAME);
 
     MetricRegistry registry = new MetricRegistry();
     GAUGES.forEach(

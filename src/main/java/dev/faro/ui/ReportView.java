@@ -1,13 +1,6 @@
 package dev.faro.ui;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.faro.report.Report;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
@@ -15,19 +8,19 @@ import java.util.stream.Stream;
  */
 final class ReportView {
   private static final int MAX_ROWS = 100;
-  private static final Html STYLE = style();
 
   private ReportView() {}
 
   static Html of(Report report, Links links, Order order) {
     return Html.of(
-        "%s<div id=\"faro\">%s%s%s%s%s</div>",
-        STYLE,
+        "%s<div id=\"faro\">%s%s%s%s%s%s</div>",
+        Style.SHEET,
         unread(report.unreadEvents()),
         headline(report.totals()),
-        fallbacks(report.fallbacks(), links),
+        AdviceView.of(report, links),
         exchanges(report, links, order),
-        opaqueShuffles(report, links, order));
+        opaqueShuffles(report, links, order),
+        pipelinedShuffles(report, links, order));
   }
 
   private static Html unread(long events) {
@@ -43,18 +36,12 @@ final class ReportView {
 
   private static Html headline(Report.Totals totals) {
     Report.Traffic traffic = totals.traffic();
-    long longer = Math.max(traffic.bytes(), traffic.bytesAsRows());
+
     Report.Faults faults = totals.faults();
     return Html.of(
         """
         <div class="faro-cards">
-          <div class="faro-card faro-wide" id="faro-bytes">
-            <div class="faro-figure">%s moved <span class="faro-saving">%s</span></div>
-            <div class="faro-compare">
-              <span>As Faro's frames</span><div><i class="faro-frames" style="width:%s"></i></div><span>%s</span>
-              <span>As uncompressed rows</span><div><i class="faro-rows" style="width:%s"></i></div><span>%s</span>
-            </div>
-          </div>
+          %s
           <div class="faro-card" id="faro-carried">
             <div class="faro-figure">%s of %s</div>
             <div>exchanges carried as columns</div>
@@ -67,12 +54,8 @@ final class ReportView {
           </div>
         </div>
         """,
-        Figures.bytes(traffic.bytes()),
-        Figures.saving(traffic),
-        Figures.percent((double) traffic.bytes(), (double) longer),
-        Figures.bytes(traffic.bytes()),
-        Figures.percent((double) traffic.bytesAsRows(), (double) longer),
-        Figures.bytes(traffic.bytesAsRows()),
+        Headline.of(
+            totals.shuffleBytes(), totals.shuffleBytesWithoutFaro(), totals.unestimatedBytes()),
         Figures.count(totals.carried()),
         Figures.count(totals.carried() + totals.leftToSpark()),
         Figures.count(traffic.rows(), "row"),
@@ -80,34 +63,6 @@ final class ReportView {
         Figures.count(faults.stageReruns(), "rerun"),
         Figures.count(faults.fetchFailures(), "fetch failure"),
         Figures.count(faults.failedMapTasks(), "failed map task"));
-  }
-
-  private static Html fallbacks(List<Report.Fallback> fallbacks, Links links) {
-    if (fallbacks.isEmpty()) {
-      return Html.EMPTY;
-    }
-    return Html.of(
-        """
-        <h4>Fallbacks</h4>
-        <table class="table table-sm" id="faro-fallbacks">
-          <thead><tr><th class="faro-number">Exchanges</th><th>Reason</th><th>What to do</th><th>Latest</th></tr></thead>
-          <tbody>%s</tbody>
-        </table>
-        """,
-        Html.join(fallbacks.stream().map(fallback -> fallback(fallback, links))));
-  }
-
-  private static Html fallback(Report.Fallback fallback, Links links) {
-    Stream<Html> examples =
-        fallback.latest().stream()
-            .map(
-                example ->
-                    Html.of(
-                        "<div>%s<div class=\"faro-note\">%s</div></div>",
-                        links.toQuery(example.query()), example.detail()));
-    return Html.of(
-        "<tr><td class=\"faro-number\">%s</td><td><strong>%s</strong></td><td>%s</td><td>%s</td></tr>",
-        Figures.count(fallback.count()), fallback.reason(), fallback.remedy(), Html.join(examples));
   }
 
   private static Html exchanges(Report report, Links links, Order order) {
@@ -146,7 +101,7 @@ final class ReportView {
   }
 
   private static Html opaqueShuffles(Report report, Links links, Order order) {
-    Report.Opaque total = report.totals().opaque();
+    Report.Group total = report.totals().opaque();
     if (total.shuffles() == 0) {
       return Html.EMPTY;
     }
@@ -172,12 +127,29 @@ final class ReportView {
                 .map(row -> ExchangeView.ofOpaque(row, links))));
   }
 
-  private static Html style() {
-    try (InputStream css =
-        Objects.requireNonNull(ReportView.class.getResourceAsStream("tab.css"))) {
-      return Html.of("<style>%s</style>", new String(css.readAllBytes(), UTF_8));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+  private static Html pipelinedShuffles(Report report, Links links, Order order) {
+    Report.Group total = report.totals().pipelined();
+    if (total.shuffles() == 0) {
+      return Html.EMPTY;
     }
+    return Html.of(
+        """
+        <h4>Pipelined shuffles <span class="faro-choices">%s of %s, which moved %s and stored nothing</span></h4>
+        <table class="table table-sm" id="faro-pipelined">
+        <thead><tr>
+        <th class="faro-number">Shuffle</th><th>Made by</th><th class="faro-number">Producers</th>
+        <th class="faro-number">Consumers</th><th class="faro-number">Records</th><th class="faro-number">Bytes</th>
+        </tr></thead>
+        <tbody>%s</tbody>
+        </table>
+        """,
+        Figures.count(Math.min(MAX_ROWS, report.pipelinedShuffles().size())),
+        Figures.count(total.shuffles()),
+        Figures.bytes(total.traffic().bytes()),
+        Html.join(
+            order
+                .sort(report.pipelinedShuffles())
+                .limit(MAX_ROWS)
+                .map(row -> ExchangeView.ofPipelined(row, links))));
   }
 }

@@ -6,6 +6,6 @@ public final class Text {
 
   /** Without the characters that could start a line of their own, or steer a terminal. */
   public static String inert(String text) {
-    return text.replaceAll("\\p{Cntrl}", " ");
+    return text.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}\\u202A-\\u202E\\u2066-\\u2069]", " ");
   }
 }

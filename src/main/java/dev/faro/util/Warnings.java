@@ -1,8 +1,6 @@
 package dev.faro.util;
 
 import java.util.Collections;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -12,16 +10,7 @@ public final class Warnings {
   private static final Logger LOG = LoggerFactory.getLogger(Warnings.class);
   private static final int REMEMBERED = 256;
 
-  private final Set<String> recent =
-      Collections.newSetFromMap(
-          new LinkedHashMap<>() {
-            private static final long serialVersionUID = 1L;
-
-            @Override
-            protected boolean removeEldestEntry(Map.Entry<String, Boolean> eldest) {
-              return size() > REMEMBERED;
-            }
-          });
+  private final Set<String> recent = Collections.newSetFromMap(Recent.map(REMEMBERED));
 
   public synchronized void warn(String message) {
     if (recent.add(message)) {

@@ -3,6 +3,8 @@ package dev.faro.pipelined;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
 import dev.faro.config.StrictModeException;
+import dev.faro.metrics.Events;
+import dev.faro.metrics.FaroEvent;
 import dev.faro.runtime.DriverRuntime;
 import dev.faro.sql.SessionSettings;
 import dev.faro.transport.Secret;
@@ -46,12 +48,25 @@ public final class FaroPipelinedShuffleManager extends StreamingShuffleManager {
       return super.registerShuffle(shuffleId, dependency);
     }
     SparkContext spark = dependency.rdd().context();
+    boolean sealed = DriverRuntime.of(spark).orElseThrow().prepareSeals(spark);
+    spark
+        .listenerBus()
+        .post(
+            new FaroEvent.PipelinedShuffleStarted(
+                FaroEvent.FORMAT_VERSION,
+                shuffleId,
+                Events.executionId(spark),
+                sealed,
+                Events.planText(dependency.rdd().getCreationSite(), SQLConf.get()),
+                dependency.rdd().getNumPartitions(),
+                dependency.partitioner().numPartitions(),
+                dependency.rdd().id()));
     return new PipelinedHandle(
         shuffleId,
         dependency.partitioner(),
         Layouts.of(dependency.serializer()),
         settings,
-        DriverRuntime.of(spark).orElseThrow().prepareSeals(spark),
+        sealed,
         secret.export());
   }
 

@@ -133,6 +133,8 @@ class DoctorTest {
           local    | io.encryption.enabled=true           | ok security Frames are sealed
           celeborn | authenticate=true                    | FAIL security .*spark.celeborn.auth.enabled
           local    | dynamicAllocation.enabled=true       | warn dynamic allocation Executors stay
+          local    | dynamicAllocation.enabled=true authenticate=true | warn dynamic allocation .*use Celeborn with spark.celeborn.auth.enabled, object
+          celeborn | celeborn.client.spark.shuffle.fallback.policy=ALWAYS | FAIL backend Faro would not use it
           celeborn | dynamicAllocation.enabled=true       | ok dynamic allocation Idle executors can go
           local    | dynamicAllocation.enabled=true shuffle.service.enabled=true | ok dynamic allocation Idle
           celeborn | dynamicAllocation.enabled=true dynamicAllocation.shuffleTracking.enabled=false | FAIL dynamic allocation .*shuffleTracking.enabled=true

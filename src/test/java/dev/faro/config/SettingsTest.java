@@ -1,6 +1,7 @@
 package dev.faro.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
 import java.util.stream.Stream;
@@ -12,13 +13,27 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class SettingsTest {
   @ParameterizedTest
-  @ValueSource(strings = {"64m", "64M", "64mb", "64MB", "65536k", "67108864", " 64m\t"})
+  @ValueSource(
+      strings = {
+        "64m",
+        "64M",
+        "64mb",
+        "64MB",
+        "65536k",
+        "67108864",
+        " 64m\t",
+        "64 MB",
+        "64MiB",
+        "64Mi",
+        "0.0625g",
+        "64\u00a0MiB"
+      })
   void readsSizesAsSparkDoes(String text) {
     assertThat(Settings.MAX_FRAME_SIZE.from(key -> text)).isEqualTo(64L << 20);
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"2min", "2m", "120s", "120000ms", " 120S "})
+  @ValueSource(strings = {"2min", "2m", "120s", "120000ms", " 120S ", "2 min", "2.0m", "120000"})
   void readsTimesAsSparkDoes(String text) {
     assertThat(Settings.PROBE_TIMEOUT.from(key -> text)).isEqualTo(Duration.ofMinutes(2));
   }
@@ -30,6 +45,27 @@ class SettingsTest {
     assertThat(Settings.STRICT.from(key -> "TRUE ")).isTrue();
     assertThat(Settings.BACKEND.from(key -> " Celeborn")).isEqualTo("celeborn");
     assertThat(Settings.BATCH_ROWS.from(key -> " 10 ")).isEqualTo(10);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "64 megs | must be written as a number and a unit, such as 512k",
+        "0,5g | must be written as a number and a unit",
+        "65.536 | must be written as a number and a unit",
+        "0.5g | must be a size from 1k to 256m",
+        "-1m | must be a size from 1k to 256m",
+        "99999999999999999999 | must be a size from 1k to 256m"
+      })
+  void aRefusalNamesItsCause(String text, String cause) {
+    assertThatThrownBy(() -> Settings.MAX_FRAME_SIZE.from(key -> text)).hasMessageContaining(cause);
+  }
+
+  @Test
+  void aNumberWithSeparatorsIsNotOutOfRange() {
+    assertThatThrownBy(() -> Settings.BATCH_ROWS.from(key -> "4,096"))
+        .hasMessageContaining("written in digits alone");
   }
 
   @Test

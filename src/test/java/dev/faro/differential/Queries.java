@@ -2,6 +2,7 @@ package dev.faro.differential;
 
 import static dev.faro.differential.Relation.listOf;
 
+import dev.faro.column.ColumnTypes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -28,7 +29,7 @@ final class Queries {
   static Sql draw(Dice dice, Catalog catalog) {
     Queries queries = new Queries(dice, catalog);
     int depth = dice.percent(85) ? dice.between(0, 1) : dice.oneOf(2, 2, 2, 3);
-    Relation body = queries.relation(depth);
+    Relation body = dice.percent(15) ? queries.chain(dice.between(1, 3)) : queries.relation(depth);
     if (dice.percent(15)) {
       return queries.operators.sort(body).sql();
     }
@@ -65,6 +66,42 @@ final class Queries {
     return dice.percent(50) ? operators.filter(side) : side;
   }
 
+  /** Scans with plain conditions, joined by plain columns, which is what join filters look for. */
+  private Relation chain(int joins) {
+    if (joins == 0) {
+      Catalog.Table table = dice.oneOf(catalog.tables());
+      Relation all =
+          new Relation(
+              Relation.select("SELECT ? FROM ?", listOf(table.columns()), table.name()),
+              table.columns(),
+              List.of(),
+              table.rows());
+      return dice.percent(25)
+          ? all
+          : all.then(
+              "SELECT * FROM (?) WHERE pmod(hash(?), 3) > 0", all.sql(), flatColumn(all).sql());
+    }
+    Relation left = chain(joins - 1);
+    Relation right = operators.renamed(chain(dice.percent(20) ? joins - 1 : 0));
+    for (int tries = 0; tries < 20; tries++) {
+      Value key = flatColumn(left);
+      Value partner = flatColumn(right);
+      if (key.type().equals(partner.type())) {
+        return join(
+            left,
+            right,
+            List.of(key),
+            List.of(Sql.of("? ? ?", key.sql(), dice.oneOf("=", "=", "=", "<=>"), partner.sql())));
+      }
+    }
+    return left;
+  }
+
+  private Value flatColumn(Relation relation) {
+    return dice.oneOf(
+        relation.columns().stream().filter(column -> ColumnTypes.isFlat(column.type())).toList());
+  }
+
   private Relation scan() {
     Catalog.Table table = dice.oneOf(catalog.tables());
     List<Value> chosen = dice.someOf(table.columns(), 5);
@@ -86,6 +123,10 @@ final class Queries {
     List<Value> keys = operators.keys(left);
     List<Sql> conditions =
         keys.stream().map(key -> equality(key, right, dice.oneOf("=", "=", "<=>"))).toList();
+    return join(left, right, keys, conditions);
+  }
+
+  private Relation join(Relation left, Relation right, List<Value> keys, List<Sql> conditions) {
     long pairs = (left.maxRows() + 1) * (right.maxRows() + 1);
     boolean filters = pairs > MAX_JOINED_ROWS || dice.percent(20);
     String kind =

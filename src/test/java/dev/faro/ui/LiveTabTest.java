@@ -10,6 +10,7 @@ import dev.faro.testing.ui.Showcase;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.stream.Stream;
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
@@ -86,6 +87,24 @@ class LiveTabTest {
     assertThat(even.at("/traffic/frames").asLong()).isEqualTo(4 * 200);
     assertThat(report.at("/exchanges/0/traffic/rows").asLong()).as("written twice").isEqualTo(2000);
     assertThat(report.at("/exchanges/0/columns/0").asText()).isEqualTo(Showcase.HOSTILE_COLUMN);
+  }
+
+  @Test
+  void theHeadlineCountsEveryShuffleOnce() throws Exception {
+    JsonNode report = Browser.json(ui + "/faro/json/");
+    long written = 0;
+    for (JsonNode stage :
+        Browser.json(ui + "/api/v1/applications/" + spark.context().applicationId() + "/stages")) {
+      written += stage.get("shuffleWriteBytes").asLong();
+    }
+    long leftToSpark =
+        Stream.of("/fallbacks/0", "/fallbacks/1", "/otherShuffles/0")
+            .mapToLong(row -> report.at(row + "/bytes").asLong())
+            .sum();
+
+    assertThat(report.at("/totals/shuffleBytes").asLong())
+        .isEqualTo(written)
+        .isEqualTo(report.at("/totals/traffic/bytes").asLong() + leftToSpark);
   }
 
   @Test

@@ -26,7 +26,8 @@ class ReportListenerTest {
   void historyIsBoundedAndTotalsAreNot() {
     for (int id = 0; id < 1000; id++) {
       listener.onOtherEvent(started(FaroEvent.FORMAT_VERSION, id));
-      listener.onOtherEvent(new FaroEvent.FellBack(1, (long) id, "why", "case " + id, "do", true));
+      listener.onOtherEvent(
+          new FaroEvent.FellBack(1, (long) id, "why", "case " + id, "do", true, null, null));
     }
 
     Report report = listener.report();
@@ -52,7 +53,8 @@ class ReportListenerTest {
 
   @Test
   void anExchangeOnAnotherBackendIsAFallbackAndStillCarried() {
-    listener.onOtherEvent(new FaroEvent.FellBack(1, null, "Outage", "no answer", "Check", false));
+    listener.onOtherEvent(
+        new FaroEvent.FellBack(1, null, "Outage", "no answer", "Check", false, null, null));
     listener.onOtherEvent(started(1, 0));
 
     assertThat(page()).contains("1 of 1", "Outage", "Not all maps have finished");
@@ -81,13 +83,16 @@ class ReportListenerTest {
                 new Report.Times(0, 0, 0, 0, 0),
                 new Report.Faults(0, 0, 0),
                 Requests.NONE,
-                new PartitionSizes(List.of(2600L, 2700L), 2600, 2700, 1, 0)));
+                new PartitionSizes(List.of(2600L, 2700L), 2600, 2700, 1, 0),
+                0,
+                List.of()));
     assertThat(report.fallbacks())
         .containsExactly(
             new Report.Fallback(
                 "Faro was turned off",
                 "Remove spark.faro.enabled, or set it to true.",
                 1,
+                0,
                 List.of(new Report.Example(null, "spark.faro.enabled is false"))));
   }
 
@@ -97,9 +102,20 @@ class ReportListenerTest {
     listener.onOtherEvent(started(1, 0));
     ObjectMapper json = new ObjectMapper();
     ObjectNode stored = json.valueToTree(listener.report());
-    stored.remove("opaqueShuffles");
-    ((ObjectNode) stored.get("totals")).remove(List.of("sealed", "requests", "opaque"));
-    ((ObjectNode) stored.at("/exchanges/0")).remove(List.of("sealed", "requests"));
+    stored.remove(List.of("opaqueShuffles", "pipelinedShuffles", "otherShuffles", "columns"));
+    ((ObjectNode) stored.get("totals"))
+        .remove(
+            List.of(
+                "sealed",
+                "requests",
+                "opaque",
+                "pipelined",
+                "shuffleBytes",
+                "shuffleBytesWithoutFaro",
+                "unestimatedBytes",
+                "sparkExchangeBytes"));
+    ((ObjectNode) stored.at("/exchanges/0"))
+        .remove(List.of("sealed", "requests", "bytesWithoutFaro", "largestColumns"));
 
     assertThat(json.treeToValue(stored, Report.class)).isEqualTo(listener.report());
   }
@@ -110,6 +126,17 @@ class ReportListenerTest {
 
   private static FaroEvent started(int version, int id) {
     return new FaroEvent.ExchangeStarted(
-        version, id, null, "local", false, "SinglePartition", List.of("a"), 1, 1, id, Map.of());
+        version,
+        id,
+        null,
+        "local",
+        false,
+        "SinglePartition",
+        List.of("a"),
+        1,
+        1,
+        id,
+        Map.of(),
+        List.of());
   }
 }

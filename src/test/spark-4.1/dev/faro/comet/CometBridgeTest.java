@@ -214,7 +214,7 @@ class CometBridgeTest extends FaultSuite {
               Map.of(
                   "spark.sql.adaptive.enabled",
                   "false",
-                  "spark.faro.encoding",
+                  "spark.faro.frame.encoding",
                   seed % 2 == 0 ? "packed" : "arrow"));
       Dataset<Row> query = session.sql(sql);
       stock.conf().set("spark.sql.adaptive.enabled", "false");

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.faro.testing.Shuffles;
 import dev.faro.testing.TestSpark;
 import dev.faro.testing.realtime.Events;
+import dev.faro.testing.ui.Browser;
+import dev.faro.testing.ui.Showcase;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +35,27 @@ class PipelinedSetUpTest {
     try (TestSpark spark = TestSpark.start(Map.of(key, value))) {
       assertThat(spark.context().env().pipelinedShuffleManager().getClass().getSimpleName())
           .isEqualTo(manager);
+    }
+  }
+
+  @Test
+  void theTabShowsItApartFromWhatIsStored() throws Exception {
+    try (TestSpark spark =
+        TestSpark.start(
+            Map.of("spark.master", "local[4]", "spark.ui.enabled", "true", "spark.ui.port", "0"))) {
+      JavaRDD<Product2<Integer, String>> records =
+          Pipelines.produce(
+              spark.context(),
+              2,
+              producer -> List.<Product2<Integer, String>>of(new Tuple2<>(0, "a")).iterator());
+      assertThat(Pipelines.shuffle(records, 1).count()).isEqualTo(2);
+      Showcase.settle(spark);
+      String tab = "http://127.0.0.1:" + spark.context().ui().get().boundPort() + "/faro/";
+
+      assertThat(Browser.json(tab + "json/").at("/totals/pipelined/traffic/rows").asInt())
+          .isEqualTo(2);
+      assertThat(Browser.json(tab + "json/").at("/totals/shuffleBytes").asInt()).isZero();
+      assertThat(Browser.page(tab).select("#faro-pipelined tbody tr")).hasSize(1);
     }
   }
 

@@ -67,6 +67,15 @@ public final class FrameSender {
     return length;
   }
 
+  /** Empties a payload without sending it, and returns the bytes that it would take. */
+  public int measure(Payload payload) {
+    return writer.measure(payload);
+  }
+
+  public long storedBytes() {
+    return storedBytes;
+  }
+
   public boolean hasFrames(int partition) {
     return sizes[partition] > 0;
   }

@@ -6,11 +6,14 @@ import dev.faro.delivery.write.FrameSender;
 import dev.faro.delivery.write.MapDelivery;
 import dev.faro.encoding.TableEncoder;
 import dev.faro.exchange.ExchangeSpec;
+import dev.faro.exchange.Sampling;
 import dev.faro.frame.FrameHeader;
 import dev.faro.frame.Payload;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.jspecify.annotations.Nullable;
 
 /** Sorts a full buffer by partition, and cuts it into the payloads of frames. */
 final class FrameCutter {
@@ -21,12 +24,19 @@ final class FrameCutter {
   private final TableEncoder encoder;
   private final SparkSizes sparkSizes = new SparkSizes();
   private final RowChecksum checksum = new RowChecksum();
+  private final @Nullable ColumnCosts columnCosts;
   private long rowBytes;
+  private long sparkBytes;
+  private long bulkBytes;
 
-  FrameCutter(ExchangeSpec spec, FrameSender sender) {
+  FrameCutter(ExchangeSpec spec, FrameSender sender, int mapIndex) {
     this.spec = spec;
     this.sender = sender;
     this.encoder = new TableEncoder(spec.options().encoding());
+    this.columnCosts =
+        Sampling.coversColumnsOf(mapIndex, spec.delivery().maps())
+            ? new ColumnCosts(encoder, sender, spec.schema().size())
+            : null;
   }
 
   /** Sees the rows from {@code first} on, while they are still in the processor's cache. */
@@ -43,9 +53,19 @@ final class FrameCutter {
    */
   void write(Table table, int[] partitions, int[] rowSizes, boolean last) throws IOException {
     long start = ownNanos();
+    long storedBefore = sender.storedBytes();
+    long rowBytesBefore = rowBytes;
     int[] ends = table.sortByPartition(partitions, spec.partitions(), rowSizes);
     for (int partition = 0, from = 0; partition < ends.length; from = ends[partition++]) {
       writePartition(table, rowSizes, partition, from, ends[partition], last);
+    }
+    if (columnCosts != null) {
+      columnCosts.add(table, rowSizes, sender.storedBytes() - storedBefore);
+    }
+    if (spec.sampling().bulkBytes() != null && table.rows() > 0) {
+      bulkBytes +=
+          sparkSizes.inBulk(
+              new RowRun(table, rowSizes, 0, table.rows(), rowBytes - rowBytesBefore));
     }
     reportTimeSince(start);
   }
@@ -66,6 +86,18 @@ final class FrameCutter {
 
   long allocatedBytes() {
     return encoder.allocatedBytes() + sender.allocatedBytes();
+  }
+
+  /** Once every row is written. */
+  void reportEstimates() {
+    spec.metrics().sparkBytes().add(sparkBytes);
+    SQLMetric inBulk = spec.sampling().bulkBytes();
+    if (inBulk != null) {
+      inBulk.add(bulkBytes);
+    }
+    if (columnCosts != null) {
+      spec.sampling().columnBytes().add(columnCosts.bytes());
+    }
   }
 
   MapDelivery.Content content() {
@@ -93,7 +125,9 @@ final class FrameCutter {
   private void send(int partition, RowRun run, Payload payload, boolean last) throws IOException {
     boolean startsPartition = !sender.hasFrames(partition);
     int stored = sender.send(partition, payload, run.count(), last);
-    sender.overstate(partition, sparkSizes.estimate(run, stored, startsPartition) - stored);
+    long estimate = sparkSizes.estimate(run, stored, startsPartition);
+    sender.overstate(partition, estimate - stored);
+    sparkBytes += estimate;
     rowBytes += run.bytes();
   }
 

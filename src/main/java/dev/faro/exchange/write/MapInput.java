@@ -74,6 +74,7 @@ public final class MapInput {
   MapDelivery.Content writeTo(FrameCutter cutter, ExchangeSpec spec, TaskContext task)
       throws IOException {
     writing.run(cutter, spec, task);
+    cutter.reportEstimates();
     return cutter.content();
   }
 

@@ -36,7 +36,8 @@ public final class MapWriter extends WriteProcessor {
             .newDelivery(shuffleId, spec.delivery(), mapIndex, task, metrics.writeReporter(task));
     try {
       MapDelivery.Result result =
-          delivery.run(sender -> input.writeTo(new FrameCutter(spec, sender), spec, task));
+          delivery.run(
+              sender -> input.writeTo(new FrameCutter(spec, sender, mapIndex), spec, task));
       metrics.backpressureTime().add(result.blockedNanos());
       metrics.dataSize().add(result.winner().rowBytes());
       metrics.frames().add(result.winner().frames());

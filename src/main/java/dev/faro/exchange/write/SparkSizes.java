@@ -1,5 +1,6 @@
 package dev.faro.exchange.write;
 
+import dev.faro.delivery.write.SparkCodec;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -29,10 +30,20 @@ final class SparkSizes {
 
   private final Map<Integer, Kind> kinds = new HashMap<>();
   private final SparkStream stream = new SparkStream();
+  private final SparkCodec codec = new SparkCodec();
 
   /** For these rows, which made a frame of this size. */
   long estimate(RowRun rows, int frameBytes, boolean startsPartition) throws IOException {
-    return (startsPartition ? stream.overhead() : 0) + compressedSize(rows, frameBytes);
+    return (startsPartition ? codec.overhead() : 0) + compressedSize(rows, frameBytes);
+  }
+
+  /** For these rows if they filled whole blocks of the codec, whatever their partitions. */
+  long inBulk(RowRun rows) throws IOException {
+    byte[] sample = stream.sample(rows, 0.5);
+    return Math.round(
+        (double) SparkStream.length(rows)
+            * codec.compressedSize(sample)
+            / Math.max(1, sample.length));
   }
 
   private long compressedSize(RowRun rows, int frameBytes) throws IOException {
@@ -45,11 +56,11 @@ final class SparkSizes {
     Kind kind = kinds.computeIfAbsent(key, unseen -> new Kind());
     int taken = kind.samplesDue();
     kind.bytes += bytes;
-    int wanted = Math.min(kind.samplesDue() - taken, (int) (bytes / SparkStream.SAMPLE_BYTES) + 1);
+    int wanted = Math.min(kind.samplesDue() - taken, (int) (bytes / SparkCodec.SAMPLE_BYTES) + 1);
     for (int i = 0; i < wanted; i++) {
       byte[] sample = stream.sample(rows, (i + 0.5) / wanted);
       kind.sampledBytes += sample.length;
-      kind.compressedBytes += stream.compressedSize(sample);
+      kind.compressedBytes += codec.compressedSize(sample);
     }
     // Nothing better is known of nested values that are too large to sample.
     return kind.sampledBytes == 0

@@ -8,6 +8,9 @@ import dev.faro.metrics.Events;
 import dev.faro.metrics.FaroEvent;
 import dev.faro.runtime.DriverRuntime;
 import dev.faro.shim.sql.Dependencies;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.spark.PartitionIdPassthrough;
 import org.apache.spark.ShuffleDependency;
@@ -36,13 +39,14 @@ public record ColumnarShuffle(
       RDD<Product2<Integer, MapInput>> input,
       ExchangeSpec spec,
       String partitioning,
+      List<FaroEvent.Filter> filters,
       SQLConf session) {
     ShuffleDependency<?, ?, ?> dependency =
         Dependencies.of(
             input, new PartitionIdPassthrough(spec.partitions()), new MapWriter(spec), session);
     runtime.register(dependency, spec.delivery());
     ColumnarShuffle shuffle = of(runtime, dependency);
-    shuffle.announce(partitioning, session);
+    shuffle.announce(partitioning, filters, session);
     return shuffle;
   }
 
@@ -59,7 +63,11 @@ public record ColumnarShuffle(
     return new ExchangeRdd.Reads(dependency, spec, !isRemote, reads);
   }
 
-  private void announce(String partitioning, SQLConf session) {
+  private void announce(String partitioning, List<FaroEvent.Filter> filters, SQLConf session) {
+    Map<String, Long> accumulators = new HashMap<>(spec.metrics().accumulatorIds());
+    accumulators.putAll(spec.sampling().accumulatorIds());
+    accumulators.put(FaroEvent.ExchangeStarted.COLUMN_BYTES, spec.sampling().columnBytes().id());
+
     SparkContext spark = dependency.rdd().context();
     spark
         .listenerBus()
@@ -78,6 +86,7 @@ public record ColumnarShuffle(
                 spec.delivery().maps(),
                 spec.partitions(),
                 dependency.rdd().id(),
-                Events.withRequests(spec.metrics().accumulatorIds(), spec.delivery().requests())));
+                Events.withRequests(accumulators, spec.delivery().requests()),
+                filters));
   }
 }

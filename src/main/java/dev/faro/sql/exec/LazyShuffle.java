@@ -4,10 +4,12 @@ import dev.faro.delivery.Backends;
 import dev.faro.delivery.DeliverySpec;
 import dev.faro.exchange.ExchangeMetrics;
 import dev.faro.exchange.ExchangeSpec;
+import dev.faro.exchange.Sampling;
 import dev.faro.filter.HeldStage;
 import dev.faro.filter.JoinFilter;
 import dev.faro.filter.JoinKeys;
 import dev.faro.metrics.Events;
+import dev.faro.metrics.FaroEvent;
 import dev.faro.runtime.Diversion;
 import dev.faro.runtime.DriverRuntime;
 import dev.faro.shim.Scala;
@@ -136,18 +138,25 @@ final class LazyShuffle implements ExchangeShuffle {
     Optional<Diversion> diversion =
         Diversion.find(runtime, decision.backend(), decision.strict(), mapSide.partitions());
     if (diversion.isPresent()) {
-      Events.postFallback(spark, session, diversion.get().objection(), /* leftToSpark= */ false);
+      Events.postFallback(
+          mapSide.input(), session, diversion.get().objection(), /* leftToSpark= */ false);
       backendLabel = diversion.get().label();
     }
     String backend = diversion.isPresent() ? Backends.LOCAL : decision.backend();
     DeliverySpec delivery =
         runtime.newSpec(
             backend, mapSide.input(), mapSide.partitions(), decision.options().delivery());
+    List<FaroEvent.Filter> filters = Thinning.of(node);
     ExchangeSpec spec =
         new ExchangeSpec(
-            delivery, node.schema(), decision.options(), RowChecksums.areWanted(session), metrics);
+            delivery,
+            node.schema(),
+            decision.options(),
+            RowChecksums.areWanted(session),
+            metrics,
+            Sampling.create(spark, !filters.isEmpty()));
     return ColumnarShuffle.register(
-        runtime, mapSide.input(), spec, node.outputPartitioning().toString(), session);
+        runtime, mapSide.input(), spec, node.outputPartitioning().toString(), filters, session);
   }
 
   private static void postPartitionCount(SparkContext spark, ExchangeMetrics metrics, int count) {

@@ -1,7 +1,6 @@
 package dev.faro.sql.rule;
 
 import dev.faro.config.Fallback;
-import dev.faro.config.Misspellings;
 import dev.faro.config.Objection;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
@@ -69,7 +68,7 @@ public final class ClaimExchanges extends Rule<SparkPlan> {
 
   private SparkPlan decide(ShuffleExchangeExec exchange, DriverRuntime runtime, SQLConf session) {
     Setting.Source settings = SessionSettings.of(session, runtime.conf());
-    warnOfMisspellings(session, runtime.conf());
+
     if (Pipelining.isPipelined(exchange) || readsInRealTime(exchange)) {
       // No fallback: Spark allows no other node in such a plan, and Faro carries its shuffle.
       return exchange;
@@ -110,14 +109,6 @@ public final class ClaimExchanges extends Rule<SparkPlan> {
   private static boolean readsInRealTime(SparkPlan plan) {
     return plan.getClass().getName().endsWith(".RealTimeStreamScanExec")
         || Scala.list(plan.children()).stream().anyMatch(ClaimExchanges::readsInRealTime);
-  }
-
-  /** Start-up has warned of the application's keys; these are the ones set since. */
-  private void warnOfMisspellings(SQLConf session, SparkConf application) {
-    Misspellings.warnings(
-            Scala.list(session.getAllConfs().keys()).stream()
-                .filter(key -> !application.contains(key)))
-        .forEach(warnings::warn);
   }
 
   private static SparkPlan decline(

@@ -25,10 +25,7 @@ public final class ReportDeclines extends Rule<SparkPlan> {
     Option<Objection> decline = plan.getTagValue(ClaimExchanges.DECLINED);
     if (decline.isDefined()) {
       Events.postFallback(
-          spark,
-          conf(),
-          decline.get(),
-          /* leftToSpark= */ !(plan instanceof FaroOpaqueExchangeExec));
+          spark, plan, decline.get(), /* leftToSpark= */ !(plan instanceof FaroOpaqueExchangeExec));
     }
     Scala.list(plan.children()).forEach(this::apply);
     return plan;

@@ -9,6 +9,7 @@ import dev.faro.delivery.write.HeapShare;
 import dev.faro.exchange.ExchangeMetrics;
 import dev.faro.exchange.ExchangeOptions;
 import dev.faro.exchange.ExchangeSpec;
+import dev.faro.exchange.Sampling;
 import dev.faro.partition.Router;
 import dev.faro.testing.TestSpark;
 import dev.faro.testing.celeborn.CelebornCluster;
@@ -28,6 +29,7 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.CollectionAccumulator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -130,7 +132,8 @@ class LimitsTest extends FaultSuite {
             schema,
             ExchangeOptions.from(key -> null),
             false,
-            ExchangeMetrics.create(spark.context()));
+            ExchangeMetrics.create(spark.context()),
+            new Sampling(new CollectionAccumulator<>(), null));
     UnsafeRow row = new UnsafeRow(1);
     row.pointTo(new byte[16], FrameCutter.MAX_ROW_BYTES + 8);
 

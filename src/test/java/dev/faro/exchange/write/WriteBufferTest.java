@@ -13,6 +13,7 @@ import dev.faro.delivery.write.Spares;
 import dev.faro.exchange.ExchangeMetrics;
 import dev.faro.exchange.ExchangeOptions;
 import dev.faro.exchange.ExchangeSpec;
+import dev.faro.exchange.Sampling;
 import dev.faro.partition.Router;
 import dev.faro.spi.BackendExecutor;
 import dev.faro.spi.FrameSink;
@@ -37,6 +38,7 @@ import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.CollectionAccumulator;
 import org.junit.jupiter.api.Test;
 
 /** What a map task allocates and claims, with the default budget. */
@@ -113,7 +115,14 @@ class WriteBufferTest extends FaultSuite {
     ExchangeMetrics metrics = ExchangeMetrics.create(spark.context());
     DeliverySpec delivery =
         new DeliverySpec("discard", Map.of(), 1, PARTITIONS, false, OPTIONS.delivery(), null);
-    ExchangeSpec spec = new ExchangeSpec(delivery, SCHEMA, OPTIONS, false, metrics);
+    ExchangeSpec spec =
+        new ExchangeSpec(
+            delivery,
+            SCHEMA,
+            OPTIONS,
+            false,
+            metrics,
+            new Sampling(new CollectionAccumulator<>(), null));
     TaskContext task = HandMadeTask.context();
     UnsafeRow row = UnsafeRow.createFromByteArray(ROW_BYTES, SCHEMA.size());
     Router.ByRow router = each -> (int) (each.getLong(0) % PARTITIONS);
@@ -121,7 +130,7 @@ class WriteBufferTest extends FaultSuite {
     AtomicLong allocated = new AtomicLong();
     MapDelivery.Body body =
         sender -> {
-          FrameCutter cutter = new FrameCutter(spec, sender);
+          FrameCutter cutter = new FrameCutter(spec, sender, 0);
           try (WriteBuffer buffer =
               new WriteBuffer(spec, router, cutter, task, Runtimes.executor().heapShare())) {
             spares.take(task, WriteBuffer.Room.class).ifPresent(buffer::moveInto);

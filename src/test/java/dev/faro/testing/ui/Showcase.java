@@ -60,7 +60,14 @@ public final class Showcase {
 
     spark.context().setJobDescription("Feature table");
     String[] wide = IntStream.range(0, 520).mapToObj(i -> "id + " + i).toArray(String[]::new);
-    consume(session.range(100).selectExpr(wide).repartition(3));
+    consume(session.range(10).selectExpr(wide).repartition(3));
+    spark.context().setJobDescription("Word count");
+    assertThat(session.range(0, 30_000, 1, 2).javaRDD().repartition(2).count()).isEqualTo(30_000);
+
+    SparkSession explained = spark.stockSession();
+    explained.conf().set("spark.sql.adaptive.enabled", false);
+    explained.sql("EXPLAIN SELECT DISTINCT id % 3 FROM range(9)").collectAsList();
+
     spark.context().setJobDescription("Audit");
     Dataset<Row> twoExchanges =
         spark
@@ -81,12 +88,24 @@ public final class Showcase {
     assertThat(page.title()).endsWith("Faro");
     assertThat(page.select(".navbar .active").text()).isEqualTo("Faro");
     assertThat(page.select("#faro script, #faro img")).isEmpty();
-    assertThat(page.select("#faro-bytes").text()).containsPattern("MiB moved \\d\\.\\d× smaller");
+    assertThat(page.select("#faro-bytes").text())
+        .containsPattern("MiB shuffled about \\d\\.\\d× smaller")
+        .contains("(estimate)");
     assertThat(page.select("#faro-carried").text()).startsWith("3 of 6 exchanges");
     assertThat(page.select("#faro-fallbacks tbody tr").eachText())
         .satisfiesExactly(
-            row -> assertThat(row).startsWith("2 Faro was turned off Remove spark.faro.enabled"),
-            row -> assertThat(row).contains("raise spark.faro.cost.maxColumns", "its 520 columns"));
+            row ->
+                assertThat(row)
+                    .contains(
+                        "of all 1 Not a SQL exchange",
+                        "spark.faro.fallback=backend",
+                        "repartition at Showcase"),
+            row -> assertThat(row).contains("raise spark.faro.cost.maxColumns", "its 520 columns"),
+            row ->
+                assertThat(row).contains("of all 2 Faro was turned off Remove spark.faro.enabled"));
+    assertThat(page.select("#faro-columns span").eachText())
+        .startsWith("page")
+        .contains(HOSTILE_COLUMN);
     assertThat(page.select("#faro-exchanges tbody tr"))
         .satisfiesExactly(
             row ->

@@ -33,8 +33,10 @@ sealed trait FaroGateExec extends UnaryExecNode with CodegenSupport {
   /** What becomes of a row that is not admitted. */
   protected def refusedCode(ctx: CodegenContext, gate: String): String = ""
 
-  override lazy val metrics: Map[String, SQLMetric] =
-    Map("rows" -> SQLMetrics.createMetric(sparkContext, metricName))
+  override lazy val metrics: Map[String, SQLMetric] = Map(
+    "rows" -> SQLMetrics.createMetric(sparkContext, metricName),
+    "numOutputRows" -> SQLMetrics.createMetric(sparkContext, "number of output rows")
+  )
 
   override def output: Seq[Attribute] = child.output
 
@@ -63,6 +65,7 @@ sealed trait FaroGateExec extends UnaryExecNode with CodegenSupport {
        |  $admitted = $gate.admits(${hashed.value});
        |}
        |if ($admitted) {
+       |  ${metricTerm(ctx, "numOutputRows")}.add(1);
        |  ${consume(ctx, input)}
        |} else {
        |  $refused
@@ -71,11 +74,14 @@ sealed trait FaroGateExec extends UnaryExecNode with CodegenSupport {
   }
 
   override protected def doExecute(): RDD[InternalRow] = {
-    val (source, metric) = (gates, longMetric("rows"))
+    val (source, metric, admitted) = (gates, longMetric("rows"), longMetric("numOutputRows"))
     val bound = BindReferences.bindReference(hash, child.output)
     child.execute().mapPartitionsInternal { rows =>
       val (gate, hashOf) = (source.open(metric), UnsafeProjection.create(bound :: Nil))
-      rows.filter(row => !gate.isWatching || gate.admits(hashOf(row).getInt(0)))
+      rows.filter(row => !gate.isWatching || gate.admits(hashOf(row).getInt(0))).map { row =>
+        admitted.add(1)
+        row
+      }
     }
   }
 }

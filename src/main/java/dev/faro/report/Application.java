@@ -1,0 +1,23 @@
+package dev.faro.report;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What one event log adds to a {@link Fleet}.
+ *
+ * @param id with the attempt after a slash, if it has one
+ * @param started an ISO 8601 instant
+ * @param totals those of its tab
+ * @param days by the day in UTC on which its tasks ended
+ */
+public record Application(
+    String id,
+    String name,
+    String started,
+    boolean inProgress,
+    boolean usesFaro,
+    long unreadEvents,
+    Report.Totals totals,
+    Map<String, Saving> days,
+    List<Fleet.Reason> fallbacks) {}

@@ -1,0 +1,180 @@
+package dev.faro.ui;
+
+import dev.faro.report.Application;
+import dev.faro.report.Fleet;
+import dev.faro.report.Report;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * One table of the report on a fleet, as text for a terminal or a page.
+ *
+ * @param numbers how many of its columns are figures, which come first
+ */
+record FleetSection(String title, int numbers, List<String> header, List<List<String>> rows) {
+  /** Those that have rows. */
+  static List<FleetSection> of(Fleet fleet) {
+    List<Application> with = fleet.applications().stream().filter(Application::usesFaro).toList();
+    List<Application> without =
+        fleet.applications().stream().filter(each -> !each.usesFaro()).toList();
+    return Stream.of(
+            days(fleet),
+            applications(with),
+            fallbacks(fleet),
+            recoveries(with),
+            candidates(without),
+            skipped(fleet))
+        .filter(section -> !section.rows.isEmpty())
+        .toList();
+  }
+
+  /** Sentences on the whole fleet, the saving first. */
+  static List<String> summary(Fleet fleet) {
+    Fleet.Totals totals = fleet.totals();
+    Fleet.Candidates others = fleet.withoutFaro();
+    List<String> lines = new ArrayList<>();
+    if (totals.applications() > 0) {
+      lines.add(
+          "%s with Faro shuffled %s. Spark's sort shuffle would have stored an estimated %s."
+              .formatted(
+                  Figures.count(totals.applications(), "application"),
+                  Figures.bytes(totals.shuffleBytes()),
+                  Figures.bytes(totals.shuffleBytesWithoutFaro())));
+    }
+    if (totals.unestimatedBytes() > 0) {
+      lines.add(Headline.caveat(totals.unestimatedBytes()));
+    }
+    if (others.applications() > 0) {
+      lines.add(
+          "%s without Faro shuffled %s, of which Faro could carry %s as columns (%s)."
+              .formatted(
+                  Figures.count(others.applications(), "application"),
+                  Figures.bytes(others.shuffleBytes()),
+                  Figures.bytes(others.sparkExchangeBytes()),
+                  Figures.percent(
+                      (double) others.sparkExchangeBytes(), (double) others.shuffleBytes())));
+    }
+    if (totals.unreadEvents() > 0) {
+      lines.add(
+          "This leaves out %s that a later Faro wrote. Run that Faro's report."
+              .formatted(Figures.count(totals.unreadEvents(), "event")));
+    }
+    if (!fleet.skipped().isEmpty()) {
+      lines.add(
+          "%s could not be read; see the last table."
+              .formatted(Figures.count(fleet.skipped().size(), "log")));
+    }
+    return lines;
+  }
+
+  private static FleetSection days(Fleet fleet) {
+    return new FleetSection(
+        "By day (UTC)",
+        3,
+        List.of("Shuffled", "Without Faro", "Saving", "Day"),
+        fleet.days().entrySet().stream()
+            .map(
+                day ->
+                    saving(
+                        day.getValue().shuffleBytes(),
+                        day.getValue().shuffleBytesWithoutFaro(),
+                        day.getKey()))
+            .toList());
+  }
+
+  private static FleetSection applications(List<Application> applications) {
+    return new FleetSection(
+        "By application",
+        3,
+        List.of("Shuffled", "Without Faro", "Saving", "Application"),
+        applications.stream()
+            .map(
+                each -> {
+                  Report.Totals totals = each.totals();
+                  return totals.unestimatedBytes() > 0
+                      ? List.of(
+                          Figures.bytes(totals.shuffleBytes()), "no estimate", "", label(each))
+                      : saving(
+                          totals.shuffleBytes(), totals.shuffleBytesWithoutFaro(), label(each));
+                })
+            .toList());
+  }
+
+  private static FleetSection fallbacks(Fleet fleet) {
+    return new FleetSection(
+        "What stayed with Spark, or fell back",
+        2,
+        List.of("Bytes", "Shuffles", "Reason, and what to do"),
+        fleet.fallbacks().stream()
+            .map(
+                each ->
+                    List.of(
+                        Figures.bytes(each.bytes()),
+                        Figures.count(each.count()),
+                        each.reason() + ". " + each.remedy()))
+            .toList());
+  }
+
+  private static FleetSection recoveries(List<Application> applications) {
+    return new FleetSection(
+        "Recoveries",
+        3,
+        List.of("Stage reruns", "Fetch failures", "Failed map tasks", "Application"),
+        applications.stream()
+            .filter(each -> !each.totals().faults().equals(Report.Faults.NONE))
+            .sorted(Comparator.comparingLong(each -> -each.totals().faults().stageReruns()))
+            .map(
+                each -> {
+                  Report.Faults faults = each.totals().faults();
+                  return List.of(
+                      Figures.count(faults.stageReruns()),
+                      Figures.count(faults.fetchFailures()),
+                      Figures.count(faults.failedMapTasks()),
+                      label(each));
+                })
+            .toList());
+  }
+
+  private static FleetSection candidates(List<Application> applications) {
+    return new FleetSection(
+        "Without Faro",
+        3,
+        List.of("Shuffled", "Faro could carry", "Share", "Application"),
+        applications.stream()
+            .map(
+                each -> {
+                  Report.Totals totals = each.totals();
+                  return List.of(
+                      Figures.bytes(totals.shuffleBytes()),
+                      Figures.bytes(totals.sparkExchangeBytes()),
+                      Figures.percent(
+                          (double) totals.sparkExchangeBytes(), (double) totals.shuffleBytes()),
+                      label(each));
+                })
+            .toList());
+  }
+
+  private static FleetSection skipped(Fleet fleet) {
+    return new FleetSection(
+        "Skipped",
+        0,
+        List.of("Log, and why"),
+        fleet.skipped().stream().map(each -> List.of(each.log() + ": " + each.why())).toList());
+  }
+
+  private static List<String> saving(long bytes, long withoutFaro, String subject) {
+    return List.of(
+        Figures.bytes(bytes),
+        Figures.bytes(withoutFaro),
+        Figures.saving(bytes, withoutFaro),
+        subject);
+  }
+
+  private static String label(Application application) {
+    return "%s (%s%s)"
+        .formatted(
+            application.name(), application.id(), application.inProgress() ? ", in progress" : "");
+  }
+}
