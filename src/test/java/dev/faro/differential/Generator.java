@@ -56,11 +56,29 @@ final class Generator {
           .map(line -> line.split(" ", 3))
           .toList();
 
+  /**
+   * Spark would otherwise copy a condition on a key to the other side, and leave no row to drop.
+   */
+  private static final String FOR_JOIN_FILTERS =
+      """
+      SET spark.sql.adaptive.enabled=true;
+      SET spark.sql.autoBroadcastJoinThreshold=-1;
+      SET spark.sql.constraintPropagation.enabled=false;
+      """;
+
   private Generator() {}
 
   static Sql draw(long seed) {
     Catalog catalog = Catalog.draw(new Dice(~(seed / QUERIES_PER_CATALOG), "c"));
     Dice dice = new Dice(seed, "x");
+    if (dice.percent(15)) {
+      return Sql.of(
+          "????;",
+          settings(dice),
+          FOR_JOIN_FILTERS,
+          catalog.statements(),
+          Queries.drawChain(dice, catalog));
+    }
     return Sql.of("???;", settings(dice), catalog.statements(), Queries.draw(dice, catalog));
   }
 

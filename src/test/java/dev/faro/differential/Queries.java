@@ -29,11 +29,15 @@ final class Queries {
   static Sql draw(Dice dice, Catalog catalog) {
     Queries queries = new Queries(dice, catalog);
     int depth = dice.percent(85) ? dice.between(0, 1) : dice.oneOf(2, 2, 2, 3);
-    Relation body = dice.percent(15) ? queries.chain(dice.between(1, 3)) : queries.relation(depth);
+    Relation body = queries.relation(depth);
     if (dice.percent(15)) {
       return queries.operators.sort(body).sql();
     }
     return (depth == 0 || dice.percent(70) ? queries.operators.shuffling(body) : body).sql();
+  }
+
+  static Sql drawChain(Dice dice, Catalog catalog) {
+    return new Queries(dice, catalog).chain(dice.between(1, 3)).sql();
   }
 
   private Relation relation(int depth) {
