@@ -5,6 +5,7 @@ import java.util.stream.Stream;
 import org.apache.comet.shaded.arrow.vector.types.pojo.ArrowType;
 import org.apache.comet.shaded.arrow.vector.types.pojo.Schema;
 import org.apache.spark.sql.comet.util.Utils$;
+import org.apache.spark.sql.types.AnsiIntervalType;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
@@ -40,7 +41,9 @@ final class SharedTypes {
     } else if (type instanceof MapType map) {
       return includes(map.keyType()) && includes(map.valueType());
     }
-    return ColumnTypes.isFlat(type) || type instanceof NullType;
+    // Comet takes intervals as input, and then fails to broadcast them.
+    return (ColumnTypes.isFlat(type) && !(type instanceof AnsiIntervalType))
+        || type instanceof NullType;
   }
 
   private static ArrowType meaning(ArrowType type) {

@@ -183,6 +183,14 @@ class CometBridgeTest extends FaultSuite {
   }
 
   @Test
+  void anIntervalIsNotLeftForCometToBroadcast() {
+    String sql =
+        "SELECT /*+ BROADCAST(b) */ b.* FROM keys a JOIN (SELECT /*+ REPARTITION(2, id) */ id, make_dt_interval(int(id)) FROM range(9)) b ON a.id = b.id";
+
+    assertThat(planOf(sql, Map.of())).doesNotContain("CometBroadcastExchange");
+  }
+
+  @Test
   void withCometOffForAQueryNothingOfItIsLeft() {
     assertThat(planOf(JOIN, Map.of("spark.comet.enabled", "false"))).doesNotContain("Comet");
   }
