@@ -24,6 +24,7 @@ import org.apache.logging.log4j.Level;
 import org.apache.spark.SparkConf;
 import org.apache.spark.deploy.SparkHadoopUtil;
 import org.apache.spark.util.Utils;
+import org.apache.spark.util.Utils$;
 
 /**
  * Adds up event logs: {@code spark-submit --class dev.faro.cli.Report faro.jar LOGS}. It exits with
@@ -43,7 +44,9 @@ public final class Report {
 
   /** Spark calls this. */
   public static void main(String[] arguments) {
-    // Spark's readers would log a damaged line, with whatever it holds.
+    // Spark's readers would log a damaged line, with whatever it holds. Its first use of its log
+    // resets the level.
+    Utils$.MODULE$.initializeLogIfNecessary(false);
     Utils.setLogLevel(Level.OFF);
     System.exit(
         run(
