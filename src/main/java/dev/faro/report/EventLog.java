@@ -2,6 +2,7 @@ package dev.faro.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.faro.shim.Scala;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -74,11 +75,22 @@ public record EventLog(FileSystem store, FileStatus root) {
               .takeWhile(Optional::isPresent)
               .map(Optional::get)
               .iterator();
-      if (!bus.replay(
-          Scala.scalaIterator(events),
-          file.getName(),
-          isGrowing,
-          line -> UNUSED.stream().noneMatch(line::startsWith))) {
+      boolean whole;
+      try {
+        whole =
+            bus.replay(
+                Scala.scalaIterator(events),
+                file.getName(),
+                isGrowing,
+                line -> UNUSED.stream().noneMatch(line::startsWith));
+      } catch (Exception e) {
+        // Jackson's message would quote the line.
+        if (!(e instanceof JsonProcessingException)) {
+          throw e;
+        }
+        whole = false;
+      }
+      if (!whole) {
         throw new IOException(
             "line %d of %s is not an event"
                 .formatted(Math.max(1, lines.getLineNumber()), file.getName()));

@@ -127,7 +127,7 @@ class ReportTest {
         .map(log -> log.replaceFirst(".*/", ""))
         .containsExactly("cut", "eventlog_v2_empty", "garbled", "notes.txt", "packed.lz4");
     assertThat(outcome.errors())
-        .contains("Reading log 1 of 7", "cut: it is cut short")
+        .contains("Reading log 1 of 7", "cut: it is cut short", "of garbled is not an event")
         .doesNotContain("secret");
   }
 
