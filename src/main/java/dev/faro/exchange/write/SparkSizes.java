@@ -16,6 +16,9 @@ final class SparkSizes {
   /** A kind is sampled at once, again at this many bytes, and then each time that they double. */
   private static final long SECOND_SAMPLE_BYTES = 256 << 10;
 
+  /** The golden ratio, so that samples of later frames fall between those taken so far. */
+  private static final double SAMPLE_STRIDE = 0.618;
+
   private static final class Kind {
     long bytes;
     long sampledBytes;
@@ -57,8 +60,9 @@ final class SparkSizes {
     int taken = kind.samplesDue();
     kind.bytes += bytes;
     int wanted = Math.min(kind.samplesDue() - taken, (int) (bytes / SparkCodec.SAMPLE_BYTES) + 1);
+    double offset = (0.5 + taken * SAMPLE_STRIDE) % 1;
     for (int i = 0; i < wanted; i++) {
-      byte[] sample = stream.sample(rows, (i + 0.5) / wanted);
+      byte[] sample = stream.sample(rows, (i + offset) / wanted);
       kind.sampledBytes += sample.length;
       kind.compressedBytes += codec.compressedSize(sample);
     }
