@@ -110,7 +110,8 @@ class ReportTest {
   @Test
   void skipsDamagedLogsByNameAndCountsACopyOnce(@TempDir Path folder) throws IOException {
     String text = Files.readString(plain);
-    Files.writeString(folder.resolve("a.inprogress"), text.substring(0, text.length() / 2));
+    Files.writeString(
+        folder.resolve("a.inprogress"), text.substring(0, text.indexOf("Task End Reason")));
     Files.writeString(folder.resolve("b"), text);
     Files.writeString(folder.resolve("cut"), text.substring(0, text.lastIndexOf("{\"Event\"")));
     Files.writeString(
