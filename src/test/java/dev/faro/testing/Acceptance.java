@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.faro.testing.SqlCases.SqlCase;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -35,9 +36,16 @@ public final class Acceptance {
 
   private Acceptance() {}
 
-  /** Those whose types this Spark line has. */
+  /** Those whose types this Spark line has. With {@code -Dfaro.cases=2/4}, every fourth of them. */
   public static Stream<SqlCase> cases() {
-    return SqlCases.load("acceptance/cases.sql").stream().filter(Acceptance::existsOnThisLine);
+    String[] share = System.getProperty("faro.cases", "1/1").split("/", -1);
+    List<SqlCase> all = SqlCases.load("acceptance/cases.sql");
+    return IntStream.iterate(
+            Integer.parseInt(share[0]) - 1,
+            i -> i < all.size(),
+            i -> i + Integer.parseInt(share[1]))
+        .mapToObj(all::get)
+        .filter(Acceptance::existsOnThisLine);
   }
 
   public static Result run(SqlCase sqlCase, SparkSession session, boolean adaptive) {
