@@ -55,6 +55,15 @@ class CombinerTest extends FaultSuite {
   }
 
   @Test
+  void thePlanShowsTheKeysAlone() {
+    Dataset<Row> query = spark.session().range(9).repartition(2).groupBy("id").count();
+
+    assertThat(new Query(query).rowsVia("local")).hasSize(9);
+    assertThat(PlanMetrics.nodes(query, FaroCombineExec.class).get(0).simpleString(9))
+        .matches("FaroCombine \\[id#\\d+L]");
+  }
+
+  @Test
   void fewGroupsAreAllCombined() {
     assertThat(passedBy(Map.of(), "id % 700", "sum(v)")).isZero();
   }

@@ -44,7 +44,7 @@ sealed trait FaroGateExec extends UnaryExecNode with CodegenSupport {
 
   override def outputOrdering: Seq[SortOrder] = child.outputOrdering
 
-  override def stringArgs: Iterator[Any] = Iterator(hash.children, gates.label)
+  override def stringArgs: Iterator[Any] = Iterator(hash.children, gates.label).filter(_ != "")
 
   override def inputRDDs(): Seq[RDD[InternalRow]] = child.asInstanceOf[CodegenSupport].inputRDDs()
 
