@@ -1,17 +1,21 @@
 package dev.faro.testing.faults;
 
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.spark.FetchFailed;
 import org.apache.spark.SparkContext;
 import org.apache.spark.TaskEndReason;
+import org.apache.spark.TaskFailedReason;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerStageSubmitted;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
+import org.apache.spark.shuffle.MetadataFetchFailedException;
 
 /** What Spark's scheduler has done since this was opened. */
 public final class SchedulerLog extends SparkListener implements AutoCloseable {
@@ -44,8 +48,7 @@ public final class SchedulerLog extends SparkListener implements AutoCloseable {
   }
 
   public List<String> fetchFailures() {
-    return ended()
-        .map(SparkListenerTaskEnd::reason)
+    return reasons().stream()
         .filter(FetchFailed.class::isInstance)
         .map(reason -> ((FetchFailed) reason).message())
         .toList();
@@ -53,10 +56,9 @@ public final class SchedulerLog extends SparkListener implements AutoCloseable {
 
   /** The errors of tasks that did not succeed, for any reason. */
   public List<String> failures() {
-    return ended()
-        .map(SparkListenerTaskEnd::reason)
-        .filter(org.apache.spark.TaskFailedReason.class::isInstance)
-        .map(reason -> ((org.apache.spark.TaskFailedReason) reason).toErrorString())
+    return reasons().stream()
+        .filter(TaskFailedReason.class::isInstance)
+        .map(reason -> ((TaskFailedReason) reason).toErrorString())
         .toList();
   }
 
@@ -80,9 +82,24 @@ public final class SchedulerLog extends SparkListener implements AutoCloseable {
     return tasks.stream().filter(wanted).findFirst().orElseThrow();
   }
 
-  private Stream<SparkListenerTaskEnd> ended() {
+  /**
+   * Why tasks ended. After a fetch failure Spark forgets the output, and a reducer that happens to
+   * start only then fails for want of a location. That says nothing new, so it is left out.
+   */
+  private List<TaskEndReason> reasons() {
     catchUp();
-    return tasks.stream();
+    List<TaskEndReason> reasons = new ArrayList<>();
+    Set<Integer> lostShuffles = new HashSet<>();
+    for (SparkListenerTaskEnd task : tasks) {
+      boolean echo =
+          task.reason() instanceof FetchFailed failure
+              && !lostShuffles.add(failure.shuffleId())
+              && failure.message().startsWith(MetadataFetchFailedException.class.getName());
+      if (!echo) {
+        reasons.add(task.reason());
+      }
+    }
+    return reasons;
   }
 
   private void catchUp() {
