@@ -36,14 +36,17 @@ public final class Acceptance {
 
   private Acceptance() {}
 
-  /** Those whose types this Spark line has. With {@code -Dfaro.cases=2/4}, every fourth of them. */
+  /**
+   * Those whose types this Spark line has. With {@code -Dfaro.cases=2/4}, every fourth of them, and
+   * all of Spark 4's own, since lines differ most in those.
+   */
   public static Stream<SqlCase> cases() {
     String[] share = System.getProperty("faro.cases", "1/1").split("/", -1);
+    int first = Integer.parseInt(share[0]) - 1;
+    int step = Integer.parseInt(share[1]);
     List<SqlCase> all = SqlCases.load("acceptance/cases.sql");
-    return IntStream.iterate(
-            Integer.parseInt(share[0]) - 1,
-            i -> i < all.size(),
-            i -> i + Integer.parseInt(share[1]))
+    return IntStream.range(0, all.size())
+        .filter(i -> i % step == first || all.get(i).tags().contains("spark4"))
         .mapToObj(all::get)
         .filter(Acceptance::existsOnThisLine);
   }
