@@ -54,13 +54,15 @@ class ArchitectureTest {
       metrics: spi delivery
       exchange: delivery metrics
       exchange.write: exchange runtime delivery delivery.write frame encoding.* partition column
-      sort: column
+      spill:
+      sort: column spill
+      aggregate: column spill
       combine: exchange.write
       filter:
       exchange.read: exchange runtime delivery delivery.read frame encoding.* column
       sql:
-      sql.exec: sort combine filter spi runtime delivery exchange.* partition column metrics shim.sql
-      sql.rule: sort combine filter spi runtime delivery sql sql.exec exchange exchange.write partition column metrics shim.sql
+      sql.exec: spill aggregate sort combine filter spi runtime delivery exchange.* partition column metrics shim.sql
+      sql.rule: aggregate sort combine filter spi runtime delivery sql sql.exec exchange exchange.write partition column metrics shim.sql
       api: spi runtime delivery sql sql.exec exchange.* column shim.sql
       comet: api sql sql.rule column encoding.arrow
       pipelined: runtime delivery frame transport encoding column sql metrics

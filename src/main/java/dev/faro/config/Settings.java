@@ -201,6 +201,22 @@ public final class Settings {
           QUERY,
           "Sorts an exchange's rows while they are still columns.");
 
+  public static final Setting<Boolean> COLUMN_AGGREGATE =
+      declare(
+          "columnAggregate.enabled",
+          "true",
+          Parsers.flag(),
+          QUERY,
+          "Merges the groups of an aggregate from its exchange's columns.");
+
+  public static final Setting<Integer> MAX_GROUPS =
+      declare(
+          "columnAggregate.maxGroups",
+          "100000000",
+          Parsers.integer(1, 1 << 28),
+          QUERY,
+          "A task with this many groups, or distinct strings in their keys, leaves them to Spark's aggregate, as it does when memory is short.");
+
   public static final Setting<Duration> PROBE_TIMEOUT =
       declare(
           "backend.probeTimeout",

@@ -2,6 +2,8 @@ package dev.faro.sort;
 
 import dev.faro.column.RowCursor;
 import dev.faro.column.Table;
+import dev.faro.spill.RowSource;
+import dev.faro.spill.SpillingConsumer;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -10,42 +12,28 @@ import java.util.function.Supplier;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.internal.config.package$;
-import org.apache.spark.memory.MemoryConsumer;
-import org.apache.spark.memory.MemoryMode;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One task's sort. It holds its columns as Spark's execution memory, and writes them out in order
- * when that is refused or wanted, even while they are being read. Any thread may want it, so the
- * buffer is guarded by the lock under which Spark asks.
- */
-public final class ColumnSort extends MemoryConsumer {
+/** One task's sort. Its columns are written out in order when their memory is refused or wanted. */
+public final class ColumnSort extends SpillingConsumer {
   /** Kept even if Spark grants nothing, or a starved task would write a file for each batch. */
   private static final long MIN_BYTES = 4 << 20;
-
-  private static final long STEP_BYTES = 1 << 20;
 
   /** What a sort has cost. */
   public record Costs(long rows, long sortNanos, long peakBytes, long spilledBytes) {}
 
-  private final TaskContext task;
   private final List<DataType> types;
   private final List<SortKey> keys;
   private final int maxRows;
-  private final List<SpillFile> files = new ArrayList<>();
   private SortBuffer buffer = new SortBuffer();
-  private @Nullable IOException failedSpill;
   private long rows;
   private long sortNanos;
-  private long peakBytes;
-  private long spilledBytes;
 
   public ColumnSort(TaskContext task, List<DataType> types, List<SortKey> keys) {
-    super(task.taskMemoryManager(), task.taskMemoryManager().pageSizeBytes(), MemoryMode.ON_HEAP);
-    this.task = task;
+    super(task);
     this.types = types;
     this.keys = keys;
     this.maxRows =
@@ -61,73 +49,54 @@ public final class ColumnSort extends MemoryConsumer {
       requireWhole();
       buffer.add(batch);
       rows += batch.rows();
-      if (buffer.bytes() > Math.max(STEP_BYTES, getUsed())) {
-        acquireMemory(Math.max(STEP_BYTES, buffer.bytes() - getUsed()));
-      }
-      peakBytes = Math.max(peakBytes, buffer.bytes());
-      if (buffer.bytes() > Math.max(MIN_BYTES, getUsed())
-          || buffer.isFull()
-          || buffer.rows() >= maxRows) {
+      long bytes = buffer.bytes();
+      notePeak(bytes);
+      boolean refused = bytes > STEP_BYTES && !reserve(bytes);
+      if ((refused && bytes > MIN_BYTES) || buffer.isFull() || buffer.rows() >= maxRows) {
         writeOut();
       }
     }
   }
 
   /** Ends the input. The order, which must be that of the keys, is asked for only after a spill. */
-  public SortedRows finish(Supplier<Comparator<InternalRow>> order) throws IOException {
+  public RowSource finish(Supplier<Comparator<InternalRow>> order) throws IOException {
     synchronized (taskMemoryManager) {
       sortBuffer();
       keepOnly(buffer.bytes());
-      List<SortedRows> sources = new ArrayList<>(files);
-      sources.add(new Remainder(files.size()));
+      List<RowSource> sources = new ArrayList<>(files());
+      sources.add(new Remainder(sources.size()));
       return sources.size() == 1 ? sources.get(0) : new MergedRows(sources, order.get());
     }
   }
 
   public Costs costs() {
     synchronized (taskMemoryManager) {
-      return new Costs(rows, sortNanos, peakBytes, spilledBytes);
-    }
-  }
-
-  public void close() {
-    synchronized (taskMemoryManager) {
-      dropBuffer();
-      files.forEach(SpillFile::close);
-      files.clear();
+      return new Costs(rows, sortNanos, peakBytes(), spilledBytes());
     }
   }
 
   @Override
-  public long spill(long size, MemoryConsumer trigger) throws IOException {
-    synchronized (taskMemoryManager) {
-      long held = getUsed();
-      if (trigger != this && buffer.rows() > 0) {
-        writeOut();
-      }
-      return held - getUsed();
+  protected void writeOut() throws IOException {
+    if (buffer.rows() == 0) {
+      return;
     }
+    Table batch = new Table(types);
+    RowCursor cursor = new RowCursor(types.size());
+    RowSource inOrder =
+        () -> {
+          if (!cursor.hasNext(batch) && buffer.rows() > 0) {
+            sortBuffer();
+            buffer.gather(batch);
+            cursor.rewind();
+          }
+          return cursor.hasNext(batch) ? cursor.next(batch) : null;
+        };
+    writeFile(inOrder, buffer.rows(), types.size(), buffer.bytes());
   }
 
-  private void writeOut() throws IOException {
-    requireWhole();
-    long bytes = buffer.bytes();
-    // The consumer that asked may carry on after an error, but a half-written buffer cannot.
-    failedSpill = new IOException("An earlier spill of this sort failed");
-    sortBuffer();
-    SpillFile file = new SpillFile(buffer.rows(), types.size());
-    files.add(file);
-    task.taskMetrics().incDiskBytesSpilled(file.write(buffer, new Table(types)));
-    task.taskMetrics().incMemoryBytesSpilled(bytes);
-    failedSpill = null;
-    spilledBytes += bytes;
-    dropBuffer();
-  }
-
-  private void requireWhole() throws IOException {
-    if (failedSpill != null) {
-      throw failedSpill;
-    }
+  @Override
+  protected void drop() {
+    buffer = new SortBuffer();
   }
 
   private void sortBuffer() {
@@ -136,23 +105,12 @@ public final class ColumnSort extends MemoryConsumer {
     sortNanos += System.nanoTime() - start;
   }
 
-  private void dropBuffer() {
-    buffer = new SortBuffer();
-    keepOnly(0);
-  }
-
-  private void keepOnly(long bytes) {
-    if (getUsed() > bytes) {
-      freeMemory(getUsed() - bytes);
-    }
-  }
-
   /** The rows that were in memory when the input ended, wherever they now are. */
-  private final class Remainder implements SortedRows {
+  private final class Remainder implements RowSource {
     private final Table batch = new Table(types);
     private final RowCursor cursor = new RowCursor(types.size());
     private final int earlierFiles;
-    private @Nullable SpillFile rest;
+    private @Nullable RowSource rest;
 
     Remainder(int earlierFiles) {
       this.earlierFiles = earlierFiles;
@@ -171,13 +129,13 @@ public final class ColumnSort extends MemoryConsumer {
       synchronized (taskMemoryManager) {
         requireWhole();
         if (buffer.rows() == 0) {
-          rest = files.size() > earlierFiles ? files.get(earlierFiles) : null;
+          rest = files().size() > earlierFiles ? files().get(earlierFiles) : null;
           return false;
         }
         buffer.gather(batch);
         cursor.rewind();
         if (buffer.rows() == 0) {
-          dropBuffer();
+          release();
         }
         return true;
       }

@@ -1,5 +1,6 @@
 package dev.faro.sort;
 
+import dev.faro.spill.RowSource;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
@@ -9,13 +10,13 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.jspecify.annotations.Nullable;
 
 /** Several sorted sources as one. Of rows that tie, those of an earlier source come first. */
-final class MergedRows implements SortedRows {
+final class MergedRows implements RowSource {
   private static final class Head {
-    final SortedRows source;
+    final RowSource source;
     final int rank;
     UnsafeRow row;
 
-    Head(SortedRows source, int rank, UnsafeRow row) {
+    Head(RowSource source, int rank, UnsafeRow row) {
       this.source = source;
       this.rank = rank;
       this.row = row;
@@ -25,7 +26,7 @@ final class MergedRows implements SortedRows {
   private final PriorityQueue<Head> heads;
   private @Nullable Head latest;
 
-  MergedRows(List<SortedRows> sources, Comparator<InternalRow> order) throws IOException {
+  MergedRows(List<RowSource> sources, Comparator<InternalRow> order) throws IOException {
     heads =
         new PriorityQueue<>(
             (a, b) -> {

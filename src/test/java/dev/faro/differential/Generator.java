@@ -51,6 +51,8 @@ final class Generator {
       5 spark.faro.joinFilter.maxKeys 1 20
       80 spark.faro.adaptiveCombine.trialRows 1 2 7
       10 spark.faro.columnSort.enabled false
+      5 spark.faro.columnAggregate.enabled false
+      25 spark.faro.columnAggregate.maxGroups 1 4
       """
           .lines()
           .map(line -> line.split(" ", 3))

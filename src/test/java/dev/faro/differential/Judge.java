@@ -15,6 +15,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.api.java.UDF2;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.faro.FaroAggregateExec;
 import org.apache.spark.sql.faro.FaroCombineExec;
 import org.apache.spark.sql.faro.FaroJoinFilterExec;
 import org.apache.spark.sql.faro.FaroSelectExec;
@@ -93,8 +94,8 @@ final class Judge implements AutoCloseable {
   }
 
   /**
-   * For each node beside the exchange, in how many queries it dropped, passed, selected or sorted a
-   * row.
+   * For each node beside the exchange, in how many queries it dropped, passed, selected, sorted or
+   * merged a row.
    */
   Map<String, Integer> queriesActedOn() {
     return queriesActedOn;
@@ -108,6 +109,9 @@ final class Judge implements AutoCloseable {
   private static boolean acted(SparkPlan node) {
     if (node instanceof FaroSelectExec) {
       return node.longMetric("numOutputRows").value() > 0;
+    }
+    if (node instanceof FaroAggregateExec) {
+      return node.longMetric("mergedRows").value() > 0;
     }
     return node instanceof FaroSortExec
         ? node.longMetric("sortedRows").value() > 0

@@ -4,6 +4,7 @@ import static dev.faro.differential.Relation.listOf;
 import static org.apache.spark.sql.types.DataTypes.IntegerType;
 import static org.apache.spark.sql.types.DataTypes.LongType;
 import static org.apache.spark.sql.types.DataTypes.createArrayType;
+import static org.apache.spark.sql.types.DataTypes.createDecimalType;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -165,6 +166,14 @@ final class Operators {
     List<Value> choices = new ArrayList<>();
     choices.add(Value.of(LongType, "count(*)"));
     choices.add(Value.of(LongType, "sum(hash(?))", of.sql()));
+    choices.add(
+        Value.of(
+            createDecimalType(38, 4),
+            "cast(?(cast(hash(?) AS DECIMAL(?, 2)) * ?) AS DECIMAL(38, 4))",
+            dice.oneOf("sum", "avg"),
+            of.sql(),
+            dice.oneOf("12", "18"),
+            dice.oneOf("1", "987654321")));
     if (Types.isExact(of.type())) {
       choices.add(Value.of(LongType, "count(DISTINCT ?)", of.sql()));
       choices.add(Value.of(of.type(), "?(?)", dice.oneOf("min", "max"), of.sql()));

@@ -5,7 +5,7 @@ import dev.faro.exchange.read.ExchangeRdd;
 import dev.faro.shim.Scala;
 import dev.faro.sort.ColumnSort;
 import dev.faro.sort.SortKey;
-import dev.faro.sort.SortedRows;
+import dev.faro.spill.RowSource;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.Comparator;
@@ -127,7 +127,7 @@ public final class SortedRead implements ExchangeSorter {
     private final TaskContext task;
     private final ColumnSort sort;
     private @Nullable Iterator<Table> input;
-    private @Nullable SortedRows sorted;
+    private @Nullable RowSource sorted;
     private long remaining;
     private boolean closed;
 

@@ -7,7 +7,6 @@ import dev.faro.sort.SortKey;
 import dev.faro.sql.SessionSettings;
 import dev.faro.sql.exec.SortedRead;
 import org.apache.spark.SparkConf;
-import org.apache.spark.internal.config.package$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -33,8 +32,6 @@ final class ColumnSorts {
     return sort.getClass() == SortExec.class
         && FitConsumers.readsExchange(sort.child())
         && Settings.COLUMN_SORT.from(SessionSettings.of(SQLConf.get(), conf))
-        // Spark's sorter then has memory that columns cannot use.
-        && !(Boolean) conf.get(package$.MODULE$.MEMORY_OFFHEAP_ENABLED())
         && Scala.list(sort.output()).stream()
             .allMatch(column -> ColumnTypes.isFlat(column.dataType()))
         && Scala.list(sort.sortOrder()).stream()

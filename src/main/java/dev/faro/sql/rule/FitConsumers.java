@@ -4,6 +4,7 @@ import dev.faro.shim.Scala;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.SparkConf;
+import org.apache.spark.internal.config.package$;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.CodegenSupport;
 import org.apache.spark.sql.execution.SortExec;
@@ -11,6 +12,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.UnionExec;
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
 import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
+import org.apache.spark.sql.faro.FaroAggregateExec;
 import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.apache.spark.sql.faro.FaroRowsExec;
 import org.apache.spark.sql.faro.FaroSortExec;
@@ -31,7 +33,7 @@ public final class FitConsumers extends Rule<SparkPlan> {
   @Override
   public SparkPlan apply(SparkPlan plan) {
     return plan.transformUp(
-        Scala.total(node -> fit(PlainSelections.replace(ColumnSorts.replace(node, conf), conf))));
+        Scala.total(node -> fit(PlainSelections.replace(onColumns(node), conf))));
   }
 
   /** Whether this node is one of Faro's exchanges, or Spark's view of one. */
@@ -48,8 +50,23 @@ public final class FitConsumers extends Rule<SparkPlan> {
     return node instanceof FaroExchangeExec exchange ? Optional.of(exchange) : Optional.empty();
   }
 
+  /** Whether this node asks an exchange's RDD for the shape that it wants. */
+  static boolean readsItself(SparkPlan node) {
+    return node instanceof FaroRowsExec
+        || node instanceof FaroSortExec
+        || node instanceof FaroAggregateExec;
+  }
+
   static boolean givesBatches(SparkPlan node) {
     return readsExchange(node) && node.supportsColumnar();
+  }
+
+  private SparkPlan onColumns(SparkPlan node) {
+    // Spark's operators then have memory that columns cannot use.
+    if ((Boolean) conf.get(package$.MODULE$.MEMORY_OFFHEAP_ENABLED())) {
+      return node;
+    }
+    return ColumnAggregates.replace(ColumnSorts.replace(node, conf), conf);
   }
 
   private SparkPlan fit(SparkPlan consumer) {
@@ -69,8 +86,7 @@ public final class FitConsumers extends Rule<SparkPlan> {
       return exchange.decision().acceptsBatches();
     }
     return consumer instanceof AQEShuffleReadExec
-        || consumer instanceof FaroRowsExec
-        || consumer instanceof FaroSortExec
+        || readsItself(consumer)
         || (!onlyRowsToSpark && readsSingleValues(consumer));
   }
 

@@ -8,7 +8,6 @@ import org.apache.spark.sql.execution.RowToColumnarExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.apache.spark.sql.faro.FaroRowsExec;
-import org.apache.spark.sql.faro.FaroSortExec;
 
 /**
  * Removes the conversions that Spark puts beside Faro's nodes. Spark assumes that a node takes what
@@ -27,7 +26,7 @@ public final class RemoveConversions extends Rule<SparkPlan> {
   }
 
   private static SparkPlan belowNode(SparkPlan node) {
-    if (node instanceof FaroRowsExec || node instanceof FaroSortExec) {
+    if (FitConsumers.readsItself(node)) {
       return withChild(node, unconverted(node.children().head()));
     } else if (node instanceof FaroExchangeExec exchange) {
       SparkPlan input = unconverted(exchange.child());

@@ -1,7 +1,5 @@
-package dev.faro.sort;
+package dev.faro.spill;
 
-import dev.faro.column.RowCursor;
-import dev.faro.column.Table;
 import java.io.IOException;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.IOUtils;
@@ -12,8 +10,8 @@ import org.apache.spark.util.collection.unsafe.sort.UnsafeSorterSpillReader;
 import org.apache.spark.util.collection.unsafe.sort.UnsafeSorterSpillWriter;
 import org.jspecify.annotations.Nullable;
 
-/** Sorted rows on disk, in the format of Spark's own sorter, and so under its encryption. */
-final class SpillFile implements SortedRows, AutoCloseable {
+/** Rows on disk, in the format of Spark's own sorter, and so under its encryption. */
+final class SpillFile implements RowSource, AutoCloseable {
   private static final int BUFFER_BYTES = 32 << 10;
 
   private final UnsafeSorterSpillWriter writer;
@@ -27,16 +25,11 @@ final class SpillFile implements SortedRows, AutoCloseable {
     this.row = new UnsafeRow(fields);
   }
 
-  /** Empties a sorted buffer, and returns the size of the file. */
-  long write(SortBuffer buffer, Table batch) throws IOException {
-    RowCursor cursor = new RowCursor(row.numFields());
+  /** Empties the source, and returns the size of the file. */
+  long write(RowSource rows) throws IOException {
     try {
-      while (buffer.rows() > 0) {
-        buffer.gather(batch);
-        for (cursor.rewind(); cursor.hasNext(batch); ) {
-          UnsafeRow next = cursor.next(batch);
-          writer.write(next.getBaseObject(), next.getBaseOffset(), next.getSizeInBytes(), 0);
-        }
+      for (UnsafeRow next = rows.next(); next != null; next = rows.next()) {
+        writer.write(next.getBaseObject(), next.getBaseOffset(), next.getSizeInBytes(), 0);
       }
     } finally {
       writer.close();

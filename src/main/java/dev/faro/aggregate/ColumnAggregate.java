@@ -1,0 +1,107 @@
+package dev.faro.aggregate;
+
+import dev.faro.column.Table;
+import dev.faro.spill.RowSource;
+import dev.faro.spill.SpillingConsumer;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.Iterator;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One task's groups, for as long as they fit its memory. Once they have been written out it takes
+ * no more rows, and is itself an input to whatever merges the rest.
+ */
+public final class ColumnAggregate extends SpillingConsumer {
+  private final WordLayout layout;
+  private final GroupMerge merge;
+  private final int maxGroups;
+  private GroupTable table;
+  private Iterator<InternalRow> page = Collections.emptyIterator();
+  private @Nullable RowSource file;
+
+  public ColumnAggregate(TaskContext task, GroupMerge merge, int maxGroups) {
+    super(task);
+    this.layout = merge.layout();
+    this.merge = merge;
+    this.maxGroups = maxGroups;
+    this.table = new GroupTable(layout, merge.inPlace());
+  }
+
+  /** Merges a batch of fewer than 32,768 rows, or none of it if this returns false. */
+  public boolean add(Table batch) throws IOException {
+    synchronized (taskMemoryManager) {
+      requireWhole();
+      long bytes = table.bytesWith(batch);
+      if (hasSpilled() || table.ids() >= maxGroups || (bytes > STEP_BYTES && !reserve(bytes))) {
+        writeOut();
+        release();
+        return false;
+      }
+      table.add(batch);
+      notePeak(table.bytes());
+      return true;
+    }
+  }
+
+  /** After the last batch, the next group, which is valid until the next call, or null. */
+  public @Nullable InternalRow next() throws IOException {
+    if (page.hasNext() || (file == null && turnPage())) {
+      return page.next();
+    }
+    return file == null ? null : file.next();
+  }
+
+  @Override
+  protected void writeOut() throws IOException {
+    if (table.groups() > 0) {
+      writeFile(new UnsafeGroups(), table.groups(), layout.types.size(), table.bytes());
+    }
+  }
+
+  @Override
+  protected void drop() {
+    table = new GroupTable(layout, merge.inPlace());
+  }
+
+  private boolean hasSpilled() {
+    return !files().isEmpty();
+  }
+
+  private boolean turnPage() throws IOException {
+    task.killTaskIfInterrupted();
+    synchronized (taskMemoryManager) {
+      requireWhole();
+      if (table.groups() == 0) {
+        page = Collections.emptyIterator();
+        file = hasSpilled() ? files().get(0) : null;
+        release();
+        return false;
+      }
+      page = table.take();
+      if (getUsed() > table.bytes() + STEP_BYTES) {
+        keepOnly(table.bytes());
+      }
+      return true;
+    }
+  }
+
+  private final class UnsafeGroups implements RowSource {
+    private final UnsafeProjection copy =
+        UnsafeProjection.create(layout.types.toArray(DataType[]::new));
+    private Iterator<InternalRow> groups = Collections.emptyIterator();
+
+    @Override
+    public @Nullable UnsafeRow next() {
+      if (!groups.hasNext() && table.groups() > 0) {
+        groups = table.take();
+      }
+      return groups.hasNext() ? copy.apply(groups.next()) : null;
+    }
+  }
+}

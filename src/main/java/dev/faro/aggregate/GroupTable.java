@@ -1,0 +1,205 @@
+package dev.faro.aggregate;
+
+import dev.faro.column.BytesColumn;
+import dev.faro.column.Column;
+import dev.faro.column.Table;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.NoSuchElementException;
+import java.util.function.Consumer;
+import org.apache.spark.sql.catalyst.InternalRow;
+
+/** The groups that are in memory, in the order of their arrival. It is filled, and then emptied. */
+final class GroupTable {
+  private static final int PAGE_BITS = 8;
+  private static final int PAGE_GROUPS = 1 << PAGE_BITS;
+
+  /** So many rows stay in the cache from one pass over them to the next. */
+  private static final int BLOCK_ROWS = 256;
+
+  private static final long MIX = 0x9E3779B97F4A7C15L;
+  private static final long[] TAKEN = {};
+
+  private final WordLayout layout;
+  private final Consumer<InternalRow> merge;
+  private final TextIds texts = new TextIds();
+  private final WordRow pair;
+  private final long[] block;
+  private final int[] hashes = new int[BLOCK_ROWS];
+  private final long[] seen = new long[BLOCK_ROWS];
+  private HashSlots slots = new HashSlots();
+  private long[][] pages = new long[0][];
+  private int groups;
+  private int taken;
+
+  /**
+   * @param merge is given a group's fields and then a row's, and sets the group's buffers
+   */
+  GroupTable(WordLayout layout, Consumer<InternalRow> merge) {
+    this.layout = layout;
+    this.merge = merge;
+    this.pair = new WordRow(layout, texts);
+    this.block = new long[BLOCK_ROWS * layout.width];
+  }
+
+  /** Those not yet taken. */
+  int groups() {
+    return groups - taken;
+  }
+
+  /** The more of its groups and its strings. */
+  int ids() {
+    return Math.max(groups, texts.count());
+  }
+
+  long bytes() {
+    return pageBytes(groups()) + slots.bytes() + texts.bytes();
+  }
+
+  /** The most that adding this batch can take, with what is held. */
+  long bytesWith(Table batch) {
+    int strings = 0;
+    long length = 0;
+    for (Column column : batch.columns()) {
+      if (column instanceof BytesColumn text) {
+        strings += text.entries().count();
+        length += text.entries().offsets()[text.entries().count()];
+      }
+    }
+    int most = groups + batch.rows();
+    return pageBytes(most) + slots.bytesWith(most) + texts.bytesWith(strings, length);
+  }
+
+  void add(Table batch) {
+    slots.makeRoom(groups + batch.rows());
+    WordLoader loader = new WordLoader(layout, texts, batch);
+    for (int from = 0; from < batch.rows(); from += BLOCK_ROWS) {
+      int count = Math.min(BLOCK_ROWS, batch.rows() - from);
+      loader.load(from, count, block);
+      hashKeys(count);
+      fetchAhead(count);
+      for (int row = 0; row < count; row++) {
+        add(row * layout.width, hashes[row]);
+      }
+    }
+  }
+
+  /** Gives up its next few groups, each valid until the next. There must be one. */
+  Iterator<InternalRow> take() {
+    if (taken == 0) {
+      slots = new HashSlots();
+    }
+    long[] page = pageOf(taken);
+    int end = Math.min(PAGE_GROUPS, groups()) * layout.width;
+    pages[taken >>> PAGE_BITS] = TAKEN;
+    taken += end / layout.width;
+    return new PageRows(new WordRow(layout, texts), page, layout.width, end);
+  }
+
+  private void hashKeys(int count) {
+    for (int row = 0; row < count; row++) {
+      int at = row * layout.width;
+      long hash = block[at] & layout.keyBits;
+      for (int word = 1; word < layout.keysEnd; word++) {
+        hash = (Long.rotateLeft(hash * MIX, 31) ^ block[at + word]) * MIX;
+        hash ^= hash >>> Integer.SIZE;
+      }
+      hashes[row] = (int) ((hash * MIX) >>> Integer.SIZE);
+    }
+  }
+
+  /** Reads what the rows will need in loops of their own, whose cache misses overlap. */
+  private void fetchAhead(int count) {
+    if (groups == 0) {
+      return;
+    }
+    for (int row = 0; row < count; row++) {
+      seen[row] = slots.peek(hashes[row]);
+    }
+    for (int row = 0; row < count; row++) {
+      int group = Math.max(0, slots.idAt(slots.first(hashes[row])));
+      long[] page = pageOf(group);
+      seen[row] = page[startOf(group)] + page[startOf(group) + layout.width - 1];
+    }
+  }
+
+  private void add(int at, int hash) {
+    int slot = slots.first(hash);
+    for (int group = slots.idAt(slot); group != HashSlots.NONE; group = slots.idAt(slot)) {
+      long[] page = pageOf(group);
+      if (hasSameKeys(page, startOf(group), at)) {
+        if (layout.hasBuffers()) {
+          pair.pointTo(page, startOf(group));
+          pair.followWith(block, at);
+          merge.accept(pair);
+        }
+        return;
+      }
+      slot = slots.next(slot, hash);
+    }
+    slots.put(slot, hash, groups);
+    append(at);
+  }
+
+  private boolean hasSameKeys(long[] page, int start, int at) {
+    long difference = (page[start] ^ block[at]) & layout.keyBits;
+    for (int word = 1; word < layout.keysEnd; word++) {
+      difference |= page[start + word] ^ block[at + word];
+    }
+    return difference == 0;
+  }
+
+  private void append(int at) {
+    if (startOf(groups) == 0) {
+      int page = groups >>> PAGE_BITS;
+      if (page == pages.length) {
+        pages = Arrays.copyOf(pages, 2 * page + 1);
+      }
+      pages[page] = new long[PAGE_GROUPS * layout.width];
+    }
+    System.arraycopy(block, at, pageOf(groups), startOf(groups), layout.width);
+    groups++;
+  }
+
+  private long[] pageOf(int group) {
+    return pages[group >>> PAGE_BITS];
+  }
+
+  private int startOf(int group) {
+    return (group & (PAGE_GROUPS - 1)) * layout.width;
+  }
+
+  private long pageBytes(int count) {
+    return ((long) count + PAGE_GROUPS) * layout.width * Long.BYTES;
+  }
+
+  private static final class PageRows implements Iterator<InternalRow> {
+    private final WordRow row;
+    private final long[] page;
+    private final int width;
+    private final int end;
+    private int at;
+
+    PageRows(WordRow row, long[] page, int width, int end) {
+      this.row = row;
+      this.page = page;
+      this.width = width;
+      this.end = end;
+    }
+
+    @Override
+    public boolean hasNext() {
+      return at < end;
+    }
+
+    @Override
+    public InternalRow next() {
+      if (!hasNext()) {
+        throw new NoSuchElementException();
+      }
+      row.pointTo(page, at);
+      at += width;
+      return row;
+    }
+  }
+}

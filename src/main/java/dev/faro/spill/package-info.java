@@ -1,0 +1,5 @@
+/** Moves an operator's rows to disk when Spark wants their memory. Internal. */
+@NullMarked
+package dev.faro.spill;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,229 @@
+package dev.faro.aggregate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.faro.testing.Directories;
+import dev.faro.testing.PlanMetrics;
+import dev.faro.testing.Rows;
+import dev.faro.testing.TestSpark;
+import dev.faro.testing.faults.FaultSuite;
+import dev.faro.testing.faults.Glutton;
+import dev.faro.testing.faults.Query;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.faro.FaroAggregateExec;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Whole queries, in a task that may hold 24 MB and whose spills are encrypted. */
+class ColumnAggregateTest extends FaultSuite {
+  private static final String ANSI = "spark.sql.ansi.enabled";
+  private static final String NINES = "9".repeat(38) + "BD";
+
+  /** Three maps, of which each has every key. A key's values are null in none, some or all. */
+  private static final String VALUES =
+      """
+      (SELECT id % 40 AS k, if(id % 40 < 4 * (id div 100 + 1) OR id % 7 = 0, null, id - 150) AS v
+       FROM range(0, 300, 1, 3))""";
+
+  @Override
+  protected TestSpark start() {
+    return TestSpark.start(
+        Map.of(
+            "spark.master", "local[1]",
+            "spark.testing.memory", "40000000",
+            "spark.testing.reservedMemory", "0",
+            "spark.buffer.pageSize", "256k",
+            "spark.io.encryption.enabled", "true",
+            "spark.sql.shuffle.partitions", "1"));
+  }
+
+  @AfterEach
+  void requireNoSpillLeft() {
+    assertThat(Directories.filesBelow(spark.directory().toFile()))
+        .noneMatch(file -> file.getName().startsWith("temp_local"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "spark.sql.codegen.wholeStage, true",
+    "spark.sql.codegen.wholeStage, false",
+    "spark.sql.codegen.factoryMode, NO_CODEGEN",
+    "spark.faro.columnAggregate.maxGroups, 1"
+  })
+  void everyKindOfBufferIsMergedAsSparkDoes(String key, String value) {
+    for (String functions :
+        List.of(
+            "count(*), count(v), sum(v), avg(v), try_sum(v), bit_and(v), bit_or(v), bit_xor(v), count(DISTINCT v)",
+            "min(v > 0), max(tinyint(v % 99)), min(smallint(v)), max(int(v)), min(float(v) / 4), max(float(v)), sum(v / 8)",
+            "max(date_from_unix_date(int(v))), min(timestamp_micros(v)), sum(make_ym_interval(int(v))), avg(make_dt_interval(int(v)))",
+            "sum(cast(v AS DECIMAL(5, 1))), max(cast(v AS DECIMAL(18, 9))), sum(cast(v AS DECIMAL(18, 2))), avg(cast(v AS DECIMAL(20, 2)))",
+            "sum(v * 9999999999999999BD), min(v * 123456789012345678901234567BD), int(sum(cast(v / 1e6 AS DECIMAL(28, 20))))")) {
+      Dataset<Row> query =
+          assertSparksRows(
+              "SELECT k, %s FROM %s GROUP BY k".formatted(functions, VALUES),
+              Map.of(key, value, "spark.faro.read.batchRows", "1"));
+
+      assertThat(metric(query, "mergedRows")).as(functions).isPositive();
+    }
+  }
+
+  @Test
+  void keysDifferByEveryBitAndByBeingNull() {
+    Dataset<Row> query =
+        assertSparksRows(
+            """
+            SELECT array(null, '', 'a', 'a' || char(0), repeat('long', 999))[int(id % 5)] AS text,
+              binary(array(null, '', 'a')[int(id % 3)]) AS bytes,
+              array(null, 0BD, 18446744073709551616BD, -18446744073709551616BD)[int(id % 4)] AS wide,
+              array(null, 0D, -0D, double('NaN'), -double('NaN'), 1D, 4294967296D)[int(id % 7)] AS real, count(*)
+            FROM range(0, 840, 1, 2) GROUP BY ALL""",
+            Map.of());
+
+    assertThat(metric(query, "mergedRows")).isEqualTo(2 * 5 * 3 * 4 * 5);
+  }
+
+  /** Among so many, some 32-bit hashes are the same. */
+  @ParameterizedTest
+  @ValueSource(strings = {"xxhash64(id % 200000)", "conv(xxhash64(id % 150000), 10, 36)"})
+  void keysWithTheSameHashStayApart(String key) {
+    Dataset<Row> query =
+        assertSparksRows(
+            "SELECT count(*), sum(hash(k)) FROM (SELECT DISTINCT %s AS k FROM range(0, 400000, 1, 2))"
+                .formatted(key),
+            Map.of());
+
+    assertThat(metric(query, "mergedRows")).isGreaterThanOrEqualTo(300_000);
+    assertThat(metric(query, "spillSize")).isZero();
+  }
+
+  @Test
+  void theLastOfSixtyFourFieldsMayBeNull() {
+    String most = "SELECT k, %s FROM %s GROUP BY k";
+
+    assertThat(metric(assertSparksRows(most.formatted(maxima(63), VALUES), Map.of()), "mergedRows"))
+        .isEqualTo(120);
+    assertLeftToSpark(most.formatted(maxima(64), VALUES), Map.of());
+  }
+
+  @Test
+  void aSumThatOverflowsInItsMergeIsNullOrAnError() {
+    String sum = "SELECT id % 2, ? FROM range(0, 4, 1, 2) GROUP BY 1";
+    String wide = sum.replace("?", "sum(if(id % 2 = 0, " + NINES + ", id))");
+    String wrapped = sum.replace("?", "sum(if(id % 2 = 0, 9223372036854775807, id))");
+
+    for (String sql : List.of(wide, wrapped, wrapped.replace("sum(", "try_sum("))) {
+      assertThat(metric(assertSparksRows(sql, Map.of(ANSI, "false")), "mergedRows")).isEqualTo(4);
+    }
+    for (String sql : List.of(wide, wrapped)) {
+      assertThatThrownBy(spark.session(Map.of(ANSI, "true")).sql(sql)::collect)
+          .hasMessageContaining("ARITHMETIC_OVERFLOW");
+    }
+  }
+
+  @Test
+  void havingGuardsADivision() {
+    Dataset<Row> query =
+        assertSparksRows(
+            "SELECT id % 3 AS k, sum(id) / sum(id % 3) FROM range(0, 60, 1, 2) GROUP BY k HAVING sum(id % 3) > 0",
+            Map.of(ANSI, "true"));
+
+    assertThat(metric(query, "numOutputRows")).isEqualTo(3);
+  }
+
+  @Test
+  void groupsThatAreRefusedMemoryGoToSpark() {
+    Dataset<Row> query =
+        assertSparksRows(
+            """
+            SELECT count(*), sum(hash(k, text, total, n)) FROM (
+              SELECT id % 400000 AS k, string(id % 8) AS text, sum(cast(id AS DECIMAL(18, 2))) AS total, count(*) AS n
+              FROM range(0, 600000, 1, 2) GROUP BY 1, 2)""",
+            Map.of());
+
+    assertThat(metric(query, "mergedRows")).isBetween(100_000L, 400_000L);
+    assertThat(metric(query, "numTasksFallBacked")).isOne();
+    assertThat(metric(query, "peakMemory")).isLessThan(30_000_000);
+  }
+
+  @Test
+  void groupsThatAreBeingReadGiveTheirMemoryUp() {
+    SparkSession session = spark.session();
+    session
+        .udf()
+        .register(
+            "squeeze",
+            functions
+                .udf((UDF1<Long, Long>) ColumnAggregateTest::squeeze, DataTypes.LongType)
+                .asNondeterministic());
+    Dataset<Row> query =
+        session.sql(
+            "SELECT string(id % 50000) AS k, squeeze(min(id)), count(*) FROM range(0, 100000, 1, 2) GROUP BY k");
+
+    List<Row> groups = query.collectAsList();
+
+    assertThat(groups.stream().mapToLong(row -> row.getLong(1)).distinct().count())
+        .isEqualTo(groups.size())
+        .isEqualTo(50_000);
+    assertThat(groups)
+        .allMatch(row -> row.getString(0).equals("" + row.getLong(1)) && row.getLong(2) == 2);
+    assertThat(metric(query, "spillSize")).isPositive();
+    new Query(query).assertCarriedBy("local");
+  }
+
+  @Test
+  void otherAggregatesAndTheSwitchLeaveSparksNode() {
+    assertLeftToSpark(
+        "SELECT k, count(v), round(stddev(v)) FROM %s GROUP BY k".formatted(VALUES), Map.of());
+    assertLeftToSpark("SELECT array(k), count(v) FROM %s GROUP BY 1".formatted(VALUES), Map.of());
+    assertLeftToSpark("SELECT count(v) FROM %s".formatted(VALUES), Map.of());
+    assertLeftToSpark(
+        "SELECT k, count(v) FROM %s GROUP BY k".formatted(VALUES),
+        Map.of("spark.faro.columnAggregate.enabled", "false"));
+  }
+
+  private void assertLeftToSpark(String sql, Map<String, String> settings) {
+    assertThat(PlanMetrics.nodes(assertSparksRows(sql, settings), FaroAggregateExec.class))
+        .as(sql)
+        .isEmpty();
+  }
+
+  private Dataset<Row> assertSparksRows(String sql, Map<String, String> settings) {
+    SparkSession stock = spark.stockSession();
+    settings.forEach(stock.conf()::set);
+    Dataset<Row> query = spark.session(settings).sql(sql);
+    assertThat(Rows.sorted(query)).as(sql).isEqualTo(Rows.sorted(stock.sql(sql)));
+    new Query(query).assertCarriedBy("local");
+    return query;
+  }
+
+  private static long metric(Dataset<Row> query, String name) {
+    return PlanMetrics.sum(query, FaroAggregateExec.class, name);
+  }
+
+  private static String maxima(int count) {
+    return IntStream.range(0, count)
+        .mapToObj(i -> "max(v + " + i + ")")
+        .collect(Collectors.joining(", "));
+  }
+
+  private static Long squeeze(Long id) {
+    if (id == 5000) {
+      new Glutton(TaskContext.get().taskMemoryManager()).takeEverythingAndGiveItBack();
+    }
+    return id;
+  }
+}
