@@ -158,6 +158,8 @@
           <argLine>${test.jvm.args}</argLine>
           <skipTests>${skip.junit}</skipTests>
           <forkCount>2</forkCount>
+          <!-- The same on every machine, and AcceptanceTest, the longest, starts first. -->
+          <runOrder>alphabetical</runOrder>
           <tempDir>tmp</tempDir>
           <environmentVariables>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
