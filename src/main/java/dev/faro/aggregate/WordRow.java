@@ -1,8 +1,7 @@
 package dev.faro.aggregate;
 
-import java.math.BigDecimal;
+import dev.faro.column.Decimals;
 import java.math.BigInteger;
-import java.nio.ByteBuffer;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.Decimal;
@@ -112,15 +111,11 @@ final class WordRow extends GenericInternalRow {
     }
     long high = word(field, 0);
     long low = word(field, 1);
-    // With a larger scale, some of Decimal's methods index past their powers of ten.
-    if (high == low >> 63
-        && low > -LONG_DECIMALS
-        && low < LONG_DECIMALS
-        && scale <= Decimal.MAX_LONG_DIGITS()) {
-      return Decimal.createUnsafe(low, precision, scale);
-    }
-    byte[] bytes = ByteBuffer.allocate(2 * Long.BYTES).putLong(high).putLong(low).array();
-    return Decimal.apply(new BigDecimal(new BigInteger(bytes), scale), precision, scale);
+    boolean small = high == low >> 63 && low > -LONG_DECIMALS && low < LONG_DECIMALS;
+    // With any other scale, some of Decimal's methods index outside their powers of ten.
+    return small && scale >= 0 && scale <= Decimal.MAX_LONG_DIGITS()
+        ? Decimal.createUnsafe(low, precision, scale)
+        : Decimals.wide(high, low, precision, scale);
   }
 
   @Override

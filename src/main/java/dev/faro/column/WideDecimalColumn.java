@@ -1,6 +1,5 @@
 package dev.faro.column;
 
-import java.math.BigDecimal;
 import java.math.BigInteger;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
@@ -72,15 +71,7 @@ public final class WideDecimalColumn extends CompositeColumn implements FlatColu
   }
 
   Decimal get(int row) {
-    BigDecimal value;
-    if (fitsLong(row)) {
-      value = BigDecimal.valueOf(low()[row], type.scale());
-    } else {
-      byte[] bytes = new byte[BYTES];
-      putBigEndian(row, bytes, 0, BYTES);
-      value = new BigDecimal(new BigInteger(bytes), type.scale());
-    }
-    return Decimal.apply(value, type.precision(), type.scale());
+    return Decimals.wide(high()[row], low()[row], type.precision(), type.scale());
   }
 
   /** A field always takes 16 bytes, even when null, so that Spark can update it in place. */
@@ -138,9 +129,5 @@ public final class WideDecimalColumn extends CompositeColumn implements FlatColu
             ? Long.SIZE - Long.numberOfLeadingZeros(low()[row] ^ sign)
             : 2 * Long.SIZE - Long.numberOfLeadingZeros(high()[row] ^ sign);
     return bits / 8 + 1;
-  }
-
-  private boolean fitsLong(int row) {
-    return high()[row] == low()[row] >> 63;
   }
 }
