@@ -147,12 +147,16 @@ class ColumnAggregateTest extends FaultSuite {
   @Test
   void groupsThatAreRefusedMemoryGoToSpark() {
     Dataset<Row> query =
-        assertSparksRows(
-            """
-            SELECT count(*), sum(hash(k, text, total, n)) FROM (
-              SELECT id % 400000 AS k, string(id % 8) AS text, sum(cast(id AS DECIMAL(18, 2))) AS total, count(*) AS n
-              FROM range(0, 600000, 1, 2) GROUP BY 1, 2)""",
-            Map.of());
+        spark
+            .session()
+            .sql(
+                """
+            SELECT count(*), count_if(text = string(k % 8) AND n = if(k < 200000, 2, 1) AND total = n * k + (n - 1) * 400000)
+            FROM (SELECT id % 400000 AS k, string(id % 8) AS text, sum(cast(id AS DECIMAL(18, 2))) AS total, count(*) AS n
+              FROM range(0, 600000, 1, 2) GROUP BY 1, 2)""");
+
+    assertThat(Rows.sorted(query)).containsExactly("(400000, 400000)");
+    new Query(query).assertCarriedBy("local");
 
     assertThat(metric(query, "mergedRows")).isBetween(100_000L, 400_000L);
     assertThat(metric(query, "numTasksFallBacked")).isOne();
