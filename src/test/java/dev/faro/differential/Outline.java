@@ -16,7 +16,6 @@ import org.apache.spark.sql.execution.InputAdapter;
 import org.apache.spark.sql.execution.PartialReducerPartitionSpec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.ShufflePartitionSpec;
-import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
@@ -25,10 +24,12 @@ import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeLike;
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike;
+import org.apache.spark.sql.faro.FaroAggregateExec;
 import org.apache.spark.sql.faro.FaroGateExec;
 import org.apache.spark.sql.faro.FaroMergeMapsExec;
 import org.apache.spark.sql.faro.FaroRowsExec;
 import org.apache.spark.sql.faro.FaroSelectExec;
+import org.apache.spark.sql.faro.FaroSortExec;
 import scala.Option;
 
 /** The operators of a plan, without what only says how they run or which shuffle they use. */
@@ -102,7 +103,8 @@ record Outline(SparkPlan node, List<Outline> children) {
           .toList()
           .toString();
     }
-    return (node instanceof SortExec ? "SortExec" : node.getClass().getSimpleName())
+    boolean replacesSparks = node instanceof FaroSortExec || node instanceof FaroAggregateExec;
+    return (replacesSparks ? node.getClass().getSuperclass() : node.getClass()).getSimpleName()
         + node.productIterator().filter(BuildSide.class::isInstance).mkString();
   }
 
