@@ -14,14 +14,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.spark.TaskContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.faro.FaroAggregateExec;
 import org.apache.spark.sql.functions;
-import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -166,13 +163,7 @@ class ColumnAggregateTest extends FaultSuite {
   @Test
   void groupsThatAreBeingReadGiveTheirMemoryUp() {
     SparkSession session = spark.session();
-    session
-        .udf()
-        .register(
-            "squeeze",
-            functions
-                .udf((UDF1<Long, Long>) ColumnAggregateTest::squeeze, DataTypes.LongType)
-                .asNondeterministic());
+    Glutton.registerSqueeze(session);
     Dataset<Row> query =
         session.sql(
             "SELECT string(id % 50000) AS k, squeeze(min(id)), count(*) FROM range(0, 100000, 1, 2) GROUP BY k");
@@ -222,12 +213,5 @@ class ColumnAggregateTest extends FaultSuite {
     return IntStream.range(0, count)
         .mapToObj(i -> "max(v + " + i + ")")
         .collect(Collectors.joining(", "));
-  }
-
-  private static Long squeeze(Long id) {
-    if (id == 5000) {
-      new Glutton(TaskContext.get().taskMemoryManager()).takeEverythingAndGiveItBack();
-    }
-    return id;
   }
 }

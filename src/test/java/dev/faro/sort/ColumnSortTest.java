@@ -15,10 +15,7 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.faro.FaroSortExec;
-import org.apache.spark.sql.functions;
-import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.Test;
 
 /** Whole queries, in a task that may hold 12 MB and whose spills are encrypted. */
@@ -73,13 +70,7 @@ class ColumnSortTest extends FaultSuite {
   @Test
   void aSortThatIsBeingReadGivesItsMemoryUp() {
     SparkSession session = spark.session();
-    session
-        .udf()
-        .register(
-            "squeeze",
-            functions
-                .udf((UDF1<Long, Long>) ColumnSortTest::squeeze, DataTypes.LongType)
-                .asNondeterministic());
+    Glutton.registerSqueeze(session);
     Dataset<Row> query =
         session
             .sql("SELECT * FROM %s ORDER BY id".formatted(rows(100_000)))
@@ -141,12 +132,5 @@ class ColumnSortTest extends FaultSuite {
 
   private static String rows(int count) {
     return ROWS.replace("?", "" + count);
-  }
-
-  private static Long squeeze(Long id) {
-    if (id == 5000) {
-      new Glutton(TaskContext.get().taskMemoryManager()).takeEverythingAndGiveItBack();
-    }
-    return id;
   }
 }
