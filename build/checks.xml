@@ -247,7 +247,7 @@
 
   <profiles>
     <profile>
-      <!-- -Dsuites=dev.faro.sql.rule.X runs those ScalaTest suites, and no JUnit class unless named. -->
+      <!-- -Dsuites=dev.faro.sql.X runs those ScalaTest suites, and no JUnit class unless named. -->
       <id>named-suites</id>
       <activation>
         <property>

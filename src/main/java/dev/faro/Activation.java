@@ -3,9 +3,9 @@ package dev.faro;
 import dev.faro.comet.Comet;
 import dev.faro.config.ExecutorClassPath;
 import dev.faro.config.Fallback;
+import dev.faro.config.FallbackReason;
 import dev.faro.config.Flags;
 import dev.faro.config.Misspellings;
-import dev.faro.config.Objection;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
 import dev.faro.config.ShuffleIoPlugin;
@@ -99,7 +99,7 @@ final class Activation {
   private static void announce(SparkConf conf, ShuffleBackend backend) {
     Optional<String> idle =
         Settings.ENABLED.from(conf)
-            ? Backends.objection(backend, conf).map(Objection::detail)
+            ? Backends.objection(backend, conf).map(FallbackReason::detail)
             : Optional.of(Settings.ENABLED.key() + " is false");
     Optional<String> diverted = idle.isPresent() ? Optional.empty() : backend.demandsLocal(conf, 1);
     if (idle.isPresent()) {
@@ -124,7 +124,7 @@ final class Activation {
   }
 
   private static void carryEveryShuffle(SparkConf conf, ShuffleBackend backend) {
-    Optional<Objection> objection = Backends.objection(backend, conf);
+    Optional<FallbackReason> objection = Backends.objection(backend, conf);
     if (objection.isPresent()) {
       throw Fallback.BACKEND.refusal(objection.get().detail() + ". Change that");
     }

@@ -3,15 +3,15 @@ package dev.faro;
 import dev.faro.comet.Comet;
 import dev.faro.runtime.DriverRuntime;
 import dev.faro.shim.Scala;
-import dev.faro.sql.rule.CheckSettings;
-import dev.faro.sql.rule.ClaimExchanges;
-import dev.faro.sql.rule.FilterJoins;
-import dev.faro.sql.rule.FitConsumers;
-import dev.faro.sql.rule.FitInputs;
-import dev.faro.sql.rule.MarkSubqueries;
-import dev.faro.sql.rule.RemoveConversions;
-import dev.faro.sql.rule.ReportDeclines;
-import dev.faro.sql.rule.Rules;
+import dev.faro.sql.CheckSettings;
+import dev.faro.sql.FitInputs;
+import dev.faro.sql.exchange.PlanExchangeReads;
+import dev.faro.sql.exchange.RemoveConversions;
+import dev.faro.sql.exchange.ReplaceExchanges;
+import dev.faro.sql.exchange.ReportFallbacks;
+import dev.faro.sql.plan.MarkSubqueries;
+import dev.faro.sql.plan.Rules;
+import dev.faro.sql.runtimefilter.InsertRuntimeFilters;
 import dev.faro.ui.Monitoring;
 import dev.faro.util.Warnings;
 import java.util.Collections;
@@ -66,12 +66,13 @@ public final class FaroExtension extends AbstractFunction1<SparkSessionExtension
     // columnar rules run. So the rule is needed in both places.
     extensions.injectQueryStagePrepRule(session -> claim(session.sparkContext(), warnings));
     extensions.injectPlannerStrategy(session -> new MarkSubqueries());
-    extensions.injectQueryStagePrepRule(session -> new FilterJoins(session.sparkContext()));
+    extensions.injectQueryStagePrepRule(
+        session -> new InsertRuntimeFilters(session.sparkContext()));
     extensions.injectColumnar(
         session ->
             Rules.aroundTransitions(
                 claim(session.sparkContext(), warnings),
-                new ReportDeclines(session.sparkContext())));
+                new ReportFallbacks(session.sparkContext())));
     extensions.injectColumnar(
         session ->
             Rules.aroundTransitions(
@@ -91,10 +92,10 @@ public final class FaroExtension extends AbstractFunction1<SparkSessionExtension
   private static Rule<SparkPlan> fitConsumers(SparkConf conf) {
     // Comet would put its own conversion to rows above Faro's batches, and one of those takes only
     // its vectors.
-    return new FitConsumers(conf, /* onlyRowsToSpark= */ Comet.isIn(conf));
+    return new PlanExchangeReads(conf, /* onlyRowsToSpark= */ Comet.isIn(conf));
   }
 
   private static Rule<SparkPlan> claim(SparkContext spark, Warnings warnings) {
-    return Rules.inTurn(new ClaimExchanges(spark, warnings), new FitInputs(spark.conf()));
+    return Rules.inTurn(new ReplaceExchanges(spark, warnings), new FitInputs(spark.conf()));
   }
 }

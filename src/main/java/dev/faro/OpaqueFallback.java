@@ -1,24 +1,24 @@
 package dev.faro;
 
 import dev.faro.config.Fallback;
-import dev.faro.config.Objection;
+import dev.faro.config.FallbackReason;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
 import dev.faro.config.StrictModeException;
 import dev.faro.delivery.Backends;
 import dev.faro.delivery.DeliveryOptions;
 import dev.faro.delivery.DeliverySpec;
-import dev.faro.delivery.driver.MadeUpHosts;
+import dev.faro.delivery.driver.PlaceholderHosts;
 import dev.faro.metrics.Events;
 import dev.faro.metrics.FaroEvent;
-import dev.faro.metrics.Measure;
+import dev.faro.metrics.ShuffleMetric;
 import dev.faro.opaque.BlockFetchers;
 import dev.faro.opaque.OpaqueHandle;
 import dev.faro.opaque.OpaqueMeters;
-import dev.faro.runtime.Diversion;
 import dev.faro.runtime.DriverRuntime;
+import dev.faro.runtime.OutageFallback;
 import dev.faro.spi.ShuffleBackend;
-import dev.faro.sql.SessionSettings;
+import dev.faro.sql.plan.SessionSettings;
 import dev.faro.util.Warnings;
 import java.util.Map;
 import java.util.Optional;
@@ -43,7 +43,7 @@ final class OpaqueFallback {
     Setting.Source settings = SessionSettings.of(session, runtime.conf());
     ShuffleBackend backend = runtime.backends().select(settings, runtime.conf());
 
-    Optional<Objection> objection =
+    Optional<FallbackReason> objection =
         BlockFetchers.objection(runtime.conf())
             .or(() -> Backends.objection(backend, runtime.conf()));
     if (objection.isPresent()) {
@@ -58,13 +58,13 @@ final class OpaqueFallback {
     }
 
     int partitions = dependency.partitioner().numPartitions();
-    Diversion.requireNone(runtime, backend.name(), partitions);
+    OutageFallback.requireNone(runtime, backend.name(), partitions);
     DeliverySpec spec =
         runtime.newSpec(
             backend.name(), dependency.rdd(), partitions, DeliveryOptions.from(settings));
     runtime.register(dependency, spec);
     if (runtime.isRemote(shuffleId)) {
-      MadeUpHosts.keepOutOfPreferredLocations(spark);
+      PlaceholderHosts.keepOutOfPreferredLocations(spark);
     }
     OpaqueMeters meters = OpaqueMeters.register(spark);
     announce(shuffleId, dependency, spec, meters, session);
@@ -98,13 +98,13 @@ final class OpaqueFallback {
                 meters.mapTasks().id(),
                 Events.withRequests(
                     Map.of(
-                        Measure.ROWS.key(),
+                        ShuffleMetric.ROWS.key(),
                         meters.rows().id(),
-                        Measure.BYTES.key(),
+                        ShuffleMetric.BYTES.key(),
                         meters.bytes().id(),
-                        Measure.FRAMES.key(),
+                        ShuffleMetric.FRAMES.key(),
                         meters.frames().id(),
-                        Measure.SPARK_BYTES.key(),
+                        ShuffleMetric.SPARK_BYTES.key(),
                         meters.sparkBytes().id()),
                     spec.requests())));
   }

@@ -57,15 +57,20 @@ class ArchitectureTest {
       spill:
       sort: column spill
       aggregate: column spill
-      combine: exchange.write
-      filter: shim.sql
       exchange.read: exchange runtime delivery delivery.read frame encoding.* column
-      sql:
-      sql.exec: spill aggregate sort combine filter spi runtime delivery exchange.* partition column metrics shim.sql
-      sql.rule: aggregate sort combine filter spi runtime delivery sql sql.exec exchange exchange.write partition column metrics shim.sql shaded.*
-      api: spi runtime delivery sql sql.exec exchange.* column shim.sql
-      comet: api sql sql.rule column encoding.arrow
-      pipelined: runtime delivery frame transport encoding column sql metrics
+      sql.plan: shaded.*
+      sql.safety: sql.plan sort partition
+      sql.coalesce: sql.plan sql.safety
+      sql.partialaggregate: sql.plan sql.safety sql.runtimefilter exchange.write column
+      sql.runtimefilter: sql.plan sql.safety sql.exchange metrics
+      sql.select: sql.plan column
+      sql.sort: sql.plan sql.exchange spill sort exchange.* column
+      sql.aggregate: sql.plan sql.exchange spill sort aggregate exchange.* column
+      sql.exchange: sql.* spi runtime delivery exchange.* partition column metrics shim.sql
+      sql: sql.* shaded.*
+      api: spi runtime delivery sql.plan sql.exchange exchange.* column shim.sql
+      comet: api sql.* column encoding.arrow
+      pipelined: runtime delivery frame transport encoding column sql.plan metrics
       report: spi metrics
       ui: spi metrics report
       cli: report ui comet spi backend.storage runtime delivery opaque

@@ -1,7 +1,7 @@
 package dev.faro.api;
 
 import dev.faro.column.ColumnTypes;
-import dev.faro.config.Objection;
+import dev.faro.config.FallbackReason;
 import dev.faro.config.Setting;
 import dev.faro.delivery.Backends;
 import dev.faro.exchange.ExchangeMetrics;
@@ -14,8 +14,8 @@ import dev.faro.runtime.DriverRuntime;
 import dev.faro.shim.Scala;
 import dev.faro.shim.sql.RowChecksums;
 import dev.faro.spi.ShuffleBackend;
-import dev.faro.sql.SessionSettings;
-import dev.faro.sql.exec.ColumnarShuffle;
+import dev.faro.sql.exchange.RegisteredShuffle;
+import dev.faro.sql.plan.SessionSettings;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.ShuffleDependency;
@@ -35,9 +35,9 @@ import org.apache.spark.sql.types.StructType;
  * it and its RDDs are garbage.
  */
 public final class ArrowShuffle {
-  private final ColumnarShuffle shuffle;
+  private final RegisteredShuffle shuffle;
 
-  private ArrowShuffle(ColumnarShuffle shuffle) {
+  private ArrowShuffle(RegisteredShuffle shuffle) {
     this.shuffle = shuffle;
   }
 
@@ -50,7 +50,7 @@ public final class ArrowShuffle {
     } else if (node instanceof FaroExchangeExec exchange) {
       ShuffleDependency<?, ?, ?> dependency = exchange.shuffleDependency();
       return DriverRuntime.of(dependency.rdd().context())
-          .map(runtime -> new ArrowShuffle(ColumnarShuffle.of(runtime, dependency)));
+          .map(runtime -> new ArrowShuffle(RegisteredShuffle.of(runtime, dependency)));
     }
     return Optional.empty();
   }
@@ -79,7 +79,7 @@ public final class ArrowShuffle {
     }
     ShuffleBackend backend = backend(runtime);
     return Backends.objection(backend, runtime.conf())
-        .map(Objection::detail)
+        .map(FallbackReason::detail)
         .or(() -> ColumnTypes.whyUnknown(schema))
         .or(() -> runtime.outage(backend).map(why -> backend.name() + " at " + why));
   }
@@ -114,7 +114,7 @@ public final class ArrowShuffle {
     MapInput.Producer<T> body =
         (items, pusher) -> producer.produce(Scala.javaIterator(items), new ArrowPusher(pusher));
     return new ArrowShuffle(
-        ColumnarShuffle.register(
+        RegisteredShuffle.register(
             runtime,
             MapInput.ofMessages(input, body),
             spec,

@@ -1,7 +1,7 @@
 package dev.faro.cli;
 
 import dev.faro.backend.storage.StorageBackend;
-import dev.faro.config.Objection;
+import dev.faro.config.FallbackReason;
 import dev.faro.config.Settings;
 import dev.faro.config.ShuffleIoPlugin;
 import dev.faro.config.ShuffleTracking;
@@ -49,7 +49,7 @@ record RiskChecks(SparkConf conf, ShuffleBackend backend, Findings findings) {
   }
 
   private String security() {
-    Optional<Objection> objection = Backends.objection(backend, conf);
+    Optional<FallbackReason> objection = Backends.objection(backend, conf);
     if (objection.isPresent()) {
       throw new IllegalStateException(
           "Faro would not use the backend because %s. %s"

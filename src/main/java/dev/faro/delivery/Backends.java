@@ -1,7 +1,7 @@
 package dev.faro.delivery;
 
 import dev.faro.config.Fallback;
-import dev.faro.config.Objection;
+import dev.faro.config.FallbackReason;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
 import dev.faro.config.ShuffleIoPlugin;
@@ -69,7 +69,7 @@ public final class Backends {
   }
 
   /** Why this application must not put frames in a backend. */
-  public static Optional<Objection> objection(ShuffleBackend backend, SparkConf application) {
+  public static Optional<FallbackReason> objection(ShuffleBackend backend, SparkConf application) {
 
     return backend
         .objection(application)
@@ -80,7 +80,7 @@ public final class Backends {
                     : Optional.empty())
         .map(
             detail ->
-                new Objection(
+                new FallbackReason(
                     "The %s backend cannot honour a setting of Spark's".formatted(backend.name()),
                     detail,
                     "Change the setting that is named, or choose another %s."

@@ -12,7 +12,7 @@ public record DeliveryContext(
     @Nullable SealKey key,
     ExecutorCounters counters,
     TaskContext task) {
-  public Triage newTriage() {
-    return new Triage(shuffleId, spec.backend(), task);
+  public FailureClassifier newTriage() {
+    return new FailureClassifier(shuffleId, spec.backend(), task);
   }
 }

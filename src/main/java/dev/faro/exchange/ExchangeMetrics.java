@@ -1,6 +1,6 @@
 package dev.faro.exchange;
 
-import dev.faro.metrics.Measure;
+import dev.faro.metrics.ShuffleMetric;
 import dev.faro.shim.Scala;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
@@ -23,18 +23,20 @@ public record ExchangeMetrics(Map<String, SQLMetric> all) implements Serializabl
 
   public static ExchangeMetrics create(SparkContext spark) {
     LinkedHashMap<String, SQLMetric> all = new LinkedHashMap<>();
-    all.put(Measure.ROW_BYTES.key(), SQLMetrics.createSizeMetric(spark, "data size", -1));
+    all.put(ShuffleMetric.ROW_BYTES.key(), SQLMetrics.createSizeMetric(spark, "data size", -1));
     all.put(
-        Measure.SPARK_BYTES.key(),
+        ShuffleMetric.SPARK_BYTES.key(),
         SQLMetrics.createSizeMetric(spark, "estimated sort shuffle size", -1));
     all.put(PARTITIONS, SQLMetrics.createMetric(spark, "number of partitions"));
-    all.put(Measure.FRAMES.key(), SQLMetrics.createMetric(spark, "frames written"));
+    all.put(ShuffleMetric.FRAMES.key(), SQLMetrics.createMetric(spark, "frames written"));
     all.put(
-        Measure.ENCODE_NANOS.key(), SQLMetrics.createNanoTimingMetric(spark, "encode time", -1));
+        ShuffleMetric.ENCODE_NANOS.key(),
+        SQLMetrics.createNanoTimingMetric(spark, "encode time", -1));
     all.put(
-        Measure.DECODE_NANOS.key(), SQLMetrics.createNanoTimingMetric(spark, "decode time", -1));
+        ShuffleMetric.DECODE_NANOS.key(),
+        SQLMetrics.createNanoTimingMetric(spark, "decode time", -1));
     all.put(
-        Measure.BACKPRESSURE_NANOS.key(),
+        ShuffleMetric.BACKPRESSURE_NANOS.key(),
         SQLMetrics.createNanoTimingMetric(spark, "backpressure time", -1));
     addAll(all, SQLShuffleWriteMetricsReporter.createShuffleWriteMetrics(spark));
     addAll(all, SQLShuffleReadMetricsReporter.createShuffleReadMetrics(spark));
@@ -54,11 +56,11 @@ public record ExchangeMetrics(Map<String, SQLMetric> all) implements Serializabl
 
   /** The rows' size as {@code UnsafeRow}s, which is what AQE expects to plan by. */
   public SQLMetric dataSize() {
-    return all.apply(Measure.ROW_BYTES.key());
+    return all.apply(ShuffleMetric.ROW_BYTES.key());
   }
 
   public SQLMetric sparkBytes() {
-    return all.apply(Measure.SPARK_BYTES.key());
+    return all.apply(ShuffleMetric.SPARK_BYTES.key());
   }
 
   public SQLMetric partitions() {
@@ -66,26 +68,26 @@ public record ExchangeMetrics(Map<String, SQLMetric> all) implements Serializabl
   }
 
   public SQLMetric frames() {
-    return all.apply(Measure.FRAMES.key());
+    return all.apply(ShuffleMetric.FRAMES.key());
   }
 
   public SQLMetric encodeTime() {
-    return all.apply(Measure.ENCODE_NANOS.key());
+    return all.apply(ShuffleMetric.ENCODE_NANOS.key());
   }
 
   public SQLMetric decodeTime() {
-    return all.apply(Measure.DECODE_NANOS.key());
+    return all.apply(ShuffleMetric.DECODE_NANOS.key());
   }
 
   public SQLMetric backpressureTime() {
-    return all.apply(Measure.BACKPRESSURE_NANOS.key());
+    return all.apply(ShuffleMetric.BACKPRESSURE_NANOS.key());
   }
 
-  /** The accumulator of each {@link Measure} that is among these, by its key. */
+  /** The accumulator of each {@link ShuffleMetric} that is among these, by its key. */
   public java.util.Map<String, Long> accumulatorIds() {
-    return Stream.of(Measure.values())
+    return Stream.of(ShuffleMetric.values())
         .filter(measure -> all.contains(measure.key()))
-        .collect(Collectors.toMap(Measure::key, measure -> all.apply(measure.key()).id()));
+        .collect(Collectors.toMap(ShuffleMetric::key, measure -> all.apply(measure.key()).id()));
   }
 
   private static void addAll(java.util.Map<String, SQLMetric> all, Map<String, SQLMetric> more) {

@@ -1,6 +1,6 @@
 package dev.faro.exchange;
 
-import dev.faro.metrics.Measure;
+import dev.faro.metrics.ShuffleMetric;
 import java.io.Serializable;
 import java.util.Map;
 import org.apache.spark.SparkContext;
@@ -30,8 +30,8 @@ public record Sampling(CollectionAccumulator<long[]> columnBytes, @Nullable SQLM
     return mapIndex % (1 + (maps - 1) / SAMPLED_MAPS) == 0;
   }
 
-  /** The accumulator of each {@link Measure} that is among these, by its key. */
+  /** The accumulator of each {@link ShuffleMetric} that is among these, by its key. */
   public Map<String, Long> accumulatorIds() {
-    return bulkBytes == null ? Map.of() : Map.of(Measure.BULK_BYTES.key(), bulkBytes.id());
+    return bulkBytes == null ? Map.of() : Map.of(ShuffleMetric.BULK_BYTES.key(), bulkBytes.id());
   }
 }

@@ -1,6 +1,6 @@
 package dev.faro.metrics;
 
-import dev.faro.config.Objection;
+import dev.faro.config.FallbackReason;
 import dev.faro.delivery.RequestMeters;
 import java.util.HashMap;
 import java.util.Map;
@@ -28,17 +28,17 @@ public final class Events {
       Map<String, Long> accumulators, @Nullable RequestMeters requests) {
     Map<String, Long> all = new HashMap<>(accumulators);
     if (requests != null) {
-      all.put(Measure.PUTS.key(), requests.puts().id());
-      all.put(Measure.GETS.key(), requests.gets().id());
-      all.put(Measure.BYTES_PUT.key(), requests.bytesPut().id());
-      all.put(Measure.BYTES_GOT.key(), requests.bytesGot().id());
+      all.put(ShuffleMetric.PUTS.key(), requests.puts().id());
+      all.put(ShuffleMetric.GETS.key(), requests.gets().id());
+      all.put(ShuffleMetric.BYTES_PUT.key(), requests.bytesPut().id());
+      all.put(ShuffleMetric.BYTES_GOT.key(), requests.bytesGot().id());
     }
     return all;
   }
 
   /** Says that a planned exchange is not carried as columns. */
   public static void postFallback(
-      SparkContext spark, SparkPlan node, Objection objection, boolean leftToSpark) {
+      SparkContext spark, SparkPlan node, FallbackReason objection, boolean leftToSpark) {
     SQLConf session = SQLConf.get();
     post(
         spark,
@@ -51,7 +51,7 @@ public final class Events {
 
   /** Says that the shuffle of an RDD goes to Spark's shuffle, or else to another backend. */
   public static void postFallback(
-      RDD<?> input, SQLConf session, Objection objection, boolean leftToSpark) {
+      RDD<?> input, SQLConf session, FallbackReason objection, boolean leftToSpark) {
     post(input.context(), session, objection, leftToSpark, null, input.id());
   }
 
@@ -63,7 +63,7 @@ public final class Events {
   private static void post(
       SparkContext spark,
       SQLConf session,
-      Objection objection,
+      FallbackReason objection,
       boolean leftToSpark,
       @Nullable Integer node,
       @Nullable Integer mapRddId) {

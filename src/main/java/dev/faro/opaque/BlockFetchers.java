@@ -1,6 +1,6 @@
 package dev.faro.opaque;
 
-import dev.faro.config.Objection;
+import dev.faro.config.FallbackReason;
 import dev.faro.config.Settings;
 import java.util.List;
 import java.util.Optional;
@@ -15,13 +15,13 @@ public final class BlockFetchers {
   private BlockFetchers() {}
 
   /** For the shuffle that this thread is registering. */
-  public static Optional<Objection> objection(SparkConf conf) {
+  public static Optional<FallbackReason> objection(SparkConf conf) {
     List<String> known = Settings.BLOCK_FETCHERS.from(conf);
     int nodes = 0;
     for (StackWalker.StackFrame caller : StackWalker.getInstance().walk(Stream::toList)) {
       if (known.contains(caller.getClassName())) {
         return Optional.of(
-            new Objection(
+            new FallbackReason(
                 "A consumer fetches its own blocks, so its shuffle is on executors",
                 caller.getClassName() + " fetches blocks itself",
                 "Turn that feature off, or take the class out of %s if it is set to use the shuffle manager."

@@ -1,6 +1,6 @@
 package dev.faro.partition;
 
-import dev.faro.config.Objection;
+import dev.faro.config.FallbackReason;
 import dev.faro.shim.Scala;
 import java.util.List;
 import java.util.Optional;
@@ -43,7 +43,7 @@ public final class Routings {
   private Routings() {}
 
   /** Why rows cannot be routed this way, if they cannot. */
-  public static Optional<Objection> objection(Partitioning partitioning) {
+  public static Optional<FallbackReason> objection(Partitioning partitioning) {
     boolean known =
         partitioning instanceof HashPartitioning
             || partitioning instanceof RangePartitioning
@@ -54,7 +54,7 @@ public final class Routings {
       return Optional.empty();
     }
     return Optional.of(
-        new Objection(
+        new FallbackReason(
             "Faro does not know the partitioning",
             known
                 ? "it has more than " + MAX_PARTITIONS + " partitions"

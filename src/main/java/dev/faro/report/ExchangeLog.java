@@ -1,7 +1,7 @@
 package dev.faro.report;
 
 import dev.faro.metrics.FaroEvent;
-import dev.faro.metrics.Measure;
+import dev.faro.metrics.ShuffleMetric;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -43,9 +43,9 @@ final class ExchangeLog {
                 .toList());
     byShuffle.put(start.shuffleId(), entry);
     byMapMark.put(start.mapMark(), entry);
-    for (Measure measure : Measure.values()) {
+    for (ShuffleMetric measure : ShuffleMetric.values()) {
       Long id = start.accumulators().get(measure.key());
-      boolean unestimated = measure == Measure.BYTES && !start.hasEstimate();
+      boolean unestimated = measure == ShuffleMetric.BYTES && !start.hasEstimate();
       if (id != null) {
         byAccumulator.put(
             id,
@@ -93,7 +93,7 @@ final class ExchangeLog {
 
   /** How many more bytes Spark's sort shuffle would have stored, which may be fewer than none. */
   long savedBytes() {
-    return total.get(Measure.SPARK_BYTES) + unestimatedBytes - total.get(Measure.BYTES);
+    return total.get(ShuffleMetric.SPARK_BYTES) + unestimatedBytes - total.get(ShuffleMetric.BYTES);
   }
 
   Report.Group group() {

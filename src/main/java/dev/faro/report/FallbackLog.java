@@ -4,7 +4,7 @@ import dev.faro.config.Settings;
 import dev.faro.metrics.Events;
 import dev.faro.metrics.FaroEvent.FellBack;
 import dev.faro.shim.Scala;
-import dev.faro.util.Recent;
+import dev.faro.util.BoundedCollections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,10 +50,10 @@ final class FallbackLog {
   final Reasons fallbacks = new Reasons();
   final Reasons others = new Reasons();
 
-  private final Map<Integer, FellBack> byNode = Recent.map(REMEMBERED);
-  private final Map<Long, Planned> byAccumulator = Recent.map(REMEMBERED);
-  private final Map<Integer, Planned> byRdd = Recent.map(REMEMBERED);
-  private final Map<Integer, Boolean> otherRdds = Recent.map(REMEMBERED);
+  private final Map<Integer, FellBack> byNode = BoundedCollections.map(REMEMBERED);
+  private final Map<Long, Planned> byAccumulator = BoundedCollections.map(REMEMBERED);
+  private final Map<Integer, Planned> byRdd = BoundedCollections.map(REMEMBERED);
+  private final Map<Integer, Boolean> otherRdds = BoundedCollections.map(REMEMBERED);
 
   /**
    * The likeliest reason for an exchange that is in no logged plan, such as that of a Dataset's

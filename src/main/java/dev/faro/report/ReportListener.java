@@ -3,10 +3,10 @@ package dev.faro.report;
 import dev.faro.config.Settings;
 import dev.faro.metrics.Events;
 import dev.faro.metrics.FaroEvent;
-import dev.faro.metrics.Measure;
+import dev.faro.metrics.ShuffleMetric;
 import dev.faro.shim.FaroBuild;
 import dev.faro.shim.Scala;
-import dev.faro.util.Recent;
+import dev.faro.util.BoundedCollections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,8 +44,8 @@ public final class ReportListener extends SparkListener {
   private final ExchangeLog pipelined;
   private final FallbackLog fallbacks = new FallbackLog();
   private final ColumnLog columns = new ColumnLog();
-  private final Map<Long, String> runningQueries = Recent.map(REMEMBERED);
-  private final Map<Integer, RunningStage> stages = Recent.map(REMEMBERED);
+  private final Map<Long, String> runningQueries = BoundedCollections.map(REMEMBERED);
+  private final Map<Integer, RunningStage> stages = BoundedCollections.map(REMEMBERED);
   private @Nullable FaroBuild build;
   private long shuffleBytes;
   private long unreadEvents;
@@ -167,8 +167,8 @@ public final class ReportListener extends SparkListener {
     ShuffleWriteMetrics output = event.taskMetrics().shuffleWriteMetrics();
     Optional<ShuffleEntry> streamed = pipelined.ofMapMark(stage.rddId());
     if (streamed.isPresent()) {
-      streamed.get().tally.add(Measure.ROWS, output.recordsWritten());
-      streamed.get().tally.add(Measure.BYTES, output.bytesWritten());
+      streamed.get().tally.add(ShuffleMetric.ROWS, output.recordsWritten());
+      streamed.get().tally.add(ShuffleMetric.BYTES, output.bytesWritten());
     } else if (!(event.reason() instanceof TaskFailedReason)) {
       shuffleBytes += output.bytesWritten();
       fallbacks.addTask(

@@ -1,7 +1,7 @@
 package dev.faro.report;
 
-import dev.faro.metrics.Measure;
 import dev.faro.metrics.PartitionSizes;
+import dev.faro.metrics.ShuffleMetric;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -49,8 +49,8 @@ final class ShuffleEntry {
     for (Filter filter : filters) {
       growth *= 1 + (double) filter.dropped / Math.max(1, filter.kept);
     }
-    long bytes = Math.round((growth - 1) * (double) tally.get(Measure.BULK_BYTES));
-    tally.add(Measure.SPARK_BYTES, bytes - droppedBytes);
+    long bytes = Math.round((growth - 1) * (double) tally.get(ShuffleMetric.BULK_BYTES));
+    tally.add(ShuffleMetric.SPARK_BYTES, bytes - droppedBytes);
     droppedBytes = bytes;
   }
 
@@ -58,7 +58,7 @@ final class ShuffleEntry {
    * A stage that runs again is measured again, and adds only its new bytes to the application's.
    */
   void shareOut(List<Double> shares, ColumnLog application) {
-    long bytes = tally.get(Measure.BYTES);
+    long bytes = tally.get(ShuffleMetric.BYTES);
     ColumnLog own = new ColumnLog();
     for (int i = 0; i < Math.min(shares.size(), start.columns().size()); i++) {
       String name = start.columns().get(i);
@@ -84,7 +84,7 @@ final class ShuffleEntry {
         tally.faults(),
         tally.requests(),
         sizes,
-        tally.get(Measure.SPARK_BYTES),
+        tally.get(ShuffleMetric.SPARK_BYTES),
         largestColumns);
   }
 }

@@ -1,7 +1,7 @@
 package dev.faro.report;
 
 import dev.faro.metrics.FaroEvent;
-import dev.faro.metrics.Measure;
+import dev.faro.metrics.ShuffleMetric;
 import java.util.List;
 import java.util.Map;
 
@@ -64,6 +64,6 @@ record ShuffleStart(
   }
 
   boolean hasEstimate() {
-    return accumulators.containsKey(Measure.SPARK_BYTES.key());
+    return accumulators.containsKey(ShuffleMetric.SPARK_BYTES.key());
   }
 }

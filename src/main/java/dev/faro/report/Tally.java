@@ -2,7 +2,7 @@ package dev.faro.report;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.faro.metrics.Measure;
+import dev.faro.metrics.ShuffleMetric;
 import dev.faro.spi.Requests;
 import java.util.EnumMap;
 import java.util.Map;
@@ -17,14 +17,14 @@ final class Tally {
   }
 
   private final @Nullable Tally whole;
-  private final Map<Measure, Long> measures = new EnumMap<>(Measure.class);
+  private final Map<ShuffleMetric, Long> measures = new EnumMap<>(ShuffleMetric.class);
   private final Map<Fault, Long> faults = new EnumMap<>(Fault.class);
 
   Tally(@Nullable Tally whole) {
     this.whole = whole;
   }
 
-  void add(Measure measure, long amount) {
+  void add(ShuffleMetric measure, long amount) {
     for (Tally tally = this; tally != null; tally = tally.whole) {
       tally.measures.merge(measure, amount, Long::sum);
     }
@@ -38,17 +38,20 @@ final class Tally {
 
   Report.Traffic traffic() {
     return new Report.Traffic(
-        get(Measure.ROWS), get(Measure.BYTES), get(Measure.ROW_BYTES), get(Measure.FRAMES));
+        get(ShuffleMetric.ROWS),
+        get(ShuffleMetric.BYTES),
+        get(ShuffleMetric.ROW_BYTES),
+        get(ShuffleMetric.FRAMES));
   }
 
   Report.Times times() {
-    long backpressure = get(Measure.BACKPRESSURE_NANOS);
+    long backpressure = get(ShuffleMetric.BACKPRESSURE_NANOS);
     return new Report.Times(
-        NANOSECONDS.toMillis(get(Measure.ENCODE_NANOS)),
-        NANOSECONDS.toMillis(Math.max(0, get(Measure.WRITE_NANOS) - backpressure)),
+        NANOSECONDS.toMillis(get(ShuffleMetric.ENCODE_NANOS)),
+        NANOSECONDS.toMillis(Math.max(0, get(ShuffleMetric.WRITE_NANOS) - backpressure)),
         NANOSECONDS.toMillis(backpressure),
-        get(Measure.FETCH_WAIT_MILLIS),
-        NANOSECONDS.toMillis(get(Measure.DECODE_NANOS)));
+        get(ShuffleMetric.FETCH_WAIT_MILLIS),
+        NANOSECONDS.toMillis(get(ShuffleMetric.DECODE_NANOS)));
   }
 
   Report.Faults faults() {
@@ -60,10 +63,13 @@ final class Tally {
 
   Requests requests() {
     return new Requests(
-        get(Measure.PUTS), get(Measure.GETS), get(Measure.BYTES_PUT), get(Measure.BYTES_GOT));
+        get(ShuffleMetric.PUTS),
+        get(ShuffleMetric.GETS),
+        get(ShuffleMetric.BYTES_PUT),
+        get(ShuffleMetric.BYTES_GOT));
   }
 
-  long get(Measure measure) {
+  long get(ShuffleMetric measure) {
     return measures.getOrDefault(measure, 0L);
   }
 }

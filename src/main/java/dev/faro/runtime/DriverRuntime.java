@@ -10,7 +10,7 @@ import dev.faro.delivery.DeliverySpec;
 import dev.faro.delivery.RequestMeters;
 import dev.faro.delivery.driver.CoordinatorEndpoint;
 import dev.faro.delivery.driver.ExecutorRelease;
-import dev.faro.delivery.driver.MadeUpHosts;
+import dev.faro.delivery.driver.PlaceholderHosts;
 import dev.faro.delivery.driver.RemoteShuffles;
 import dev.faro.delivery.driver.ServiceProbe;
 import dev.faro.shim.Managers;
@@ -111,7 +111,7 @@ public final class DriverRuntime implements AutoCloseable {
     dependency.setShuffleMergeAllowed(false);
     ShuffleBackend backend = backends.named(spec.backend());
     if (backend.storage() != ShuffleBackend.Storage.EXECUTOR) {
-      MadeUpHosts.keepOutOfExcludedNodes(dependency.rdd().context());
+      PlaceholderHosts.keepOutOfExcludedNodes(dependency.rdd().context());
       serve(dependency.rdd().context())
           .add(dependency, spec, backend.storage(), service(backend).driver);
     }

@@ -13,7 +13,7 @@ import dev.faro.delivery.read.FrameReceiver;
 import dev.faro.delivery.read.ReadRange;
 import dev.faro.delivery.write.HeapShare;
 import dev.faro.delivery.write.MapDelivery;
-import dev.faro.delivery.write.Spares;
+import dev.faro.delivery.write.ReusableBuffers;
 import dev.faro.frame.SealKey;
 import dev.faro.shaded.guava.base.Suppliers;
 import dev.faro.shim.Scala;
@@ -38,7 +38,7 @@ public final class ExecutorRuntime {
   private final SparkEnv env;
   private final ExecutorCounters counters = new ExecutorCounters();
   private final HeapShare heapShare = new HeapShare();
-  private final Spares spares = new Spares();
+  private final ReusableBuffers spares = new ReusableBuffers();
   private final Cleaner abandonedReads = Cleaner.create();
   private final Map<String, CommitProtocol> byBackend = new HashMap<>();
   private final Supplier<byte[]> applicationKey = Suppliers.memoize(this::findKey);
@@ -91,7 +91,7 @@ public final class ExecutorRuntime {
     return heapShare;
   }
 
-  public Spares spares() {
+  public ReusableBuffers spares() {
     return spares;
   }
 

@@ -1,4 +1,4 @@
-/** What rules and running nodes share. Internal. */
+/** Lists the planning rules in their order. Each package below this one is a feature. Internal. */
 @NullMarked
 package dev.faro.sql;
 

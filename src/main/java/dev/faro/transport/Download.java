@@ -32,7 +32,7 @@ public final class Download extends InputStream {
 
   private final FlightStream stream;
   private final String server;
-  private final Patience patience;
+  private final ReadTimeouts patience;
   private final Executor closer;
   private final Runnable onBrokenConnection;
   private final Future<?> watch;
@@ -44,7 +44,7 @@ public final class Download extends InputStream {
   Download(
       FlightStream stream,
       String server,
-      Patience patience,
+      ReadTimeouts patience,
       ScheduledExecutorService timer,
       Executor closer,
       Runnable onBrokenConnection) {

@@ -89,7 +89,7 @@ public final class Transport implements AutoCloseable {
   }
 
   /** Starts a call, which fills its buffer in the background. */
-  public Download download(String host, int port, byte[] request, Patience patience) {
+  public Download download(String host, int port, byte[] request, ReadTimeouts patience) {
     InetSocketAddress server = InetSocketAddress.createUnresolved(host, port);
     Connection connection = connections.computeIfAbsent(server, this::connect);
     return new Download(

@@ -10,7 +10,7 @@ public final class Warnings {
   private static final Logger LOG = LoggerFactory.getLogger(Warnings.class);
   private static final int REMEMBERED = 256;
 
-  private final Set<String> recent = Collections.newSetFromMap(Recent.map(REMEMBERED));
+  private final Set<String> recent = Collections.newSetFromMap(BoundedCollections.map(REMEMBERED));
 
   public synchronized void warn(String message) {
     if (recent.add(message)) {

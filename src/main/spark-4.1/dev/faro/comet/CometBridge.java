@@ -1,7 +1,7 @@
 package dev.faro.comet;
 
-import dev.faro.sql.rule.ClaimExchanges;
-import dev.faro.sql.rule.Rules;
+import dev.faro.sql.exchange.ReplaceExchanges;
+import dev.faro.sql.plan.Rules;
 import dev.faro.util.Warnings;
 import org.apache.comet.CometSparkSessionExtensions;
 import org.apache.comet.rules.CometRule;
@@ -33,7 +33,7 @@ public final class CometBridge extends AbstractFunction1<SparkSessionExtensions,
   private static Rule<SparkPlan> convert(
       SparkSession session, Warnings warnings, boolean preparesStages) {
     return Rules.inTurn(
-        new ClaimExchanges(session.sparkContext(), warnings),
+        new ReplaceExchanges(session.sparkContext(), warnings),
         new ConvertConsumers(
             new CometRule(session, preparesStages), session.sparkContext().conf()));
   }

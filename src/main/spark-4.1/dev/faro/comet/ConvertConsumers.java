@@ -2,8 +2,8 @@ package dev.faro.comet;
 
 import dev.faro.config.Settings;
 import dev.faro.shim.Scala;
-import dev.faro.sql.SessionSettings;
-import dev.faro.sql.rule.FitConsumers;
+import dev.faro.sql.exchange.PlanExchangeReads;
+import dev.faro.sql.plan.SessionSettings;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -46,7 +46,7 @@ final class ConvertConsumers extends Rule<SparkPlan> {
     }
     // Only now is it known which scans are Comet's.
     for (SparkPlan node : Scala.list(converted.collect(Scala.total(each -> each)))) {
-      FitConsumers.exchangeReadBy(node)
+      PlanExchangeReads.exchangeReadBy(node)
           .filter(UncheckedText::mayCross)
           .ifPresent(exchange -> withheld.add(exchange.decision()));
     }
@@ -58,7 +58,7 @@ final class ConvertConsumers extends Rule<SparkPlan> {
         plan.transformUp(
             Scala.total(
                 node ->
-                    node instanceof CometPlan || FitConsumers.readsExchange(node)
+                    node instanceof CometPlan || PlanExchangeReads.readsExchange(node)
                         ? node
                         : node.mapChildren(input -> offer(input, withheld))));
     if (!offered.exists(CometSinkPlaceHolder.class::isInstance)) {
@@ -72,7 +72,7 @@ final class ConvertConsumers extends Rule<SparkPlan> {
   }
 
   private static SparkPlan offer(SparkPlan input, Set<ExchangeDecision> withheld) {
-    if (FitConsumers.exchangeReadBy(input)
+    if (PlanExchangeReads.exchangeReadBy(input)
             .filter(exchange -> !withheld.contains(exchange.decision()))
             .isEmpty()
         || !SharedTypes.includeAll(input.schema())) {

@@ -1,7 +1,7 @@
 package dev.faro.comet;
 
 import dev.faro.shim.Scala;
-import dev.faro.sql.rule.FitConsumers;
+import dev.faro.sql.exchange.PlanExchangeReads;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.comet.CometPlan;
 import org.apache.spark.sql.comet.CometSparkToColumnarExec;
@@ -39,7 +39,7 @@ final class PlaceCrossings extends Rule<SparkPlan> {
   private static SparkPlan toComet(SparkPlan input) {
     // Spark converts an exchange of nested values, which has no vectors of Spark's kind to give.
     SparkPlan read = input instanceof RowToColumnarExec conversion ? conversion.child() : input;
-    return FitConsumers.readsExchange(read) ? new FaroToCometExec(read, CROSSING) : input;
+    return PlanExchangeReads.readsExchange(read) ? new FaroToCometExec(read, CROSSING) : input;
   }
 
   private static boolean isNative(SparkPlan node) {

@@ -6,7 +6,7 @@ import dev.faro.config.StrictModeException;
 import dev.faro.metrics.Events;
 import dev.faro.metrics.FaroEvent;
 import dev.faro.runtime.DriverRuntime;
-import dev.faro.sql.SessionSettings;
+import dev.faro.sql.plan.SessionSettings;
 import dev.faro.transport.Secret;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.spark.ShuffleDependency;

@@ -1,7 +1,7 @@
 package dev.faro.pipelined;
 
 import dev.faro.transport.Download;
-import dev.faro.transport.Patience;
+import dev.faro.transport.ReadTimeouts;
 import dev.faro.transport.Transport;
 import java.io.DataInputStream;
 import java.io.EOFException;
@@ -17,8 +17,8 @@ final class RemoteLane implements FrameQueue {
   private static final int FRAMES_AHEAD = 4;
 
   /** A quiet stream is no fault. Spark notices a stalled executor, and ends the job. */
-  private static final Patience ENDLESS =
-      new Patience(ChronoUnit.FOREVER.getDuration(), () -> false);
+  private static final ReadTimeouts ENDLESS =
+      new ReadTimeouts(ChronoUnit.FOREVER.getDuration(), () -> false);
 
   private final BlockingQueue<byte[]> frames = new ArrayBlockingQueue<>(FRAMES_AHEAD);
   private final Download call;

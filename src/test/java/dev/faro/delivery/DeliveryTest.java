@@ -58,7 +58,7 @@ class DeliveryTest {
         .as(result.errors())
         .containsAll(backends.stream().map(name -> name + " " + BytesShuffle.expected()).toList());
     assertThat(Files.readAllLines(loaded))
-        .anyMatch(line -> line.contains(" dev.faro.delivery.read.FrameLedger "))
+        .anyMatch(line -> line.contains(" dev.faro.delivery.read.CompletenessCheck "))
         .noneMatch(
             line ->
                 line.matches(

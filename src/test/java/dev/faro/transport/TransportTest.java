@@ -33,7 +33,7 @@ import org.junit.jupiter.api.Timeout;
 class TransportTest {
   private static final String HOST = "127.0.0.1";
   private static final byte[] REQUEST = {1, 2, 3};
-  private static final Patience PATIENT = new Patience(Wait.DEADLINE, () -> false);
+  private static final ReadTimeouts PATIENT = new ReadTimeouts(Wait.DEADLINE, () -> false);
 
   private final Secret secret = Secret.random();
   private final Transport server = new Transport(secret);
@@ -148,7 +148,7 @@ class TransportTest {
 
   @Test
   void aStalledServerIsAnError() throws Exception {
-    Patience brief = new Patience(Duration.ofMillis(200), () -> false);
+    ReadTimeouts brief = new ReadTimeouts(Duration.ofMillis(200), () -> false);
     // It takes the connection and never speaks, as a paused process does.
     try (ServerSocket mute = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
         Download reply = client.download(HOST, mute.getLocalPort(), REQUEST, brief)) {
@@ -159,7 +159,7 @@ class TransportTest {
   @Test
   void aKilledTaskStopsWaiting() throws Exception {
     AtomicBoolean killed = new AtomicBoolean();
-    Patience endless = new Patience(Duration.ofDays(1), killed::get);
+    ReadTimeouts endless = new ReadTimeouts(Duration.ofDays(1), killed::get);
     try (Download reply = client.download(HOST, serve(0, false), REQUEST, endless)) {
       Future<Integer> read = Wait.inBackground(reply::read);
       Wait.until("the call to arrive", () -> opened.get() == 1);

@@ -6,7 +6,7 @@ import dev.faro.spi.LostOutputException;
 import dev.faro.spi.ReadRequest;
 import dev.faro.transport.Download;
 import dev.faro.transport.Feed;
-import dev.faro.transport.Patience;
+import dev.faro.transport.ReadTimeouts;
 import dev.faro.transport.Transport;
 import java.io.IOException;
 import java.io.InputStream;
@@ -36,7 +36,7 @@ final class FlightSource implements FrameSource {
   private final String executorId;
   private final OutputFiles files;
   private final Supplier<Transport> transport;
-  private final Patience patience;
+  private final ReadTimeouts patience;
   private final Deque<List<Block>> waiting;
   private final Deque<Stream> open = new ArrayDeque<>();
   private long room;
@@ -50,7 +50,7 @@ final class FlightSource implements FrameSource {
     this.executorId = env.executorId();
     this.files = files;
     this.transport = transport;
-    this.patience = new Patience(silence(conf), request.task()::isInterrupted);
+    this.patience = new ReadTimeouts(silence(conf), request.task()::isInterrupted);
     this.room = (Long) conf.get(package$.MODULE$.REDUCER_MAX_SIZE_IN_FLIGHT()) << 20;
     this.waiting = new ArrayDeque<>(byExecutor());
   }

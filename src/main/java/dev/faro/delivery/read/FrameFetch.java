@@ -25,9 +25,9 @@ final class FrameFetch {
   private final ReadRange range;
   private final List<Block> blocks;
   private final ShuffleReadMetricsReporter reporter;
-  private final FrameLedger ledger;
+  private final CompletenessCheck ledger;
   private final FrameReader reader;
-  private final EarlyFrames early;
+  private final OutOfOrderFrames early;
   private final ReadMemory memory;
   private @Nullable FrameSource source;
   private FrameSource.@Nullable Part part;
@@ -41,8 +41,8 @@ final class FrameFetch {
     this.blocks = range.blocks(context.shuffleId());
     this.reporter = reporter;
     this.reader = new FrameReader(Payload.MAX_BYTES, context.key());
-    this.ledger = new FrameLedger(blocks);
-    this.early = new EarlyFrames(reader, context.task());
+    this.ledger = new CompletenessCheck(blocks);
+    this.early = new OutOfOrderFrames(reader, context.task());
     this.memory = new ReadMemory(context.task());
   }
 
@@ -60,7 +60,7 @@ final class FrameFetch {
 
   /** Passes on at most one frame, and returns false once every one has come. */
   boolean advance(FrameReceiver.Use use) throws IOException {
-    EarlyFrames.Due due = lastPassed == null ? null : early.takeAfter(lastPassed);
+    OutOfOrderFrames.Due due = lastPassed == null ? null : early.takeAfter(lastPassed);
     if (due != null) {
       pass(due.frame(), due.origin(), use);
       return true;

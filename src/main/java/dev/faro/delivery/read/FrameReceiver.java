@@ -1,7 +1,7 @@
 package dev.faro.delivery.read;
 
 import dev.faro.delivery.DeliveryContext;
-import dev.faro.delivery.Triage;
+import dev.faro.delivery.FailureClassifier;
 import dev.faro.frame.Frame;
 import dev.faro.shim.Scala;
 import java.io.IOException;
@@ -32,7 +32,7 @@ public final class FrameReceiver {
   }
 
   private final DeliveryContext context;
-  private final Triage triage;
+  private final FailureClassifier triage;
   private final AtomicReference<@Nullable FrameFetch> held;
   private final Cleaner.Cleanable cleanable;
   private @Nullable IOException failure;
@@ -114,7 +114,7 @@ public final class FrameReceiver {
 
   private void recover(FrameFetch fetch, IOException cause) {
     try {
-      if (triage.meaningOf(cause) == Triage.Meaning.RETRY && fetch.startOver()) {
+      if (triage.meaningOf(cause) == FailureClassifier.Meaning.RETRY && fetch.startOver()) {
         LOG.info("Waiting for the {} backend: {}", context.spec().backend(), cause.getMessage());
         return;
       }

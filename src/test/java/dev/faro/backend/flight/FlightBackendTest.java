@@ -17,7 +17,7 @@ import dev.faro.testing.faults.LocalFiles;
 import dev.faro.testing.faults.Query;
 import dev.faro.testing.faults.Runtimes;
 import dev.faro.testing.faults.Wait;
-import dev.faro.transport.Patience;
+import dev.faro.transport.ReadTimeouts;
 import dev.faro.transport.Secret;
 import dev.faro.transport.Transport;
 import java.io.File;
@@ -212,7 +212,7 @@ class FlightBackendTest extends FaultSuite {
     Duration patience = Wait.DEADLINE;
     try (Transport transport = new Transport(secret);
         InputStream reply =
-            transport.download(HOST, port, request, new Patience(patience, () -> false))) {
+            transport.download(HOST, port, request, new ReadTimeouts(patience, () -> false))) {
       return reply.readAllBytes();
     }
   }

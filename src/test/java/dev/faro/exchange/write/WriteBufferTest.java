@@ -9,7 +9,7 @@ import dev.faro.delivery.ExecutorCounters;
 import dev.faro.delivery.commit.ExecutorCommits;
 import dev.faro.delivery.write.BufferMemory;
 import dev.faro.delivery.write.MapDelivery;
-import dev.faro.delivery.write.Spares;
+import dev.faro.delivery.write.ReusableBuffers;
 import dev.faro.exchange.ExchangeMetrics;
 import dev.faro.exchange.ExchangeOptions;
 import dev.faro.exchange.ExchangeSpec;
@@ -69,7 +69,7 @@ class WriteBufferTest extends FaultSuite {
   @Test
   void theNextTaskOfAStageAllocatesNoLargeArray() throws IOException {
     WriteBuffer.Room room = write(BUDGET / 2).room();
-    Spares spares = new Spares();
+    ReusableBuffers spares = new ReusableBuffers();
     spares.leave(HandMadeTask.context(), room);
 
     Usage next = write(BUDGET / 2, spares);
@@ -107,10 +107,10 @@ class WriteBufferTest extends FaultSuite {
   }
 
   private Usage write(long bytes) throws IOException {
-    return write(bytes, new Spares());
+    return write(bytes, new ReusableBuffers());
   }
 
-  private Usage write(long bytes, Spares spares) throws IOException {
+  private Usage write(long bytes, ReusableBuffers spares) throws IOException {
     AtomicReference<WriteBuffer.Room> room = new AtomicReference<>();
     ExchangeMetrics metrics = ExchangeMetrics.create(spark.context());
     DeliverySpec delivery =

@@ -1,7 +1,7 @@
 package dev.faro.tools.suites;
 
-import dev.faro.config.Objection;
-import dev.faro.sql.rule.ClaimExchanges;
+import dev.faro.config.FallbackReason;
+import dev.faro.sql.exchange.ReplaceExchanges;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
@@ -32,7 +32,7 @@ public final class DeclineCensus extends AbstractFunction1<SparkSessionExtension
   private static final class Count extends Rule<SparkPlan> {
     @Override
     public SparkPlan apply(SparkPlan node) {
-      Option<Objection> reason = node.getTagValue(ClaimExchanges.DECLINED);
+      Option<FallbackReason> reason = node.getTagValue(ReplaceExchanges.DECLINED);
       if (reason.isDefined() && node.getTagValue(COUNTED).isEmpty()) {
         node.setTagValue(COUNTED, true);
         ShuffleCensus.countDeclined(reason.get().detail());

@@ -1,0 +1,95 @@
+package dev.faro.sql.coalesce;
+
+import dev.faro.config.MergeMode;
+import dev.faro.shim.Scala;
+import dev.faro.sql.coalesce.PartitionPacker.Input;
+import dev.faro.util.Abandoned;
+import dev.faro.util.Thresholds;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.apache.spark.Dependency;
+import org.apache.spark.NarrowDependency;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.scheduler.TaskLocation;
+import org.apache.spark.sql.execution.datasources.FilePartition;
+import org.apache.spark.sql.execution.datasources.PartitionedFile;
+import org.apache.spark.sql.faro.MapMerger;
+
+/** Groups inputs by the files that they read, which are known only once partitions are pruned. */
+public final class FileCoalescer implements MapMerger {
+  private static final long serialVersionUID = 1L;
+
+  /** As many blocks as 200 maps make for 200 reducers. */
+  private static final long MANY_BLOCKS = Thresholds.of(200 * 200, 8);
+
+  private final MergeMode mode;
+  private final PartitionPacker grouping;
+  private final int reducers;
+  private volatile String outcome = "";
+
+  public FileCoalescer(MergeMode mode, PartitionPacker grouping, int reducers) {
+    this.mode = mode;
+    this.grouping = grouping;
+    this.reducers = reducers;
+  }
+
+  public boolean isWorthwhile(long inputs) {
+    return inputs > grouping.minTasks()
+        && (mode == MergeMode.ALWAYS || inputs * reducers >= MANY_BLOCKS);
+  }
+
+  @Override
+  public String label() {
+    return mode.name().toLowerCase(Locale.ROOT) + outcome;
+  }
+
+  @Override
+  public <T> RDD<T> merge(RDD<T> rdd) {
+    int inputs = rdd.getNumPartitions();
+    RDD<T> merged = rdd;
+    try {
+      InputScope.requireFields();
+      if (isWorthwhile(inputs)) {
+        List<List<Input>> groups = grouping.of(describe(rdd));
+        if (groups.size() < inputs) {
+          merged = new CoalescedMapRdd<>(rdd, groups);
+        }
+      }
+      outcome = ", " + inputs + " inputs in " + merged.getNumPartitions() + " tasks";
+    } catch (RuntimeException | LinkageError e) {
+      Abandoned.onFailure("FaroMergeMaps", "its planning failed", e);
+      outcome = ", abandoned because its planning failed";
+    }
+    return merged;
+  }
+
+  private static List<Input> describe(RDD<?> rdd) {
+    List<Input> inputs = new ArrayList<>();
+    for (int index = 0; index < rdd.getNumPartitions(); index++) {
+      Optional<String> host =
+          Scala.list(rdd.context().getPreferredLocs(rdd, index)).stream()
+              .map(TaskLocation::host)
+              .findFirst();
+      inputs.add(new Input(index, fileBytes(rdd, index), host));
+    }
+    return inputs;
+  }
+
+  private static long fileBytes(RDD<?> rdd, int index) {
+    if (rdd.partitions()[index] instanceof FilePartition scanned) {
+      return Arrays.stream(scanned.files()).mapToLong(PartitionedFile::length).sum();
+    }
+    long bytes = 0;
+    for (Dependency<?> dependency : Scala.list(rdd.dependencies())) {
+      if (dependency instanceof NarrowDependency<?> narrow) {
+        for (Object parent : Scala.list(narrow.getParents(index))) {
+          bytes += fileBytes(narrow.rdd(), (Integer) parent);
+        }
+      }
+    }
+    return bytes;
+  }
+}

@@ -1,0 +1,42 @@
+package dev.faro.sql.exchange;
+
+import dev.faro.column.ColumnTypes;
+import dev.faro.config.Fallback;
+import dev.faro.config.FallbackReason;
+import dev.faro.config.Setting;
+import dev.faro.config.Settings;
+import dev.faro.spi.ShuffleBackend;
+import java.util.Optional;
+import org.apache.spark.SparkConf;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Finds exchanges that Spark's sort shuffle moves faster. It looks at no statistics, which change
+ * between AQE's planning passes.
+ */
+public final class ColumnLimit {
+  private ColumnLimit() {}
+
+  public static Optional<FallbackReason> objection(
+      StructType schema, ShuffleBackend backend, Setting.Source settings, SparkConf conf) {
+    // Output in a service outlives its executor, which is worth more than speed.
+    boolean likeForLike =
+        backend.storage() == ShuffleBackend.Storage.EXECUTOR
+            && Settings.FALLBACK.from(conf) != Fallback.CELEBORN;
+    if (!likeForLike) {
+      return Optional.empty();
+    }
+    // Spark makes such wide data into rows on both sides, and copies a row whole.
+    int columns = ColumnTypes.leaves(schema);
+    int limit = Settings.MAX_COLUMNS.from(settings);
+    String key = Settings.MAX_COLUMNS.key();
+    return columns > limit
+        ? Optional.of(
+            new FallbackReason(
+                "The rows have too many columns",
+                "its %d columns are quicker to move as rows (%s is %d)"
+                    .formatted(columns, key, limit),
+                "Select fewer columns, or raise %s if bytes matter more than CPU.".formatted(key)))
+        : Optional.empty();
+  }
+}

@@ -1,0 +1,66 @@
+package dev.faro.sql.exchange;
+
+import dev.faro.column.ColumnTypes;
+import dev.faro.exchange.ExchangeMetrics;
+import dev.faro.exchange.ExchangeOptions;
+import dev.faro.partition.Routings;
+import java.util.Arrays;
+import org.apache.spark.SparkContext;
+import org.apache.spark.sql.execution.WholeStageCodegenExec;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.faro.ExchangeDecision;
+import org.apache.spark.sql.faro.ExchangeShuffle;
+import org.apache.spark.sql.faro.FaroExchangeExec;
+import org.apache.spark.sql.internal.SQLConf;
+import scala.collection.immutable.Map;
+
+/**
+ * What planning decided for one exchange.
+ *
+ * @param routedBySpark whether Spark's own code gives the rows their partitions
+ */
+public record PlannedExchange(
+    String backend,
+    boolean strict,
+    boolean sealed,
+    ExchangeOptions options,
+    boolean emitsBatches,
+    boolean routedBySpark)
+    implements ExchangeDecision {
+
+  public static PlannedExchange of(
+      ShuffleExchangeExec exchange,
+      String backend,
+      boolean strict,
+      boolean sealed,
+      ExchangeOptions options,
+      SQLConf session) {
+    // Nested values leave as rows. Spark's own views of nested vectors lose nulls and lack some
+    // types, and its operators would copy such values into rows in any case.
+    boolean flat =
+        Arrays.stream(exchange.schema().fields())
+            .allMatch(field -> ColumnTypes.isFlat(field.dataType()));
+    // Outside whole-stage code, Spark turns batches into rows many times slower than Faro does.
+    boolean fused =
+        session.wholeStageEnabled()
+            && !WholeStageCodegenExec.isTooManyFields(session, exchange.schema());
+    boolean routedBySpark = Routings.isLeftToSpark(exchange.outputPartitioning(), session);
+    return new PlannedExchange(backend, strict, sealed, options, flat && fused, routedBySpark);
+  }
+
+  @Override
+  public boolean acceptsBatches() {
+    return !routedBySpark;
+  }
+
+  @Override
+  public Map<String, SQLMetric> newMetrics(SparkContext context) {
+    return ExchangeMetrics.create(context).all();
+  }
+
+  @Override
+  public ExchangeShuffle newShuffle(FaroExchangeExec node) {
+    return new LazyShuffle(node, this);
+  }
+}

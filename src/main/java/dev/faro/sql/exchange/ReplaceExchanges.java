@@ -1,0 +1,148 @@
+package dev.faro.sql.exchange;
+
+import dev.faro.config.ExecutorClassPath;
+import dev.faro.config.Fallback;
+import dev.faro.config.FallbackReason;
+import dev.faro.config.Setting;
+import dev.faro.config.Settings;
+import dev.faro.config.SparkSecurity;
+import dev.faro.config.StrictModeException;
+import dev.faro.delivery.Backends;
+import dev.faro.exchange.ExchangeOptions;
+import dev.faro.runtime.DriverRuntime;
+import dev.faro.shim.Scala;
+import dev.faro.shim.sql.Pipelining;
+import dev.faro.spi.ShuffleBackend;
+import dev.faro.sql.plan.SessionSettings;
+import dev.faro.util.Warnings;
+import java.util.Optional;
+import org.apache.spark.SparkConf;
+import org.apache.spark.SparkContext;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.faro.FaroExchangeExec;
+import org.apache.spark.sql.faro.FaroOpaqueExchangeExec;
+import org.apache.spark.sql.faro.FaroShuffleExec;
+import org.apache.spark.sql.internal.SQLConf;
+
+/**
+ * Replaces each of Spark's exchanges that Faro can carry, and marks the others with the reason.
+ *
+ * <p>It runs twice under AQE, which fixes the shape of a stage after the first run. The mark keeps
+ * the second run from deciding otherwise, even if settings changed in between.
+ */
+public final class ReplaceExchanges extends Rule<SparkPlan> {
+  /** Why an exchange is not carried as columns. */
+  public static final TreeNodeTag<FallbackReason> DECLINED = new TreeNodeTag<>("faro.declined");
+
+  private static final FallbackReason TURNED_OFF =
+      new FallbackReason(
+          "Faro was turned off",
+          Settings.ENABLED.key() + " is false",
+          "Remove %s, or set it to true.".formatted(Settings.ENABLED.key()));
+
+  private final SparkContext spark;
+  private final Warnings warnings;
+
+  public ReplaceExchanges(SparkContext spark, Warnings warnings) {
+    this.spark = spark;
+    this.warnings = warnings;
+  }
+
+  /** A session builder keeps its rules for its next context, which may have no Faro. */
+  @Override
+  public SparkPlan apply(SparkPlan plan) {
+    return DriverRuntime.of(spark)
+        .map(runtime -> plan.transformUp(Scala.total(node -> claim(node, runtime))))
+        .orElse(plan);
+  }
+
+  private SparkPlan claim(SparkPlan node, DriverRuntime runtime) {
+    boolean decided = node instanceof FaroShuffleExec || node.getTagValue(DECLINED).isDefined();
+    return node instanceof ShuffleExchangeExec exchange && !decided
+        ? decide(exchange, runtime, SQLConf.get())
+        : node;
+  }
+
+  private SparkPlan decide(ShuffleExchangeExec exchange, DriverRuntime runtime, SQLConf session) {
+    Setting.Source settings = SessionSettings.of(session, runtime.conf());
+
+    if (Pipelining.isPipelined(exchange) || readsInRealTime(exchange)) {
+      // No fallback: Spark allows no other node in such a plan, and Faro carries its shuffle.
+      return exchange;
+    }
+    if (!Settings.ENABLED.from(settings)) {
+      return decline(exchange, TURNED_OFF, runtime, settings);
+    }
+    boolean strict = Settings.STRICT.from(settings);
+    ShuffleBackend backend = runtime.backends().select(settings, runtime.conf());
+    Optional<FallbackReason> objection =
+        ExchangeSupport.objection(exchange, backend, runtime.conf());
+    if (objection.isEmpty() && !strict) {
+      objection = ColumnLimit.objection(exchange.schema(), backend, settings, runtime.conf());
+    }
+    if (objection.isPresent()) {
+      String destination = fallbackFor(backend, runtime.conf()).destination();
+      if (strict) {
+        throw new StrictModeException(
+            "Faro cannot carry an exchange because " + objection.get().detail(), destination);
+      }
+      warnings.warn("An exchange uses " + destination + " because " + objection.get().detail());
+      return decline(exchange, objection.get(), runtime, settings);
+    }
+    ExecutorClassPath.requireInSession(runtime.conf());
+    return new FaroExchangeExec(
+        exchange.outputPartitioning(),
+        exchange.child(),
+        exchange.shuffleOrigin(),
+        exchange.advisoryPartitionSize(),
+        PlannedExchange.of(
+            exchange,
+            backend.name(),
+            strict,
+            SparkSecurity.sealsFrames(runtime.conf()),
+            ExchangeOptions.from(settings),
+            session));
+  }
+
+  /** Spark marks such exchanges as pipelined only after this rule has run. */
+  private static boolean readsInRealTime(SparkPlan plan) {
+    return plan.getClass().getName().endsWith(".RealTimeStreamScanExec")
+        || Scala.list(plan.children()).stream().anyMatch(ReplaceExchanges::readsInRealTime);
+  }
+
+  private static SparkPlan decline(
+      ShuffleExchangeExec exchange,
+      FallbackReason reason,
+      DriverRuntime runtime,
+      Setting.Source settings) {
+    SparkPlan declined = exchange;
+    if (Settings.FALLBACK.from(runtime.conf()) == Fallback.BACKEND) {
+      ShuffleBackend backend = runtime.backends().select(settings, runtime.conf());
+      if (fallbackFor(backend, runtime.conf()) == Fallback.BACKEND) {
+        String label =
+            backend.name() + (SparkSecurity.sealsFrames(runtime.conf()) ? ", sealed" : "");
+        declined =
+            new FaroOpaqueExchangeExec(
+                exchange.outputPartitioning(),
+                exchange.child(),
+                exchange.shuffleOrigin(),
+                exchange.advisoryPartitionSize(),
+                label);
+        declined.copyTagsFrom(exchange);
+      }
+    }
+    declined.setTagValue(DECLINED, reason);
+    return declined;
+  }
+
+  /** A backend that must not have columns must not have opaque frames either. */
+  private static Fallback fallbackFor(ShuffleBackend backend, SparkConf conf) {
+    Fallback fallback = Settings.FALLBACK.from(conf);
+    return fallback == Fallback.BACKEND && Backends.objection(backend, conf).isPresent()
+        ? Fallback.SORT
+        : fallback;
+  }
+}

@@ -1,0 +1,36 @@
+package dev.faro.sql.runtimefilter;
+
+import java.util.concurrent.Semaphore;
+
+/**
+ * One key set's claim on the 6.25% of the heap that a JVM's key sets share. Spark's memory manager
+ * cannot grant it, since the driver has no execution memory.
+ */
+final class KeyMemory {
+  private static final int KIB = 1 << 10;
+  private static final Semaphore HEAP_SHARE =
+      new Semaphore(Math.toIntExact(Runtime.getRuntime().maxMemory() / 16 / KIB));
+
+  private final Semaphore freeKib;
+  private int heldKib;
+
+  KeyMemory() {
+    this(HEAP_SHARE);
+  }
+
+  KeyMemory(Semaphore freeKib) {
+    this.freeKib = freeKib;
+  }
+
+  /** Changes the claim to so many bytes, and returns false if they are not free. */
+  boolean resize(long bytes) {
+    int wanted = (int) ((bytes + KIB - 1) / KIB);
+    if (wanted <= heldKib) {
+      freeKib.release(heldKib - wanted);
+    } else if (!freeKib.tryAcquire(wanted - heldKib)) {
+      return false;
+    }
+    heldKib = wanted;
+    return true;
+  }
+}

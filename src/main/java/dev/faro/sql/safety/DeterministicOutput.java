@@ -1,0 +1,102 @@
+package dev.faro.sql.safety;
+
+import dev.faro.partition.Routings;
+import dev.faro.shim.Scala;
+import dev.faro.sql.plan.OperatorList;
+import dev.faro.sql.plan.PlanPosition;
+import java.util.List;
+import java.util.Set;
+import org.apache.spark.sql.catalyst.FileSourceOptions;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
+import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
+import org.apache.spark.sql.execution.datasources.v2.FileTable;
+import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StringType;
+
+/**
+ * Recognizes a plan that gives the same rows each time that it runs. Only such a plan's keys can be
+ * a filter, since a lost stage of it runs again after the other side has been filtered.
+ */
+public final class DeterministicOutput {
+  private static final List<OperatorList> OPERATORS =
+      List.of(
+          OperatorList.ROW_PRESERVING,
+          OperatorList.SHUFFLES,
+          OperatorList.PROJECTIONS,
+          OperatorList.AGGREGATES,
+          OperatorList.JOINS,
+          OperatorList.OTHERWISE_REPEATABLE);
+
+  /** The order of their output depends on the order of fetches, or on when they spill. */
+  private static final List<OperatorList> REORDERING =
+      List.of(OperatorList.SHUFFLES, OperatorList.AGGREGATES, OperatorList.SORTS);
+
+  /** These fix their files when they are planned. Others may read a database as it changes. */
+  private static final Set<String> SCANS =
+      Set.of(
+          "org.apache.iceberg.spark.source.SparkBatchQueryScan",
+          "org.apache.iceberg.spark.source.SparkCopyOnWriteScan",
+          "org.apache.spark.sql.execution.datasources.v2.csv.CSVScan",
+          "org.apache.spark.sql.execution.datasources.v2.json.JsonScan",
+          "org.apache.spark.sql.execution.datasources.v2.orc.OrcScan",
+          "org.apache.spark.sql.execution.datasources.v2.parquet.ParquetScan",
+          "org.apache.spark.sql.execution.datasources.v2.text.TextScan",
+          "org.apache.spark.sql.v2.avro.AvroScan");
+
+  private DeterministicOutput() {}
+
+  public static boolean comeFrom(PlanPosition site) {
+    return site.all().stream().allMatch(below -> isRepeatable(below.node));
+  }
+
+  /** Whether each attempt of a task also meets them in one order. A broadcast is made only once. */
+  public static boolean comeInOrderFrom(PlanPosition site) {
+    return site.node instanceof BroadcastExchangeExec
+        || (isRepeatable(site.node)
+            && REORDERING.stream().noneMatch(list -> list.has(site.node))
+            && site.children.stream().allMatch(DeterministicOutput::comeInOrderFrom));
+  }
+
+  private static boolean isRepeatable(SparkPlan node) {
+    if (OPERATORS.stream().noneMatch(list -> list.has(node))
+        || !BuiltInCode.hasPlainExpressions(node)) {
+      return false;
+    } else if (node instanceof ShuffleExchangeExec) {
+      return !Routings.isPositional(node.outputPartitioning());
+    } else if (node instanceof FileSourceScanExec scan) {
+      return BuiltInCode.hasKnownFormat(scan) && readsEveryFile(scan.relation().options());
+    } else if (node instanceof BatchScanExec batch) {
+      return SCANS.contains(batch.scan().getClass().getName())
+          && (!(batch.table() instanceof FileTable files)
+              || readsEveryFile(Scala.map(files.properties())));
+    } else if (node instanceof BaseAggregateExec aggregate) {
+      return Scala.list(aggregate.groupingExpressions()).stream()
+              .noneMatch(
+                  key ->
+                      ((Expression) key)
+                          .dataType()
+                          .existsRecursively(DeterministicOutput::isCollated))
+          && Scala.list(aggregate.aggregateExpressions()).stream()
+              .allMatch(
+                  call -> OrderSensitivity.of(call.aggregateFunction()) != OrderSensitivity.RESULT);
+    }
+    return true;
+  }
+
+  /** A scan that ignores errors skips the rest of a file after a passing one. */
+  private static boolean readsEveryFile(scala.collection.immutable.Map<String, String> options) {
+    FileSourceOptions files = new FileSourceOptions(options);
+    return !files.ignoreCorruptFiles() && !files.ignoreMissingFiles();
+  }
+
+  /** Such a group is spelt as its first row was. */
+  private static boolean isCollated(DataType type) {
+    return type instanceof StringType && !type.equals(DataTypes.StringType);
+  }
+}

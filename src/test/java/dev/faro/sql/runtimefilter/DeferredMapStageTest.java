@@ -1,0 +1,200 @@
+package dev.faro.sql.runtimefilter;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.faro.shim.Scala;
+import dev.faro.testing.FinalPlan;
+import dev.faro.testing.LoggedWarnings;
+import dev.faro.testing.PlanMetrics;
+import dev.faro.testing.TestSpark;
+import dev.faro.testing.faults.FaultSuite;
+import dev.faro.testing.faults.HookedBackend;
+import dev.faro.testing.faults.Hooks;
+import dev.faro.testing.faults.Point;
+import dev.faro.testing.faults.Query;
+import dev.faro.testing.faults.Wait;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import org.apache.logging.log4j.Level;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.SQLExecution;
+import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
+import org.apache.spark.sql.faro.FaroExchangeExec;
+import org.apache.spark.sql.faro.FaroJoinFilterExec;
+import org.apache.spark.sql.functions;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import scala.Option;
+
+/**
+ * A stage that waits for its filter, while plans, queries and threads change around it. The side
+ * that gives the keys is the only one with a single map, by which a hook can hold it.
+ */
+class DeferredMapStageTest extends FaultSuite {
+  private static final int MATCHES = 100;
+
+  @Override
+  protected TestSpark start() {
+    return TestSpark.start(
+        Map.of(
+            "spark.master", "local[3]",
+            "spark.serializer", "org.apache.spark.serializer.KryoSerializer",
+            "spark.kryo.registrationRequired", "true",
+            "spark.sql.shuffle.partitions", "3",
+            "spark.sql.autoBroadcastJoinThreshold", "-1",
+            "spark.sql.constraintPropagation.enabled", "false",
+            "spark.faro.backend", HookedBackend.LOCAL,
+            "spark.faro.joinFilter.minScanSize", "0"));
+  }
+
+  @AfterEach
+  void requireNoHeldStage() {
+    spark.session().catalog().clearCache();
+    Wait.until("held stages to end", () -> !isAnyStageHeld());
+  }
+
+  @Test
+  void theFilterIsBroadcastWhereKryoRequiresRegistration() {
+    Dataset<Row> join = join(spark.session());
+    assertThat(new Query(join).rowsVia(HookedBackend.LOCAL)).hasSize(MATCHES);
+    assertThat(dropped(join)).isPositive();
+  }
+
+  @Test
+  void aThreadMayHaveTheIdOfAQueryThatHasEnded() throws Exception {
+    Dataset<Row> join = join(spark.session());
+    Future<Long> rows =
+        Wait.inBackground(
+            () -> {
+              spark.context().setLocalProperty(SQLExecution.EXECUTION_ID_KEY(), "987654321");
+              return join.queryExecution().toRdd().count();
+            });
+    assertThat(Wait.result(rows)).isEqualTo(MATCHES);
+    assertThat(dropped(join)).isPositive();
+  }
+
+  /** A cache's plan is run like this, under the id of whichever query first needs it. */
+  @Test
+  void aPlanMayOutliveTheQueryWhoseIdItHas() throws Exception {
+    CountDownLatch keys = holdKeys();
+    SparkSession session = spark.session();
+    Dataset<Row> join = join(session);
+    Future<Long> rows =
+        SQLExecution.withNewExecutionId(
+            session.range(4).repartition(2).queryExecution(),
+            Option.empty(),
+            () -> {
+              Future<Long> started = Wait.inBackground(() -> join.queryExecution().toRdd().count());
+              Wait.until("a stage to be held", DeferredMapStageTest::isAnyStageHeld);
+              return started;
+            });
+    keys.countDown();
+    assertThat(Wait.result(rows)).isEqualTo(MATCHES);
+    assertThat(dropped(join)).isPositive();
+  }
+
+  @Test
+  void aStageThatItsOwnQueryHasDroppedNeverRuns() {
+    CountDownLatch keys = holdKeys();
+    SparkSession session = spark.session();
+    Dataset<Row> none = session.range(0, 9, 1, 2).where("id * id = 2").selectExpr("id + 1 j");
+    Dataset<Row> query = join(session).withColumn("j", functions.expr("k + 1")).join(none, "j");
+    assertThat(query.collectAsList()).isEmpty();
+    Wait.until("the held stage to end", () -> !isAnyStageHeld());
+    keys.countDown();
+    AdaptiveSparkPlanExec plan = (AdaptiveSparkPlanExec) query.queryExecution().executedPlan();
+    assertThat(Scala.list(plan.context().stageCache().values()))
+        .filteredOn(stage -> stage.plan().exists(FaroJoinFilterExec.class::isInstance))
+        .singleElement()
+        .satisfies(
+            stage ->
+                assertThat(
+                        log.runsOf(
+                            ((FaroExchangeExec) stage.plan()).shuffleDependency().shuffleId()))
+                    .isZero());
+  }
+
+  @Test
+  void aCachedSideMayLoseItsExchangeWhileItsFilterIsAwaited() throws Exception {
+    CountDownLatch keys = holdKeys();
+    SparkSession session = spark.session();
+    Dataset<Row> cached = large(session).repartition(functions.col("k")).cache();
+    Dataset<Row> join = cached.selectExpr("k", "v + 1 w").join(few(session), "k");
+    AdaptiveSparkPlanExec plan = (AdaptiveSparkPlanExec) join.queryExecution().executedPlan();
+    assertThat(plan.executedPlan().toString()).contains("FaroJoinFilter");
+    Future<Integer> rows = Wait.inBackground(() -> join.collectAsList().size());
+    try (LoggedWarnings warnings = new LoggedWarnings()) {
+      Wait.until(
+          "AQE to drop the exchange", () -> rows.isDone() || FinalPlan.of(plan).shuffles() == 1);
+      keys.countDown();
+      assertThat(Wait.result(rows)).isEqualTo(MATCHES);
+      assertThat(warnings.messages()).isEmpty();
+    }
+    new Query(join).assertCarriedBy(HookedBackend.LOCAL);
+  }
+
+  @Test
+  void aStageWaitsNoLongerThanItsSettingAndSaysSo() throws Exception {
+    CountDownLatch keys = holdKeys();
+    Hooks.at(
+        Point.SINK_OPENED,
+        call -> {
+          if (call.task().numPartitions() == 2) {
+            keys.countDown();
+          }
+        });
+    Dataset<Row> join = join(spark.session(Map.of("spark.faro.joinFilter.maxWait", "10ms")));
+    try (LoggedWarnings lines = new LoggedWarnings(Level.INFO)) {
+      assertThat(new Query(join).rowsVia(HookedBackend.LOCAL)).hasSize(MATCHES);
+      assertThat(lines.messages())
+          .filteredOn(line -> line.contains("abandoned"))
+          .singleElement()
+          .asString()
+          .startsWith("FaroJoinFilter was abandoned because its keys took too long.")
+          .contains("spark.faro.joinFilter.maxWait");
+    }
+    assertThat(new Query(join).plan().text())
+        .contains("not applied because its keys took too long");
+    assertThat(dropped(join)).isZero();
+  }
+
+  private static CountDownLatch holdKeys() {
+    CountDownLatch keys = new CountDownLatch(1);
+    Hooks.at(
+        Point.DRAINING,
+        call -> {
+          if (call.task().numPartitions() == 1) {
+            Wait.on(keys);
+          }
+        });
+    return keys;
+  }
+
+  private static Dataset<Row> large(SparkSession session) {
+    return session.range(0, 20_000, 1, 2).selectExpr("id k", "id % 7 v");
+  }
+
+  private static Dataset<Row> few(SparkSession session) {
+    return session
+        .range(0, 10_000, 1, 1)
+        .where("id % 100 = 1")
+        .repartition(3, functions.col("id"))
+        .selectExpr("id k");
+  }
+
+  private static Dataset<Row> join(SparkSession session) {
+    return large(session).join(few(session), "k");
+  }
+
+  private static long dropped(Dataset<Row> query) {
+    return PlanMetrics.sum(query, FaroJoinFilterExec.class, "rows");
+  }
+
+  static boolean isAnyStageHeld() {
+    return Thread.getAllStackTraces().keySet().stream()
+        .anyMatch(thread -> thread.getName().startsWith("faro-held"));
+  }
+}
