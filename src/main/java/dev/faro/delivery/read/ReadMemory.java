@@ -1,60 +1,45 @@
 package dev.faro.delivery.read;
 
-import dev.faro.util.Thresholds;
+import dev.faro.memory.Reservation;
 import org.apache.spark.TaskContext;
-import org.apache.spark.memory.MemoryConsumer;
-import org.apache.spark.memory.MemoryMode;
 
 /**
- * A reader's claim on Spark's execution memory.
+ * Reserves execution memory for the buffers of one shuffle read.
  *
- * <p>A reader cannot do with less, so it carries on if it is refused. It gives the claim up to any
- * operator of its task that runs short: Spark's own reader claims nothing, and an operator that
- * fits beside that one must fit beside this.
+ * <p>A read cannot do with less, so it carries on if it is refused. It gives the reservation up to
+ * any operator of its task that runs short: Spark's own reader reserves nothing, and an operator
+ * that fits beside that reader must fit beside this one.
  */
-final class ReadMemory extends MemoryConsumer {
-  /** Most readers stay below this, and never trouble the memory manager. */
-  private static final long STEP_BYTES = Thresholds.of(1 << 20, 256);
+final class ReadMemory {
+  private final Reservation reservation;
 
+  /** Memory that was refused or given up is not asked for again. */
   private long askedBytes;
-  private boolean closed;
 
   ReadMemory(TaskContext task) {
-    super(task.taskMemoryManager(), task.taskMemoryManager().pageSizeBytes(), MemoryMode.ON_HEAP);
+    this.reservation = new Reservation(task, this::giveUp);
   }
 
-  /** Claims memory up to this total. Any thread may read, and so may call. */
+  /** Reserves memory up to this total. Any thread may read, and so may call this. */
   void cover(long bytes) {
-    if (bytes <= Math.max(askedBytes, STEP_BYTES)) {
+    // Most reads stay below one step, and never call the memory manager.
+    if (bytes <= Math.max(askedBytes, Reservation.STEP_BYTES)) {
       return;
     }
-    // The lock under which Spark calls spill.
-    synchronized (taskMemoryManager) {
-      long more = Math.max(STEP_BYTES, bytes - askedBytes);
+    synchronized (reservation.lock()) {
+      long more = Math.max(Reservation.STEP_BYTES, bytes - askedBytes);
       askedBytes += more;
-      if (!closed) {
-        acquireMemory(more);
-      }
+      reservation.growTo(reservation.getUsed() + more);
     }
   }
 
   void close() {
-    synchronized (taskMemoryManager) {
-      closed = true;
-      release();
+    synchronized (reservation.lock()) {
+      reservation.close();
     }
   }
 
-  @Override
-  public long spill(long size, MemoryConsumer trigger) {
-    return trigger == this ? 0 : release();
-  }
-
-  private long release() {
-    long held = getUsed();
-    if (held > 0) {
-      freeMemory(held);
-    }
-    return held;
+  private void giveUp() {
+    reservation.shrinkTo(0);
   }
 }
