@@ -23,5 +23,5 @@ public record Application(
     @Nullable FaroBuild build,
     long unreadEvents,
     Report.Totals totals,
-    Map<String, Saving> days,
+    Map<String, ByteComparison> days,
     List<Fleet.Reason> fallbacks) {}

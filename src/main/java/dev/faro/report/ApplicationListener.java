@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
 /** Sums up one event log. It must hear each event before the tab's listener does. */
 final class ApplicationListener extends SparkListener {
   private final ReportListener tab;
-  private final Map<String, Saving> days = new TreeMap<>();
+  private final Map<String, ByteComparison> days = new TreeMap<>();
   private @Nullable SparkListenerApplicationStart start;
   private @Nullable LocalDate day;
-  private Saving beforeDay = Saving.NONE;
+  private ByteComparison beforeDay = ByteComparison.NONE;
   private boolean ended;
 
   ApplicationListener(ReportListener tab) {
@@ -72,9 +72,9 @@ final class ApplicationListener extends SparkListener {
   }
 
   private void closeDay() {
-    Saving now = Saving.of(tab.totals());
+    ByteComparison now = ByteComparison.of(tab.totals());
     if (day != null && !now.equals(beforeDay)) {
-      days.merge(day.toString(), now.minus(beforeDay), Saving::plus);
+      days.merge(day.toString(), now.minus(beforeDay), ByteComparison::plus);
     }
     beforeDay = now;
   }

@@ -25,7 +25,7 @@ public record Fleet(
     Totals totals,
     Candidates withoutFaro,
     List<BuildUse> builds,
-    Map<String, Saving> days,
+    Map<String, ByteComparison> days,
     List<Reason> fallbacks,
     List<Application> applications,
     List<Skipped> skipped) {
@@ -75,10 +75,10 @@ public record Fleet(
   public static Fleet of(Collection<Application> all, List<Skipped> skipped) {
     List<Application> with = all.stream().filter(Application::usesFaro).toList();
     List<Application> without = all.stream().filter(each -> !each.usesFaro()).toList();
-    Map<String, Saving> days = new TreeMap<>();
+    Map<String, ByteComparison> days = new TreeMap<>();
     Map<String, Reason> reasons = new TreeMap<>();
     for (Application application : with) {
-      application.days().forEach((day, saving) -> days.merge(day, saving, Saving::plus));
+      application.days().forEach((day, saving) -> days.merge(day, saving, ByteComparison::plus));
       application.fallbacks().forEach(each -> reasons.merge(each.reason(), each, Reason::plus));
     }
     return new Fleet(

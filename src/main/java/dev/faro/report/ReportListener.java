@@ -38,12 +38,12 @@ public final class ReportListener extends SparkListener {
 
   private static final int SHOWN_COLUMNS = 10;
 
-  private final Tally application = new Tally(null);
-  private final ExchangeLog exchanges;
-  private final ExchangeLog opaque;
-  private final ExchangeLog pipelined;
-  private final FallbackLog fallbacks = new FallbackLog();
-  private final ColumnLog columns = new ColumnLog();
+  private final MetricTotals application = new MetricTotals(null);
+  private final ShuffleHistory exchanges;
+  private final ShuffleHistory opaque;
+  private final ShuffleHistory pipelined;
+  private final FallbackTracker fallbacks = new FallbackTracker();
+  private final ColumnSizes columns = new ColumnSizes();
   private final Map<Long, String> runningQueries = BoundedCollections.map(REMEMBERED);
   private final Map<Integer, RunningStage> stages = BoundedCollections.map(REMEMBERED);
   private @Nullable FaroBuild build;
@@ -53,9 +53,9 @@ public final class ReportListener extends SparkListener {
 
   public ReportListener(SparkConf conf) {
     int retained = Settings.RETAINED_EXCHANGES.from(conf);
-    exchanges = new ExchangeLog(retained, application);
-    opaque = new ExchangeLog(retained, application);
-    pipelined = new ExchangeLog(retained, application);
+    exchanges = new ShuffleHistory(retained, application);
+    opaque = new ShuffleHistory(retained, application);
+    pipelined = new ShuffleHistory(retained, application);
   }
 
   public synchronized Report report() {
@@ -96,7 +96,7 @@ public final class ReportListener extends SparkListener {
   }
 
   /** A stored shuffle, if it is among those that are kept. */
-  synchronized Optional<ShuffleStart> startOf(int shuffleId) {
+  synchronized Optional<ShuffleInfo> startOf(int shuffleId) {
     return ofShuffle(shuffleId).map(entry -> entry.start);
   }
 
@@ -152,20 +152,20 @@ public final class ReportListener extends SparkListener {
   public synchronized void onTaskEnd(SparkListenerTaskEnd event) {
     if (event.reason() instanceof FetchFailed failure) {
       ofShuffle(failure.shuffleId())
-          .ifPresent(entry -> entry.tally.count(Tally.Fault.FETCH_FAILURE));
+          .ifPresent(entry -> entry.tally.count(MetricTotals.Fault.FETCH_FAILURE));
     }
     RunningStage stage = stages.getOrDefault(event.stageId(), new RunningStage(-1, ""));
-    Optional<ShuffleEntry> written =
+    Optional<ShuffleStats> written =
         recordUpdates(event).or(() -> exchanges.ofMapMark(stage.rddId()));
-    written.ifPresent(ShuffleEntry::countDroppedRows);
+    written.ifPresent(ShuffleStats::countDroppedRows);
     if (isOwnFailure(event.reason())) {
-      written.ifPresent(entry -> entry.tally.count(Tally.Fault.FAILED_MAP_TASK));
+      written.ifPresent(entry -> entry.tally.count(MetricTotals.Fault.FAILED_MAP_TASK));
     }
     if (event.taskMetrics() == null || !event.taskType().equals("ShuffleMapTask")) {
       return;
     }
     ShuffleWriteMetrics output = event.taskMetrics().shuffleWriteMetrics();
-    Optional<ShuffleEntry> streamed = pipelined.ofMapMark(stage.rddId());
+    Optional<ShuffleStats> streamed = pipelined.ofMapMark(stage.rddId());
     if (streamed.isPresent()) {
       streamed.get().tally.add(ShuffleMetric.ROWS, output.recordsWritten());
       streamed.get().tally.add(ShuffleMetric.BYTES, output.bytesWritten());
@@ -180,10 +180,10 @@ public final class ReportListener extends SparkListener {
   }
 
   /** Returns the opaque shuffle that the task wrote, if any. */
-  private Optional<ShuffleEntry> recordUpdates(SparkListenerTaskEnd event) {
-    Optional<ShuffleEntry> written = Optional.empty();
+  private Optional<ShuffleStats> recordUpdates(SparkListenerTaskEnd event) {
+    Optional<ShuffleStats> written = Optional.empty();
     for (AccumulableInfo accumulator : Scala.list(event.taskInfo().accumulables())) {
-      Optional<ShuffleEntry> marked = opaque.ofMapMark(accumulator.id());
+      Optional<ShuffleStats> marked = opaque.ofMapMark(accumulator.id());
       if (marked.isPresent()) {
         marked.get().noteRun(event.stageId(), event.stageAttemptId());
         written = marked;
@@ -200,7 +200,7 @@ public final class ReportListener extends SparkListener {
         && !(reason instanceof TaskKilled || reason instanceof FetchFailed);
   }
 
-  private Optional<ShuffleEntry> ofShuffle(int id) {
+  private Optional<ShuffleStats> ofShuffle(int id) {
     return exchanges.ofShuffle(id).or(() -> opaque.ofShuffle(id));
   }
 
@@ -209,11 +209,11 @@ public final class ReportListener extends SparkListener {
     if (event.formatVersion() > FaroEvent.FORMAT_VERSION) {
       unreadEvents++;
     } else if (event instanceof FaroEvent.ExchangeStarted start) {
-      exchanges.add(ShuffleStart.of(start), query(start.executionId()));
+      exchanges.add(ShuffleInfo.of(start), query(start.executionId()));
     } else if (event instanceof FaroEvent.OpaqueShuffleStarted start) {
-      opaque.add(ShuffleStart.of(start), query(start.executionId()));
+      opaque.add(ShuffleInfo.of(start), query(start.executionId()));
     } else if (event instanceof FaroEvent.PipelinedShuffleStarted start) {
-      pipelined.add(ShuffleStart.of(start), query(start.executionId()));
+      pipelined.add(ShuffleInfo.of(start), query(start.executionId()));
     } else if (event instanceof FaroEvent.PartitionsMeasured measured) {
       ofShuffle(measured.shuffleId()).ifPresent(entry -> entry.sizes = measured.sizes());
     } else if (event instanceof FaroEvent.ColumnsMeasured measured) {

@@ -41,7 +41,7 @@ public final class Transport implements AutoCloseable {
 
   private record Connection(ManagedChannel channel, FlightClient client) {}
 
-  private final CallProof proof;
+  private final RequestAuthenticator proof;
   private final BufferAllocator allocator = new RootAllocator();
   private final EventLoopGroup eventLoops;
   private final ExecutorService workers;
@@ -49,7 +49,7 @@ public final class Transport implements AutoCloseable {
   private final List<FlightServer> servers = new ArrayList<>();
 
   public Transport(Secret secret) {
-    proof = new CallProof(secret);
+    proof = new RequestAuthenticator(secret);
     eventLoops =
         new NioEventLoopGroup(
             Math.min(MAX_EVENT_LOOPS, CORES), new DefaultThreadFactory("faro-flight-io", true));
@@ -74,7 +74,7 @@ public final class Transport implements AutoCloseable {
    *
    * @param port the first to try, as {@code spark.port.maxRetries} says, or 0 for any
    */
-  public synchronized int serve(String host, int port, SparkConf conf, Feed.Opener opener) {
+  public synchronized int serve(String host, int port, SparkConf conf, ResponseBody.Opener opener) {
     Tuple2<FlightServer, Object> started =
         Utils.startServiceOnPort(
             port,
@@ -89,10 +89,10 @@ public final class Transport implements AutoCloseable {
   }
 
   /** Starts a call, which fills its buffer in the background. */
-  public Download download(String host, int port, byte[] request, ReadTimeouts patience) {
+  public ResponseStream download(String host, int port, byte[] request, ReadTimeouts patience) {
     InetSocketAddress server = InetSocketAddress.createUnresolved(host, port);
     Connection connection = connections.computeIfAbsent(server, this::connect);
-    return new Download(
+    return new ResponseStream(
         connection.client.getStream(new Ticket(request), proof.forRequest(request)),
         host + ":" + port,
         patience,
@@ -115,13 +115,13 @@ public final class Transport implements AutoCloseable {
     eventLoops.shutdownGracefully(0, 1, TimeUnit.SECONDS).addListener(ended -> workers.shutdown());
   }
 
-  private FlightServer start(String host, int port, Feed.Opener opener) {
+  private FlightServer start(String host, int port, ResponseBody.Opener opener) {
     NoOpFlightProducer producer =
         new NoOpFlightProducer() {
           @Override
           public void getStream(CallContext context, Ticket ticket, ServerStreamListener call) {
-            CallProof.requireFor(ticket.getBytes(), context.peerIdentity());
-            new Reply(call, allocator).start(opener, ticket.getBytes());
+            RequestAuthenticator.requireFor(ticket.getBytes(), context.peerIdentity());
+            new ResponseSender(call, allocator).start(opener, ticket.getBytes());
           }
         };
     try {
@@ -130,7 +130,7 @@ public final class Transport implements AutoCloseable {
           .executor(workers)
           .setMaxHeaderListSize(MAX_HEADER_BYTES)
           .maxInboundMessageSize(MAX_REQUEST_BYTES)
-          .backpressureThreshold(Feed.CHUNK_BYTES)
+          .backpressureThreshold(ResponseBody.CHUNK_BYTES)
           .transportHint("netty.channelType", NioServerSocketChannel.class)
           .transportHint("netty.bossEventLoopGroup", eventLoops)
           .transportHint("netty.workerEventLoopGroup", eventLoops)
@@ -148,10 +148,10 @@ public final class Transport implements AutoCloseable {
                 new InetSocketAddress(server.getHostString(), server.getPort()))
             .usePlaintext()
             .eventLoopGroup(eventLoops)
-            .channelFactory(LargeFrames::newChannel)
+            .channelFactory(LargeHttp2Frames::newChannel)
             .directExecutor()
             .disableRetry()
-            .flowControlWindow(Download.WINDOW_BYTES)
+            .flowControlWindow(ResponseStream.WINDOW_BYTES)
             .build();
     return new Connection(channel, FlightGrpcUtils.createFlightClient(allocator, channel));
   }

@@ -42,9 +42,9 @@ final class AdviceView {
         <tr><td class="faro-number">%s<div class="faro-note">%s of all</div></td><td class="faro-number">%s</td>
         <td><strong>%s</strong></td><td>%s</td><td>%s</td></tr>
         """,
-        Figures.bytes(fallback.bytes()),
-        Figures.percent((double) fallback.bytes(), (double) allBytes),
-        Figures.count(fallback.count()),
+        NumberFormats.bytes(fallback.bytes()),
+        NumberFormats.percent((double) fallback.bytes(), (double) allBytes),
+        NumberFormats.count(fallback.count()),
         fallback.reason(),
         fallback.remedy(),
         Html.join(examples));
@@ -62,8 +62,8 @@ final class AdviceView {
                     Html.of(
                         "<span>%s</span><div><i class=\"faro-frames\" style=\"width:%s\"></i></div><span>%s</span>\n",
                         column.name(),
-                        Figures.percent((double) column.bytes(), most),
-                        Figures.bytes(column.bytes())));
+                        NumberFormats.percent((double) column.bytes(), most),
+                        NumberFormats.bytes(column.bytes())));
     return Html.of(
         """
         <h4>Columns that cost the most <span class="faro-choices">estimated; drop or narrow them before the exchange</span></h4>

@@ -31,10 +31,10 @@ final class ExchangeView {
         largestColumns(exchange),
         String.join(", ", exchange.columns()),
         backend(exchange),
-        Figures.count(exchange.maps(), "map"),
-        Figures.count(traffic.rows()),
-        Figures.bytes(traffic.bytes()),
-        Figures.saving(traffic.bytes(), exchange.bytesWithoutFaro()),
+        NumberFormats.count(exchange.maps(), "map"),
+        NumberFormats.count(traffic.rows()),
+        NumberFormats.bytes(traffic.bytes()),
+        NumberFormats.saving(traffic.bytes(), exchange.bytesWithoutFaro()),
         SizePlot.of(exchange.partitionSizes(), exchange.partitions()),
         time(exchange.time()),
         retries(exchange.faults()));
@@ -54,9 +54,9 @@ final class ExchangeView {
         links.toQuery(shuffle.query()),
         shuffle.partitioning(),
         backend(shuffle),
-        Figures.count(shuffle.maps(), "map"),
-        Figures.count(shuffle.traffic().rows()),
-        Figures.bytes(shuffle.traffic().bytes()),
+        NumberFormats.count(shuffle.maps(), "map"),
+        NumberFormats.count(shuffle.traffic().rows()),
+        NumberFormats.bytes(shuffle.traffic().bytes()),
         SizePlot.of(shuffle.partitionSizes(), shuffle.partitions()),
         retries(shuffle.faults()));
   }
@@ -75,10 +75,10 @@ final class ExchangeView {
         links.toQuery(shuffle.query()),
         shuffle.partitioning(),
         shuffle.sealed() ? ", sealed" : "",
-        Figures.count(shuffle.maps()),
-        Figures.count(shuffle.partitions()),
-        Figures.count(shuffle.traffic().rows()),
-        Figures.bytes(shuffle.traffic().bytes()));
+        NumberFormats.count(shuffle.maps()),
+        NumberFormats.count(shuffle.partitions()),
+        NumberFormats.count(shuffle.traffic().rows()),
+        NumberFormats.bytes(shuffle.traffic().bytes()));
   }
 
   private static String largestColumns(Report.Exchange exchange) {
@@ -87,7 +87,8 @@ final class ExchangeView {
             column ->
                 column.name()
                     + " "
-                    + Figures.percent((double) column.bytes(), (double) exchange.traffic().bytes()))
+                    + NumberFormats.percent(
+                        (double) column.bytes(), (double) exchange.traffic().bytes()))
         .reduce((larger, smaller) -> larger + ", " + smaller)
         .map(list -> ": " + list)
         .orElse("");
@@ -108,7 +109,7 @@ final class ExchangeView {
         ? Html.EMPTY
         : Html.of(
             "<div class=\"faro-note faro-line\">%s, %s</div>",
-            Figures.count(count, verb), Figures.bytes(bytes));
+            NumberFormats.count(count, verb), NumberFormats.bytes(bytes));
   }
 
   private static Html time(Report.Times time) {
@@ -136,7 +137,7 @@ final class ExchangeView {
                 phase ->
                     Html.of(
                         "<span class=\"faro-line\"><i class=\"faro-%s\"></i>%s %s</span> ",
-                        phase.style, phase.name, Figures.millis(phase.millis)));
+                        phase.style, phase.name, NumberFormats.millis(phase.millis)));
     return Html.of(
         "<div class=\"faro-time\">%s</div><div class=\"faro-legend faro-note\">%s</div>",
         Html.join(bar), Html.join(legend));
@@ -156,6 +157,7 @@ final class ExchangeView {
   private static Html fault(long count, String noun) {
     return count == 0
         ? Html.EMPTY
-        : Html.of("<div class=\"faro-warning faro-line\">%s</div>", Figures.count(count, noun));
+        : Html.of(
+            "<div class=\"faro-warning faro-line\">%s</div>", NumberFormats.count(count, noun));
   }
 }

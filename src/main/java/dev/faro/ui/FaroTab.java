@@ -23,7 +23,7 @@ final class FaroTab extends SparkUITab {
         new UiPage(tab) {
           @Override
           protected String html(String base, @Nullable String order) {
-            return ReportView.of(report.get(), new Links(base), Order.named(order)).markup();
+            return ReportView.of(report.get(), new Links(base), TableOrder.named(order)).markup();
           }
 
           @Override

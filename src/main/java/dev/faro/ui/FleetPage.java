@@ -1,7 +1,7 @@
 package dev.faro.ui;
 
+import dev.faro.report.ByteComparison;
 import dev.faro.report.Fleet;
-import dev.faro.report.Saving;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -34,10 +34,10 @@ public final class FleetPage {
         ? Html.EMPTY
         : Html.of(
             "<div class=\"faro-cards\">%s</div>",
-            Headline.of(totals.shuffleBytes(), totals.shuffleBytesWithoutFaro(), 0));
+            SavingsCard.of(totals.shuffleBytes(), totals.shuffleBytesWithoutFaro(), 0));
   }
 
-  private static Html chart(Map<String, Saving> days) {
+  private static Html chart(Map<String, ByteComparison> days) {
     if (days.isEmpty()) {
       return Html.EMPTY;
     }
@@ -56,9 +56,10 @@ public final class FleetPage {
                 <span>%s</span><div><i class="faro-frames" style="width:%s"></i><i class="faro-rows" style="width:%s"></i></div><span>%s</span>
                 """,
                         day.getKey(),
-                        Figures.percent((double) day.getValue().shuffleBytes(), most),
-                        Figures.percent((double) day.getValue().shuffleBytesWithoutFaro(), most),
-                        Figures.saving(
+                        NumberFormats.percent((double) day.getValue().shuffleBytes(), most),
+                        NumberFormats.percent(
+                            (double) day.getValue().shuffleBytesWithoutFaro(), most),
+                        NumberFormats.saving(
                             day.getValue().shuffleBytes(),
                             day.getValue().shuffleBytesWithoutFaro())));
     return Html.of(

@@ -43,32 +43,32 @@ record FleetSection(String title, int numbers, List<String> header, List<List<St
       lines.add(
           "%s with Faro shuffled %s. Spark's sort shuffle would have stored an estimated %s."
               .formatted(
-                  Figures.count(totals.applications(), "application"),
-                  Figures.bytes(totals.shuffleBytes()),
-                  Figures.bytes(totals.shuffleBytesWithoutFaro())));
+                  NumberFormats.count(totals.applications(), "application"),
+                  NumberFormats.bytes(totals.shuffleBytes()),
+                  NumberFormats.bytes(totals.shuffleBytesWithoutFaro())));
     }
     if (totals.unestimatedBytes() > 0) {
-      lines.add(Headline.caveat(totals.unestimatedBytes()));
+      lines.add(SavingsCard.caveat(totals.unestimatedBytes()));
     }
     if (others.applications() > 0) {
       lines.add(
           "%s without Faro shuffled %s, of which Faro could carry %s as columns (%s)."
               .formatted(
-                  Figures.count(others.applications(), "application"),
-                  Figures.bytes(others.shuffleBytes()),
-                  Figures.bytes(others.sparkExchangeBytes()),
-                  Figures.percent(
+                  NumberFormats.count(others.applications(), "application"),
+                  NumberFormats.bytes(others.shuffleBytes()),
+                  NumberFormats.bytes(others.sparkExchangeBytes()),
+                  NumberFormats.percent(
                       (double) others.sparkExchangeBytes(), (double) others.shuffleBytes())));
     }
     if (totals.unreadEvents() > 0) {
       lines.add(
           "This leaves out %s that a later Faro wrote. Run that Faro's report."
-              .formatted(Figures.count(totals.unreadEvents(), "event")));
+              .formatted(NumberFormats.count(totals.unreadEvents(), "event")));
     }
     if (!fleet.skipped().isEmpty()) {
       lines.add(
           "%s could not be read; see the last table."
-              .formatted(Figures.count(fleet.skipped().size(), "log")));
+              .formatted(NumberFormats.count(fleet.skipped().size(), "log")));
     }
     return lines;
   }
@@ -82,9 +82,9 @@ record FleetSection(String title, int numbers, List<String> header, List<List<St
             .map(
                 day ->
                     List.of(
-                        Figures.bytes(day.getValue().shuffleBytes()),
-                        Figures.bytes(day.getValue().shuffleBytesWithoutFaro()),
-                        Figures.saving(
+                        NumberFormats.bytes(day.getValue().shuffleBytes()),
+                        NumberFormats.bytes(day.getValue().shuffleBytesWithoutFaro()),
+                        NumberFormats.saving(
                             day.getValue().shuffleBytes(),
                             day.getValue().shuffleBytesWithoutFaro()),
                         day.getKey()))
@@ -103,9 +103,11 @@ record FleetSection(String title, int numbers, List<String> header, List<List<St
     Report.Totals totals = application.totals();
     boolean estimated = totals.unestimatedBytes() == 0;
     return List.of(
-        Figures.bytes(totals.shuffleBytes()),
-        estimated ? Figures.bytes(totals.shuffleBytesWithoutFaro()) : "no estimate",
-        estimated ? Figures.saving(totals.shuffleBytes(), totals.shuffleBytesWithoutFaro()) : "",
+        NumberFormats.bytes(totals.shuffleBytes()),
+        estimated ? NumberFormats.bytes(totals.shuffleBytesWithoutFaro()) : "no estimate",
+        estimated
+            ? NumberFormats.saving(totals.shuffleBytes(), totals.shuffleBytesWithoutFaro())
+            : "",
         BuildText.brief(application.build()),
         label(application));
   }
@@ -119,7 +121,7 @@ record FleetSection(String title, int numbers, List<String> header, List<List<St
             .map(
                 each ->
                     List.of(
-                        Figures.count(each.applications()),
+                        NumberFormats.count(each.applications()),
                         dayOf(each.firstStarted()),
                         dayOf(each.lastStarted()),
                         BuildText.full(each.build())))
@@ -139,8 +141,8 @@ record FleetSection(String title, int numbers, List<String> header, List<List<St
             .map(
                 each ->
                     List.of(
-                        Figures.bytes(each.bytes()),
-                        Figures.count(each.count()),
+                        NumberFormats.bytes(each.bytes()),
+                        NumberFormats.count(each.count()),
                         each.reason() + ". " + each.remedy()))
             .toList());
   }
@@ -157,9 +159,9 @@ record FleetSection(String title, int numbers, List<String> header, List<List<St
                 each -> {
                   Report.Faults faults = each.totals().faults();
                   return List.of(
-                      Figures.count(faults.stageReruns()),
-                      Figures.count(faults.fetchFailures()),
-                      Figures.count(faults.failedMapTasks()),
+                      NumberFormats.count(faults.stageReruns()),
+                      NumberFormats.count(faults.fetchFailures()),
+                      NumberFormats.count(faults.failedMapTasks()),
                       label(each));
                 })
             .toList());
@@ -175,9 +177,9 @@ record FleetSection(String title, int numbers, List<String> header, List<List<St
                 each -> {
                   Report.Totals totals = each.totals();
                   return List.of(
-                      Figures.bytes(totals.shuffleBytes()),
-                      Figures.bytes(totals.sparkExchangeBytes()),
-                      Figures.percent(
+                      NumberFormats.bytes(totals.shuffleBytes()),
+                      NumberFormats.bytes(totals.sparkExchangeBytes()),
+                      NumberFormats.percent(
                           (double) totals.sparkExchangeBytes(), (double) totals.shuffleBytes()),
                       label(each));
                 })

@@ -25,7 +25,7 @@ public final class FleetText {
       if (section.rows().size() > MAX_ROWS) {
         lines.add(
             "  and %s more, which the HTML and the JSON list"
-                .formatted(Figures.count(section.rows().size() - MAX_ROWS)));
+                .formatted(NumberFormats.count(section.rows().size() - MAX_ROWS)));
       }
     }
     return lines.stream().map(line -> Text.inert(line) + "\n").collect(Collectors.joining());

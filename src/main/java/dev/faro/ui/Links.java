@@ -13,7 +13,7 @@ record Links(String base) {
             base, query.id(), query.id(), query.description());
   }
 
-  Html toOrder(Order order) {
+  Html toOrder(TableOrder order) {
     return Html.of("<a href=\"%s/faro/?order=%s\">%s</a>", base, order.label(), order.label());
   }
 

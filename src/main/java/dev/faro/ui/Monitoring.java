@@ -6,7 +6,7 @@ import com.codahale.metrics.Gauge;
 import com.codahale.metrics.MetricRegistry;
 import dev.faro.report.Report;
 import dev.faro.report.ReportListener;
-import dev.faro.report.ShuffleSurvey;
+import dev.faro.report.ShuffleSizeListener;
 import dev.faro.shim.NamedSource;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +47,7 @@ public final class Monitoring {
     listener.noteSettings(List.of(spark.conf().getAll()));
     // A queue of their own, so that they and the application's listeners do not delay each other.
     spark.listenerBus().addToQueue(listener, NAME);
-    spark.listenerBus().addToQueue(new ShuffleSurvey(spark, listener), NAME);
+    spark.listenerBus().addToQueue(new ShuffleSizeListener(spark, listener), NAME);
 
     MetricRegistry registry = new MetricRegistry();
     GAUGES.forEach(

@@ -11,7 +11,7 @@ final class ReportView {
 
   private ReportView() {}
 
-  static Html of(Report report, Links links, Order order) {
+  static Html of(Report report, Links links, TableOrder order) {
     return Html.of(
         "%s<div id=\"faro\">%s%s%s%s%s%s%s</div>",
         Style.SHEET,
@@ -34,7 +34,7 @@ final class ReportView {
             <p class="alert alert-warning">This page leaves out %s that a later Faro wrote.
             Give the History Server that Faro's jar.</p>
             """,
-            Figures.count(events, "event"));
+            NumberFormats.count(events, "event"));
   }
 
   private static Html headline(Report.Totals totals) {
@@ -57,24 +57,24 @@ final class ReportView {
           </div>
         </div>
         """,
-        Headline.of(
+        SavingsCard.of(
             totals.shuffleBytes(), totals.shuffleBytesWithoutFaro(), totals.unestimatedBytes()),
-        Figures.count(totals.carried()),
-        Figures.count(totals.carried() + totals.leftToSpark()),
-        Figures.count(traffic.rows(), "row"),
-        Figures.count(traffic.frames(), "frame"),
-        Figures.count(faults.stageReruns(), "rerun"),
-        Figures.count(faults.fetchFailures(), "fetch failure"),
-        Figures.count(faults.failedMapTasks(), "failed map task"));
+        NumberFormats.count(totals.carried()),
+        NumberFormats.count(totals.carried() + totals.leftToSpark()),
+        NumberFormats.count(traffic.rows(), "row"),
+        NumberFormats.count(traffic.frames(), "frame"),
+        NumberFormats.count(faults.stageReruns(), "rerun"),
+        NumberFormats.count(faults.fetchFailures(), "fetch failure"),
+        NumberFormats.count(faults.failedMapTasks(), "failed map task"));
   }
 
-  private static Html exchanges(Report report, Links links, Order order) {
+  private static Html exchanges(Report report, Links links, TableOrder order) {
     if (report.exchanges().isEmpty()) {
       return Html.of(
           "<p>Faro has carried no exchange. SQL joins, aggregates, sorts and repartitions appear here as they run.</p>");
     }
     Stream<Html> orders =
-        Stream.of(Order.values())
+        Stream.of(TableOrder.values())
             .map(
                 other ->
                     other == order
@@ -92,8 +92,8 @@ final class ReportView {
           <tbody>%s</tbody>
         </table>
         """,
-        Figures.count(Math.min(MAX_ROWS, report.exchanges().size())),
-        Figures.count(report.totals().carried()),
+        NumberFormats.count(Math.min(MAX_ROWS, report.exchanges().size())),
+        NumberFormats.count(report.totals().carried()),
         Html.join(orders),
         links.toJson(),
         Html.join(
@@ -103,7 +103,7 @@ final class ReportView {
                 .map(row -> ExchangeView.of(row, links))));
   }
 
-  private static Html opaqueShuffles(Report report, Links links, Order order) {
+  private static Html opaqueShuffles(Report report, Links links, TableOrder order) {
     Report.Group total = report.totals().opaque();
     if (total.shuffles() == 0) {
       return Html.EMPTY;
@@ -120,9 +120,9 @@ final class ReportView {
           <tbody>%s</tbody>
         </table>
         """,
-        Figures.count(Math.min(MAX_ROWS, report.opaqueShuffles().size())),
-        Figures.count(total.shuffles()),
-        Figures.bytes(total.traffic().bytes()),
+        NumberFormats.count(Math.min(MAX_ROWS, report.opaqueShuffles().size())),
+        NumberFormats.count(total.shuffles()),
+        NumberFormats.bytes(total.traffic().bytes()),
         Html.join(
             order
                 .sort(report.opaqueShuffles())
@@ -130,7 +130,7 @@ final class ReportView {
                 .map(row -> ExchangeView.ofOpaque(row, links))));
   }
 
-  private static Html pipelinedShuffles(Report report, Links links, Order order) {
+  private static Html pipelinedShuffles(Report report, Links links, TableOrder order) {
     Report.Group total = report.totals().pipelined();
     if (total.shuffles() == 0) {
       return Html.EMPTY;
@@ -146,9 +146,9 @@ final class ReportView {
         <tbody>%s</tbody>
         </table>
         """,
-        Figures.count(Math.min(MAX_ROWS, report.pipelinedShuffles().size())),
-        Figures.count(total.shuffles()),
-        Figures.bytes(total.traffic().bytes()),
+        NumberFormats.count(Math.min(MAX_ROWS, report.pipelinedShuffles().size())),
+        NumberFormats.count(total.shuffles()),
+        NumberFormats.bytes(total.traffic().bytes()),
         Html.join(
             order
                 .sort(report.pipelinedShuffles())

@@ -31,7 +31,7 @@ final class SizePlot {
             ? Html.of(
                 "<div class=\"faro-warning faro-line\">Skewed: partition %s has %s</div>",
                 sizes.largestPartition(),
-                lone ? "every row" : Figures.times(sizes.skew()) + " the median")
+                lone ? "every row" : NumberFormats.times(sizes.skew()) + " the median")
             : Html.EMPTY;
     return Html.of(
         """
@@ -43,9 +43,9 @@ final class SizePlot {
         HEIGHT,
         path(sizes, skewed.negate()),
         path(sizes, skewed),
-        Figures.count(partitions, "partition"),
-        Figures.bytes(sizes.median()),
-        Figures.bytes(sizes.largest()),
+        NumberFormats.count(partitions, "partition"),
+        NumberFormats.bytes(sizes.median()),
+        NumberFormats.bytes(sizes.largest()),
         verdict);
   }
 

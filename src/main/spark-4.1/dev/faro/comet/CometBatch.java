@@ -2,7 +2,7 @@ package dev.faro.comet;
 
 import dev.faro.column.Column;
 import dev.faro.column.ColumnSource;
-import dev.faro.encoding.arrow.Picks;
+import dev.faro.encoding.arrow.RowSelection;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -14,13 +14,14 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** One of Comet's batches, for an exchange. It stays Comet's to release. */
 final class CometBatch extends ColumnarBatch implements ColumnSource {
-  private final List<OffHeapVector> vectors = new ArrayList<>();
+  private final List<CometVectorCopier> vectors = new ArrayList<>();
 
   private CometBatch(ColumnVector[] columns, int rows, Schema expected) {
     super(columns, rows);
     for (int i = 0; i < columns.length; i++) {
       CometVector column = (CometVector) columns[i];
-      vectors.add(new OffHeapVector(column.getValueVector(), expected.getFields().get(i), column));
+      vectors.add(
+          new CometVectorCopier(column.getValueVector(), expected.getFields().get(i), column));
     }
   }
 
@@ -38,7 +39,7 @@ final class CometBatch extends ColumnarBatch implements ColumnSource {
   @Override
   public void appendTo(List<Column> targets, int from, int count) {
     for (int i = 0; i < targets.size(); i++) {
-      vectors.get(i).appendTo(targets.get(i), Picks.range(from, count));
+      vectors.get(i).appendTo(targets.get(i), RowSelection.range(from, count));
     }
   }
 }

@@ -23,10 +23,11 @@ public final class CometBridge extends AbstractFunction1<SparkSessionExtensions,
     extensions.injectQueryStagePrepRule(session -> convert(session, warnings, true));
     extensions.injectColumnar(
         session ->
-            Rules.aroundTransitions(convert(session, warnings, false), new PlaceCrossings()));
+            Rules.aroundTransitions(
+                convert(session, warnings, false), new InsertCometTransitions()));
     // Comet adds its rules once, however often it is asked.
     new CometSparkSessionExtensions().apply(extensions);
-    extensions.injectQueryStagePrepRule(session -> new KeepUnlinked());
+    extensions.injectQueryStagePrepRule(session -> new RemoveInheritedLogicalLinks());
     return BoxedUnit.UNIT;
   }
 
@@ -34,7 +35,7 @@ public final class CometBridge extends AbstractFunction1<SparkSessionExtensions,
       SparkSession session, Warnings warnings, boolean preparesStages) {
     return Rules.inTurn(
         new ReplaceExchanges(session.sparkContext(), warnings),
-        new ConvertConsumers(
+        new ConvertToCometOperators(
             new CometRule(session, preparesStages), session.sparkContext().conf()));
   }
 }

@@ -31,7 +31,7 @@ public final class FaroPipelinedShuffleManager extends StreamingShuffleManager {
   private static final Logger LOG = LoggerFactory.getLogger(FaroPipelinedShuffleManager.class);
 
   private final SparkConf conf;
-  private final LaneHub hub = new LaneHub();
+  private final PipelinedExecutor hub = new PipelinedExecutor();
   private final Secret secret = Secret.random();
   private final AtomicBoolean warned = new AtomicBoolean();
 
@@ -64,7 +64,7 @@ public final class FaroPipelinedShuffleManager extends StreamingShuffleManager {
     return new PipelinedHandle(
         shuffleId,
         dependency.partitioner(),
-        Layouts.of(dependency.serializer()),
+        RecordLayouts.of(dependency.serializer()),
         settings,
         sealed,
         secret.export());
@@ -77,7 +77,7 @@ public final class FaroPipelinedShuffleManager extends StreamingShuffleManager {
       return super.getWriter(handle, mapId, task, metrics);
     }
     requireFirstAttempt(shuffle, task);
-    return new Producer<>(shuffle, mapId, hub, task, metrics);
+    return new PipelinedWriter<>(shuffle, mapId, hub, task, metrics);
   }
 
   @Override
@@ -97,7 +97,7 @@ public final class FaroPipelinedShuffleManager extends StreamingShuffleManager {
       throw new IllegalArgumentException(
           "A task of a pipelined shuffle reads one partition, from every map");
     }
-    return () -> Consumer.open(shuffle, startPartition, hub, task, metrics);
+    return () -> PipelinedReader.open(shuffle, startPartition, hub, task, metrics);
   }
 
   @Override

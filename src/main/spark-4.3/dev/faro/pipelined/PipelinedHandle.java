@@ -16,7 +16,7 @@ final class PipelinedHandle extends ShuffleHandle {
   private static final long serialVersionUID = 1L;
 
   final Partitioner partitioner;
-  final Layout layout;
+  final RecordLayout layout;
   final Encoding encoding;
   final Compression compression;
   final long maxBytesInFlight;
@@ -26,7 +26,7 @@ final class PipelinedHandle extends ShuffleHandle {
   PipelinedHandle(
       int shuffleId,
       Partitioner partitioner,
-      Layout layout,
+      RecordLayout layout,
       Setting.Source settings,
       boolean sealed,
       String secret) {

@@ -13,7 +13,7 @@ import scala.Product2;
 import scala.Tuple2;
 
 /** The rows of an exchange whose schema is known. As in Spark, their keys do not travel. */
-record SchemaLayout(StructType schema, @Nullable SQLMetric dataSize) implements Layout {
+record SchemaLayout(StructType schema, @Nullable SQLMetric dataSize) implements RecordLayout {
   @Override
   public List<DataType> types() {
     return Arrays.stream(schema.fields()).map(StructField::dataType).toList();

@@ -18,7 +18,7 @@ import scala.Tuple2;
 import scala.reflect.ClassTag;
 
 /** Records that are not rows, each as the bytes that the dependency's own serializer gives. */
-record SerializedLayout(Serializer serializer) implements Layout {
+record SerializedLayout(Serializer serializer) implements RecordLayout {
   private static final ClassTag<Object> ANY = Scala.tag(Object.class);
 
   @Override

@@ -58,9 +58,10 @@ class TransportTest {
 
   @Test
   void aReplyComesWholeAndInOrder() throws Exception {
-    try (Download reply = client.download(HOST, serve(40, true), REQUEST, PATIENT)) {
+    try (ResponseStream reply = client.download(HOST, serve(40, true), REQUEST, PATIENT)) {
       for (int chunk = 0; chunk < 40; chunk++) {
-        assertThat(ByteBuffer.wrap(reply.readNBytes(Feed.CHUNK_BYTES)).getInt()).isEqualTo(chunk);
+        assertThat(ByteBuffer.wrap(reply.readNBytes(ResponseBody.CHUNK_BYTES)).getInt())
+            .isEqualTo(chunk);
       }
       assertThat(reply.read()).isEqualTo(-1);
     }
@@ -69,8 +70,8 @@ class TransportTest {
 
   @Test
   void readingAllThatHasComeDoesNotWaitForMore() throws Exception {
-    try (Download reply = client.download(HOST, serve(1, false), REQUEST, PATIENT)) {
-      assertThat(reply.readNBytes(Feed.CHUNK_BYTES)).hasSize(Feed.CHUNK_BYTES);
+    try (ResponseStream reply = client.download(HOST, serve(1, false), REQUEST, PATIENT)) {
+      assertThat(reply.readNBytes(ResponseBody.CHUNK_BYTES)).hasSize(ResponseBody.CHUNK_BYTES);
       assertThat(reply.read(new byte[0])).isZero();
     }
   }
@@ -79,8 +80,8 @@ class TransportTest {
   void aReaderThatIsInterruptedAsItsCallEndsLeavesNothing() throws Exception {
     int port = serve(1, false);
     for (int call = 0; call < 300; call++) {
-      Download reply = client.download(HOST, port, REQUEST, PATIENT);
-      reply.skipNBytes(Feed.CHUNK_BYTES);
+      ResponseStream reply = client.download(HOST, port, REQUEST, PATIENT);
+      reply.skipNBytes(ResponseBody.CHUNK_BYTES);
       FutureTask<Integer> read = new FutureTask<>(reply::read);
       Thread reader = new Thread(read);
       reader.start();
@@ -97,11 +98,11 @@ class TransportTest {
   @Test
   void aSlowReaderHoldsTheServerBack() throws Exception {
     // The client's buffer, and two chunks in the server's.
-    int mostAhead = Download.MAX_BUFFERED_BYTES / Feed.CHUNK_BYTES + 2;
-    try (Download reply = client.download(HOST, serve(10_000, true), REQUEST, PATIENT)) {
+    int mostAhead = ResponseStream.MAX_BUFFERED_BYTES / ResponseBody.CHUNK_BYTES + 2;
+    try (ResponseStream reply = client.download(HOST, serve(10_000, true), REQUEST, PATIENT)) {
       Wait.until("the call to prefetch", () -> sent.get() >= 5);
       for (int read = 1; read <= 200; read++) {
-        reply.skipNBytes(Feed.CHUNK_BYTES);
+        reply.skipNBytes(ResponseBody.CHUNK_BYTES);
         assertThat(sent.get() - read).isLessThanOrEqualTo(mostAhead);
       }
     }
@@ -111,9 +112,9 @@ class TransportTest {
   @Test
   void aCallThatIsNotReadDelaysNoOtherOnItsConnection() throws Exception {
     int port = serve(100, true);
-    try (Download idle = client.download(HOST, port, REQUEST, PATIENT);
-        Download busy = client.download(HOST, port, REQUEST, PATIENT)) {
-      assertThat(busy.readAllBytes()).hasSize(100 * Feed.CHUNK_BYTES);
+    try (ResponseStream idle = client.download(HOST, port, REQUEST, PATIENT);
+        ResponseStream busy = client.download(HOST, port, REQUEST, PATIENT)) {
+      assertThat(busy.readAllBytes()).hasSize(100 * ResponseBody.CHUNK_BYTES);
       assertThat(idle.read()).isZero();
       assertThat(Transports.openConnections(client)).isOne();
     }
@@ -122,8 +123,8 @@ class TransportTest {
   @Test
   void refusesEveryCallWithoutTheSecret() throws Exception {
     Location location = Location.forGrpcInsecure(HOST, serve(1, true));
-    CallOption wrong = new CallProof(Secret.random()).forRequest(REQUEST);
-    CallOption overheard = new CallProof(secret).forRequest(new byte[] {9});
+    CallOption wrong = new RequestAuthenticator(Secret.random()).forRequest(REQUEST);
+    CallOption overheard = new RequestAuthenticator(secret).forRequest(new byte[] {9});
     try (RootAllocator allocator = new RootAllocator();
         FlightClient stranger = FlightClient.builder(allocator, location).build()) {
       assertRefused(() -> stranger.getStream(new Ticket(REQUEST)).next());
@@ -137,8 +138,8 @@ class TransportTest {
 
   @Test
   void aServerThatDiesInAReplyIsAnErrorAndNoEnd() throws Exception {
-    try (Download reply = client.download(HOST, serve(1, false), REQUEST, PATIENT)) {
-      reply.skipNBytes(Feed.CHUNK_BYTES);
+    try (ResponseStream reply = client.download(HOST, serve(1, false), REQUEST, PATIENT)) {
+      reply.skipNBytes(ResponseBody.CHUNK_BYTES);
       server.close();
       assertThatThrownBy(reply::read).isInstanceOf(IOException.class).hasMessageContaining(HOST);
       assertThatThrownBy(reply::read).isInstanceOf(IOException.class);
@@ -151,7 +152,7 @@ class TransportTest {
     ReadTimeouts brief = new ReadTimeouts(Duration.ofMillis(200), () -> false);
     // It takes the connection and never speaks, as a paused process does.
     try (ServerSocket mute = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-        Download reply = client.download(HOST, mute.getLocalPort(), REQUEST, brief)) {
+        ResponseStream reply = client.download(HOST, mute.getLocalPort(), REQUEST, brief)) {
       assertThatThrownBy(reply::read).hasMessageContaining("sent nothing for 200 ms");
     }
   }
@@ -160,7 +161,7 @@ class TransportTest {
   void aKilledTaskStopsWaiting() throws Exception {
     AtomicBoolean killed = new AtomicBoolean();
     ReadTimeouts endless = new ReadTimeouts(Duration.ofDays(1), killed::get);
-    try (Download reply = client.download(HOST, serve(0, false), REQUEST, endless)) {
+    try (ResponseStream reply = client.download(HOST, serve(0, false), REQUEST, endless)) {
       Future<Integer> read = Wait.inBackground(reply::read);
       Wait.until("the call to arrive", () -> opened.get() == 1);
       killed.set(true);
@@ -179,7 +180,7 @@ class TransportTest {
             (request, wake) -> {
               throw new IOException("the disk is gone");
             });
-    try (Download reply = client.download(HOST, port, REQUEST, PATIENT)) {
+    try (ResponseStream reply = client.download(HOST, port, REQUEST, PATIENT)) {
       assertThatThrownBy(reply::read).hasMessageContaining("the disk is gone");
     }
   }
@@ -210,7 +211,7 @@ class TransportTest {
         new SparkConf(),
         (request, wake) -> {
           opened.incrementAndGet();
-          return new Feed() {
+          return new ResponseBody() {
             private int next;
 
             @Override

@@ -159,7 +159,7 @@ class ReportListenerTest {
   }
 
   private String page() {
-    return ReportView.of(listener.report(), new Links(""), Order.NEWEST).markup();
+    return ReportView.of(listener.report(), new Links(""), TableOrder.NEWEST).markup();
   }
 
   private static FaroEvent started(int version, int id) {

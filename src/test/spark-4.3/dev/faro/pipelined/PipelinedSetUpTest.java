@@ -107,8 +107,8 @@ class PipelinedSetUpTest {
   /** What a producer would hand to the transport. */
   private static List<String> framesOf(PipelinedHandle shuffle) {
     List<String> frames = new CopyOnWriteArrayList<>();
-    Batcher.Output output =
-        new Batcher.Output() {
+    FrameBatcher.Output output =
+        new FrameBatcher.Output() {
           @Override
           public void accept(int partition, ByteBuffer frame, int rows) {
             frames.add(ISO_8859_1.decode(frame).toString());
@@ -117,8 +117,8 @@ class PipelinedSetUpTest {
           @Override
           public void fail(Throwable cause) {}
         };
-    try (LaneHub hub = new LaneHub();
-        Batcher batcher = new Batcher(shuffle, 0, 0, hub.timer, output)) {
+    try (PipelinedExecutor hub = new PipelinedExecutor();
+        FrameBatcher batcher = new FrameBatcher(shuffle, 0, 0, hub.timer, output)) {
       batcher.add(0, shuffle.layout.newPacker().apply(new Tuple2<>(0, SECRET)));
     }
     return frames;

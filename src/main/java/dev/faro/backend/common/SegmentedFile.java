@@ -16,13 +16,13 @@ import java.nio.file.Files;
 public final class SegmentedFile implements AutoCloseable {
   private static final int BUFFER_BYTES = 64 << 10;
 
-  private final Segments segments;
+  private final SegmentIndex segments;
   private final File appended;
   private final OutputStream file;
   private final OutputStream out;
 
   public SegmentedFile(File appended, int partitions) throws IOException {
-    this.segments = new Segments(partitions);
+    this.segments = new SegmentIndex(partitions);
     this.appended = appended;
     this.file = new FileOutputStream(appended);
     this.out = new BufferedOutputStream(file, BUFFER_BYTES);

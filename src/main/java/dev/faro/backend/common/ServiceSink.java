@@ -20,8 +20,8 @@ public final class ServiceSink implements FrameSink {
   private final ClientThreads threads;
   private final TaskContext task;
 
-  private Bundle filling;
-  private Bundle spare;
+  private PushBuffer filling;
+  private PushBuffer spare;
   private Future<?> running = CompletableFuture.completedFuture(true);
   private long blockedNanos;
   private long bytesInFlight;
@@ -31,8 +31,8 @@ public final class ServiceSink implements FrameSink {
     this.pusher = pusher;
     this.threads = threads;
     this.task = task;
-    this.filling = new Bundle(bundleBytes);
-    this.spare = new Bundle(bundleBytes);
+    this.filling = new PushBuffer(bundleBytes);
+    this.spare = new PushBuffer(bundleBytes);
   }
 
   @Override
@@ -94,7 +94,7 @@ public final class ServiceSink implements FrameSink {
 
   private void handOver() throws IOException {
     if (!filling.isEmpty()) {
-      Bundle full = filling;
+      PushBuffer full = filling;
       start(() -> full.emptyInto(pusher));
       filling = spare;
       spare = full;

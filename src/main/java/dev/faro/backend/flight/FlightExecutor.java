@@ -19,14 +19,14 @@ import org.jspecify.annotations.Nullable;
 /** Starts the server for the first map task, and connects to others as reduce tasks need them. */
 final class FlightExecutor implements BackendExecutor {
   private final SparkEnv env;
-  private final OutputFiles files;
+  private final MapOutputFiles files;
   private @Nullable Transport transport;
   private int port;
   private boolean closed;
 
   FlightExecutor(SparkEnv env) {
     this.env = env;
-    this.files = new OutputFiles(PartitionedFile.resolver(env));
+    this.files = new MapOutputFiles(PartitionedFile.resolver(env));
   }
 
   @Override
@@ -34,7 +34,8 @@ final class FlightExecutor implements BackendExecutor {
       Generation generation, MapAttempt attempt, long maxBytesInFlight, TaskContext task)
       throws IOException {
     int shuffleId = generation.shuffleId();
-    Reference reference = new Reference(serve(generation), files.issueTicket(shuffleId));
+    OutputReference reference =
+        new OutputReference(serve(generation), files.issueTicket(shuffleId));
     PartitionedFile file = new PartitionedFile(env, generation, attempt, task);
     return new FlightSink(file, files.of(shuffleId, attempt.id()), reference);
   }
@@ -58,7 +59,11 @@ final class FlightExecutor implements BackendExecutor {
       int first = Settings.FLIGHT_PORT.from(env.conf());
       port =
           transport(generation)
-              .serve(host, first, env.conf(), (request, wake) -> files.open(Fetch.parse(request)));
+              .serve(
+                  host,
+                  first,
+                  env.conf(),
+                  (request, wake) -> files.open(FetchRequest.parse(request)));
     }
     return port;
   }

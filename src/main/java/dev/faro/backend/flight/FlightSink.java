@@ -12,7 +12,8 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /** Commits a map's frames by giving their file the name that the server looks for. */
-record FlightSink(PartitionedFile file, Path output, Reference reference) implements FrameSink {
+record FlightSink(PartitionedFile file, Path output, OutputReference reference)
+    implements FrameSink {
   @Override
   public void write(int partition, ByteBuffer frame) throws IOException {
     file.write(partition, frame);
@@ -21,7 +22,7 @@ record FlightSink(PartitionedFile file, Path output, Reference reference) implem
   @Override
   public void drain() throws IOException {
     file.finish();
-    Footer.append(file.ordered().toPath(), file.partitionLengths());
+    IndexFooter.append(file.ordered().toPath(), file.partitionLengths());
   }
 
   @Override

@@ -4,9 +4,9 @@ import dev.faro.spi.Block;
 import dev.faro.spi.FrameSource;
 import dev.faro.spi.LostOutputException;
 import dev.faro.spi.ReadRequest;
-import dev.faro.transport.Download;
-import dev.faro.transport.Feed;
 import dev.faro.transport.ReadTimeouts;
+import dev.faro.transport.ResponseBody;
+import dev.faro.transport.ResponseStream;
 import dev.faro.transport.Transport;
 import java.io.IOException;
 import java.io.InputStream;
@@ -34,7 +34,7 @@ final class FlightSource implements FrameSource {
 
   private final ReadRequest request;
   private final String executorId;
-  private final OutputFiles files;
+  private final MapOutputFiles files;
   private final Supplier<Transport> transport;
   private final ReadTimeouts patience;
   private final Deque<List<Block>> waiting;
@@ -44,7 +44,7 @@ final class FlightSource implements FrameSource {
   private boolean closed;
 
   FlightSource(
-      ReadRequest request, SparkEnv env, OutputFiles files, Supplier<Transport> transport) {
+      ReadRequest request, SparkEnv env, MapOutputFiles files, Supplier<Transport> transport) {
     SparkConf conf = env.conf();
     this.request = request;
     this.executorId = env.executorId();
@@ -95,7 +95,7 @@ final class FlightSource implements FrameSource {
 
   private Stream start(List<Block> blocks) throws LostOutputException {
     Block first = blocks.get(0);
-    Fetch fetch = Fetch.of(blocks);
+    FetchRequest fetch = FetchRequest.of(blocks);
     try {
       InputStream bytes =
           isHere(blocks)
@@ -104,7 +104,7 @@ final class FlightSource implements FrameSource {
                   .get()
                   .download(
                       first.location().host(),
-                      Reference.of(first).port(),
+                      OutputReference.of(first).port(),
                       fetch.toBytes(),
                       patience);
       return new Stream(blocks, bytes, heldBytes(blocks));
@@ -130,7 +130,7 @@ final class FlightSource implements FrameSource {
     long estimate = blocks.stream().mapToLong(Block::estimatedBytes).sum();
     return isHere(blocks)
         ? 0
-        : Math.min(Download.MAX_BUFFERED_BYTES, Math.max(Feed.CHUNK_BYTES, estimate));
+        : Math.min(ResponseStream.MAX_BUFFERED_BYTES, Math.max(ResponseBody.CHUNK_BYTES, estimate));
   }
 
   private boolean isHere(List<Block> blocks) {

@@ -23,20 +23,20 @@ final class Lease {
       "A Spark application has shuffle data beside this lease.\n".getBytes(UTF_8);
 
   private final ObjectStore store;
-  private final Keys keys;
+  private final ObjectPaths keys;
   private final Duration timeout;
   private final Semaphore writing = new Semaphore(1);
   private boolean ended;
   private volatile long renewedNanos = System.nanoTime() - FRESH.toNanos();
 
-  Lease(ObjectStore store, Keys keys, Duration timeout) {
+  Lease(ObjectStore store, ObjectPaths keys, Duration timeout) {
     this.store = store;
     this.keys = keys;
     this.timeout = timeout;
   }
 
   /** How often an application renews its lease. Those that sweep rely on it. */
-  static Duration interval(Keys application) {
+  static Duration interval(ObjectPaths application) {
     return Collections.min(List.of(MAX_INTERVAL, application.leaseTime().dividedBy(10)));
   }
 

@@ -18,7 +18,7 @@ record MapObject(MapAttempt attempt, long length) {
     return of(new Block(status.location(), new MapAttempt(mapIndex, status.mapId()), 0, 0));
   }
 
-  StoredObject in(Generation generation, Keys keys) {
+  StoredObject in(Generation generation, ObjectPaths keys) {
     return new StoredObject(
         generation.id(), keys.map(generation.id(), attempt), length, generation.partitions());
   }

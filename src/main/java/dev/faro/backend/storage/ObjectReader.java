@@ -92,12 +92,12 @@ final class ObjectReader {
   private record Page(StoredObject object, long start, int length) {}
 
   private final Supplier<ObjectStore> store;
-  private final StoreCalls calls;
+  private final RetryingCalls calls;
   private final Cache<StoredObject, Opened> objects =
       cache(object -> ObjectIndex.bytes(object.partitions()) + STATUS_BYTES);
   private final Cache<Page, CompletableFuture<ByteBuffer>> pages = cache(Page::length);
 
-  ObjectReader(Supplier<ObjectStore> store, StoreCalls calls) {
+  ObjectReader(Supplier<ObjectStore> store, RetryingCalls calls) {
     this.store = store;
     this.calls = calls;
   }

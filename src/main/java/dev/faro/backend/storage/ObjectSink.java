@@ -25,7 +25,7 @@ final class ObjectSink implements FrameSink {
   private static final Logger LOG = LoggerFactory.getLogger(ObjectSink.class);
 
   private final Supplier<ObjectStore> store;
-  private final StoreCalls calls;
+  private final RetryingCalls calls;
   private final Path path;
   private final TaskContext task;
   private final RequestCounter requests;
@@ -45,7 +45,7 @@ final class ObjectSink implements FrameSink {
 
   ObjectSink(
       Supplier<ObjectStore> store,
-      StoreCalls calls,
+      RetryingCalls calls,
       Path path,
       int partitions,
       TaskContext task,
@@ -74,9 +74,9 @@ final class ObjectSink implements FrameSink {
     file.finish();
     if (frameBytes > 0) {
       // Awaited here, where the wait can be killed and an error is not tried again.
-      StoreCalls.await(Objects.requireNonNull(opening.get()), task);
+      RetryingCalls.await(Objects.requireNonNull(opening.get()), task);
       upload = calls.change(this::bytesUploaded, this::upload);
-      length = StoreCalls.await(upload, task);
+      length = RetryingCalls.await(upload, task);
     }
   }
 

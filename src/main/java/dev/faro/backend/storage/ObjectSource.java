@@ -40,7 +40,7 @@ final class ObjectSource implements FrameSource {
       if (arrival == null) {
         return null;
       }
-      Range range = arrival.range();
+      ObjectRange range = arrival.range();
       request
           .metrics()
           .incRemoteBytesRead(
@@ -69,7 +69,7 @@ final class ObjectSource implements FrameSource {
   }
 
   private RangeFetcher start() {
-    List<Range> ranges = ranges(executor.mergedFor(request, requests));
+    List<ObjectRange> ranges = ranges(executor.mergedFor(request, requests));
     if (ranges.size() > RangeFetcher.MAX_REQUESTS) {
       // Or every reducer would start at the same objects.
       Collections.rotate(ranges, request.task().partitionId() * RangeFetcher.MAX_REQUESTS);
@@ -85,19 +85,19 @@ final class ObjectSource implements FrameSource {
     return started;
   }
 
-  private List<Range> ranges(List<MergedObject> merged) {
+  private List<ObjectRange> ranges(List<CompactedObject> merged) {
     Generation generation = request.generation();
-    Keys keys = Keys.of(generation);
+    ObjectPaths keys = ObjectPaths.of(generation);
     Map<Integer, List<Block>> byMap =
         request.blocks().stream()
             .collect(
                 Collectors.groupingBy(
                     block -> block.attempt().mapIndex(), TreeMap::new, Collectors.toList()));
-    Function<List<Block>, Range> original =
-        blocks -> Range.of(MapObject.of(blocks.get(0)).in(generation, keys), blocks, null);
+    Function<List<Block>, ObjectRange> original =
+        blocks -> ObjectRange.of(MapObject.of(blocks.get(0)).in(generation, keys), blocks, null);
 
-    List<Range> ranges = new ArrayList<>();
-    for (MergedObject object : merged) {
+    List<ObjectRange> ranges = new ArrayList<>();
+    for (CompactedObject object : merged) {
       List<List<Block>> maps = new ArrayList<>();
       boolean current = true;
       for (MapObject input : object.group().inputs()) {
@@ -111,7 +111,7 @@ final class ObjectSource implements FrameSource {
       if (current && !maps.isEmpty()) {
         maps.forEach(blocks -> byMap.remove(blocks.get(0).attempt().mapIndex()));
         ranges.add(
-            Range.of(
+            ObjectRange.of(
                 object.in(generation, keys),
                 maps.stream().flatMap(List::stream).toList(),
                 () -> maps.stream().map(original).toList()));

@@ -28,16 +28,16 @@ final class RangeFetcher implements AutoCloseable {
   static final int MAX_REQUESTS = 32;
 
   /** The stream must be read to its end before the next arrival. */
-  record Arrival(Range range, ObjectIndex index, InputStream bytes) {}
+  record Arrival(ObjectRange range, ObjectIndex index, InputStream bytes) {}
 
   /** A range, from before its index has come until its last piece is asked for. */
   private static final class Waiting {
-    final Range range;
+    final ObjectRange range;
     final ObjectReader.Opened object;
     final CompletableFuture<ObjectIndex> index;
     long asked;
 
-    Waiting(Range range, ObjectReader.Opened object) {
+    Waiting(ObjectRange range, ObjectReader.Opened object) {
       this.range = range;
       this.object = object;
       this.index = object.index();
@@ -45,7 +45,7 @@ final class RangeFetcher implements AutoCloseable {
   }
 
   private record Piece(
-      Range range,
+      ObjectRange range,
       ObjectIndex index,
       CompletableFuture<ByteBuffer> bytes,
       int length,
@@ -56,7 +56,7 @@ final class RangeFetcher implements AutoCloseable {
   private final int pageBytes;
   private final TaskContext task;
   private final RequestCounter requests;
-  private final Deque<Range> unopened;
+  private final Deque<ObjectRange> unopened;
   private final Deque<Waiting> waiting = new ArrayDeque<>();
   private final Queue<Piece> pieces = new ConcurrentLinkedQueue<>();
   private long heldBytes;
@@ -64,7 +64,7 @@ final class RangeFetcher implements AutoCloseable {
   private volatile boolean closed;
 
   RangeFetcher(
-      List<Range> ranges,
+      List<ObjectRange> ranges,
       ObjectReader reader,
       long budget,
       int pageBytes,
@@ -81,7 +81,7 @@ final class RangeFetcher implements AutoCloseable {
   /** The next range, or null if there is none. */
   @Nullable Arrival next() throws IOException {
     for (Piece first = take(); first != null; first = take()) {
-      Range range = first.range;
+      ObjectRange range = first.range;
       try {
         ByteBuffer bytes = await(first.bytes);
         if (range.isMerged()) {
@@ -124,7 +124,7 @@ final class RangeFetcher implements AutoCloseable {
   private void askAhead(boolean mayWait) throws IOException {
     while (!closed && pieces.size() < MAX_REQUESTS && heldBytes < budget / 2) {
       while (waiting.size() < MAX_REQUESTS && !unopened.isEmpty()) {
-        Range range = unopened.remove();
+        ObjectRange range = unopened.remove();
         waiting.add(new Waiting(range, reader.open(range.object(), requests)));
       }
       Waiting head = waiting.peek();
@@ -142,7 +142,7 @@ final class RangeFetcher implements AutoCloseable {
   }
 
   private void askForPiece(Waiting head, ObjectIndex index) {
-    Range range = head.range;
+    ObjectRange range = head.range;
     long from = index.start(range.startPartition()) + head.asked;
     long rest = index.start(range.endPartition()) - from;
     if (range.isMerged() && rest > budget / 2) {
@@ -164,7 +164,7 @@ final class RangeFetcher implements AutoCloseable {
     }
   }
 
-  private void replaceOrLose(Range range, IOException failure) throws IOException {
+  private void replaceOrLose(ObjectRange range, IOException failure) throws IOException {
     if (!DamagedObjectException.meansLoss(failure)) {
       throw failure;
     } else if (!range.isMerged()) {
@@ -177,7 +177,7 @@ final class RangeFetcher implements AutoCloseable {
   private <T> T await(Future<T> result) throws IOException {
     long start = System.nanoTime();
     try {
-      return StoreCalls.await(result, task);
+      return RetryingCalls.await(result, task);
     } finally {
       waitedNanos += System.nanoTime() - start;
     }

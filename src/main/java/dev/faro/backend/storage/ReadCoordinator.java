@@ -40,12 +40,12 @@ final class ReadCoordinator extends SparkListener {
   private final MapOutputTrackerMaster tracker;
   private final MergeMode mode;
   private final ObjectStore store;
-  private final StoreCalls calls;
-  private final Keys keys;
-  private final Map<Integer, MergeJob> merges = new ConcurrentHashMap<>();
+  private final RetryingCalls calls;
+  private final ObjectPaths keys;
+  private final Map<Integer, CompactionTracker> merges = new ConcurrentHashMap<>();
   private final Map<Integer, Audit> audits = new ConcurrentHashMap<>();
 
-  ReadCoordinator(SparkEnv env, ObjectStore store, StoreCalls calls, Keys keys) {
+  ReadCoordinator(SparkEnv env, ObjectStore store, RetryingCalls calls, ObjectPaths keys) {
     this.tracker = (MapOutputTrackerMaster) env.mapOutputTracker();
     this.mode = Settings.STORAGE_MERGE.from(env.conf());
     this.store = store;
@@ -53,7 +53,7 @@ final class ReadCoordinator extends SparkListener {
     this.keys = keys;
   }
 
-  static String endpointName(Keys keys) {
+  static String endpointName(ObjectPaths keys) {
     return "FaroStorage-" + keys.application();
   }
 
@@ -92,22 +92,22 @@ final class ReadCoordinator extends SparkListener {
   }
 
   private CompletableFuture<Object> merge(int generationId, int shuffleId, long taskId, int tasks) {
-    MergeJob job =
+    CompactionTracker job =
         Objects.requireNonNull(
             merges.compute(
                 generationId,
                 (id, known) ->
                     known == null || (known.end().isDone() && known.isOutdated(outputs(shuffleId)))
-                        ? new MergeJob(
-                            MergeGroup.plan(mode, List.copyOf(outputs(shuffleId)), tasks))
+                        ? new CompactionTracker(
+                            CompactionGroup.plan(mode, List.copyOf(outputs(shuffleId)), tasks))
                         : known));
-    Optional<MergeGroup> group = job.claim(taskId);
+    Optional<CompactionGroup> group = job.claim(taskId);
     if (group.isPresent()) {
       return completedFuture(group.get().toMessage());
     }
     return job.end().isDone()
         ? completedFuture(
-            job.usable(outputs(shuffleId)).stream().map(MergedObject::toMessage).toList())
+            job.usable(outputs(shuffleId)).stream().map(CompactedObject::toMessage).toList())
         : ListEndpoint.again(job.end());
   }
 
@@ -140,7 +140,7 @@ final class ReadCoordinator extends SparkListener {
           .list(folder)
           .forEach(object -> lengths.put(object.getPath().getName(), object.getLen()));
     }
-    lengths.keySet().removeAll(new LostBlocks(calls).namesAmong(blocks));
+    lengths.keySet().removeAll(new LostHdfsBlocks(calls).namesAmong(blocks));
     statuses.forEach(
         (map, status) -> {
           MapObject output = MapObject.of(map, status);

@@ -67,7 +67,8 @@ final class SetupCheck {
     SparkConf impatient = conf.clone().set("spark.hadoop.fs.s3a.attempts.maximum", "3");
     try (ObjectStore store = ObjectStore.openAs(user, impatient)) {
       // Named as a lease, so that it is swept if this process dies now.
-      Path object = Keys.forNewApplication(store.root(), Settings.STORAGE_LEASE.from(conf)).lease();
+      Path object =
+          ObjectPaths.forNewApplication(store.root(), Settings.STORAGE_LEASE.from(conf)).lease();
       // Before any write, for which some stores would make a mistyped bucket.
       store.list(store.root());
       store.put(object, CONTENT);

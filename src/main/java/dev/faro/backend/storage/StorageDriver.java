@@ -49,8 +49,8 @@ final class StorageDriver implements BackendDriver {
 
   private final ObjectStore store;
   private final Duration timeout;
-  private final StoreCalls calls;
-  private final Keys keys;
+  private final RetryingCalls calls;
+  private final ObjectPaths keys;
   private final Lease lease;
   private final ReadCoordinator reads;
   private final RpcEndpointRef endpoint;
@@ -65,8 +65,8 @@ final class StorageDriver implements BackendDriver {
       throw new UncheckedIOException(e);
     }
     timeout = Settings.STORAGE_TIMEOUT.from(conf);
-    calls = new StoreCalls(timeout);
-    keys = Keys.forNewApplication(store.root(), Settings.STORAGE_LEASE.from(conf));
+    calls = new RetryingCalls(timeout);
+    keys = ObjectPaths.forNewApplication(store.root(), Settings.STORAGE_LEASE.from(conf));
     lease = new Lease(store, keys, timeout);
     reads = new ReadCoordinator(spark.env(), store, calls, keys);
     endpoint =
@@ -158,7 +158,7 @@ final class StorageDriver implements BackendDriver {
       throws ExecutionException, InterruptedException, TimeoutException {
     AtomicLong answers = new AtomicLong();
     ScheduledExecutorService prober = Executors.newSingleThreadScheduledExecutor(threads);
-    try (StoreCalls impatient = new StoreCalls(SILENCE_AT_STOP)) {
+    try (RetryingCalls impatient = new RetryingCalls(SILENCE_AT_STOP)) {
       prober.scheduleWithFixedDelay(
           () ->
               impatient.read(0, () -> store.status(keys.lease())).thenRun(answers::incrementAndGet),
@@ -180,7 +180,7 @@ final class StorageDriver implements BackendDriver {
   }
 
   private CompletableFuture<Void> delete(
-      Collection<Path> folders, StoreCalls through, LongSupplier progress) {
+      Collection<Path> folders, RetryingCalls through, LongSupplier progress) {
     return CompletableFuture.allOf(
         folders.stream()
             .map(
@@ -197,7 +197,7 @@ final class StorageDriver implements BackendDriver {
   private void sweep() {
     try {
       lease.requireFresh();
-      new Sweep(store, keys).run(length -> Thread.sleep(length.toMillis()));
+      new OrphanSweeper(store, keys).run(length -> Thread.sleep(length.toMillis()));
     } catch (IOException | RuntimeException e) {
       if (!background.isShutdown()) {
         LOG.warn("Could not look for the objects of dead applications: {}", e.toString());

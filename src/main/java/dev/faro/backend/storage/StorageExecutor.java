@@ -28,17 +28,17 @@ import org.jspecify.annotations.Nullable;
 /** What an executor's tasks share of the store. */
 final class StorageExecutor implements BackendExecutor {
   /** What is known of the merge for one attempt of a reduce stage. */
-  private record Merge(int stageId, int stageAttempt, List<MergedObject> objects) {}
+  private record Merge(int stageId, int stageAttempt, List<CompactedObject> objects) {}
 
   private final SparkEnv env;
   private final UserGroupInformation user;
   private final MergeMode mergeMode;
   private final long readBudget;
-  private final StoreCalls calls;
+  private final RetryingCalls calls;
   private final ObjectReader reader;
   private final Map<Integer, Merge> merges = new ConcurrentHashMap<>();
-  private final Map<Integer, ReadAhead> readAheads = new ConcurrentHashMap<>();
-  private final Map<Keys, DriverClient> drivers = new ConcurrentHashMap<>();
+  private final Map<Integer, PrefetchPolicy> readAheads = new ConcurrentHashMap<>();
+  private final Map<ObjectPaths, ReadCoordinatorClient> drivers = new ConcurrentHashMap<>();
   private volatile boolean mountChecked;
 
   /** Any generation says which driver to ask how the store is reached. */
@@ -56,7 +56,7 @@ final class StorageExecutor implements BackendExecutor {
         Math.min(
             (Long) conf.get(package$.MODULE$.REDUCER_MAX_SIZE_IN_FLIGHT()) << 20,
             Runtime.getRuntime().maxMemory() / 32);
-    this.calls = new StoreCalls(Settings.STORAGE_TIMEOUT.from(conf));
+    this.calls = new RetryingCalls(Settings.STORAGE_TIMEOUT.from(conf));
     this.reader = new ObjectReader(this::store, calls);
   }
 
@@ -65,9 +65,9 @@ final class StorageExecutor implements BackendExecutor {
       Generation generation, MapAttempt attempt, long maxBytesInFlight, TaskContext task)
       throws IOException {
     latestGeneration = generation;
-    Keys keys = Keys.of(generation);
+    ObjectPaths keys = ObjectPaths.of(generation);
     if (!mountChecked) {
-      SharedMount.require(keys);
+      SharedMountCheck.require(keys);
       mountChecked = true;
     }
     return newSink(keys.map(generation.id(), attempt), generation, task, new RequestCounter());
@@ -99,7 +99,8 @@ final class StorageExecutor implements BackendExecutor {
     return new ObjectSink(this::store, calls, path, generation.partitions(), task, requests);
   }
 
-  RangeFetcher fetch(List<Range> ranges, int pageBytes, TaskContext task, RequestCounter requests) {
+  RangeFetcher fetch(
+      List<ObjectRange> ranges, int pageBytes, TaskContext task, RequestCounter requests) {
     return new RangeFetcher(ranges, reader, readBudget, pageBytes, task, requests);
   }
 
@@ -107,16 +108,17 @@ final class StorageExecutor implements BackendExecutor {
     IntSummaryStatistics partitions =
         request.blocks().stream().mapToInt(Block::partition).summaryStatistics();
     return readAheads
-        .computeIfAbsent(request.generation().id(), id -> new ReadAhead())
+        .computeIfAbsent(request.generation().id(), id -> new PrefetchPolicy())
         .pageBytes(request.task().stageId(), partitions.getMin(), partitions.getMax() + 1, objects);
   }
 
   /** The merged objects that this read may use, once the merge is over. */
-  List<MergedObject> mergedFor(ReadRequest request, RequestCounter requests) {
+  List<CompactedObject> mergedFor(ReadRequest request, RequestCounter requests) {
     Generation generation = request.generation();
     TaskContext task = request.task();
     boolean allMaps = request.endMap() - request.startMap() == generation.maps();
-    if (!allMaps || !MergeGroup.isWorthwhile(mergeMode, generation.maps(), task.numPartitions())) {
+    if (!allMaps
+        || !CompactionGroup.isWorthwhile(mergeMode, generation.maps(), task.numPartitions())) {
       return List.of();
     }
     Merge merge = merges.get(generation.id());
@@ -127,17 +129,17 @@ final class StorageExecutor implements BackendExecutor {
           new Merge(
               task.stageId(),
               task.stageAttemptNumber(),
-              driver(generation).joinMerge(request, new Merger(this, request, requests)));
+              driver(generation).joinMerge(request, new Compactor(this, request, requests)));
       merges.put(generation.id(), merge);
     }
     return merge.objects;
   }
 
-  DriverClient driver(Generation generation) {
+  ReadCoordinatorClient driver(Generation generation) {
     return drivers.computeIfAbsent(
-        Keys.of(generation),
+        ObjectPaths.of(generation),
         keys ->
-            new DriverClient(
+            new ReadCoordinatorClient(
                 RpcUtils.makeDriverRef(
                     ReadCoordinator.endpointName(keys), env.conf(), env.rpcEnv())));
   }

@@ -28,7 +28,7 @@ final class UniffleDriver implements BackendDriver {
   /** Two threads, so that a slow removal delays no heartbeat. */
   private final ScheduledExecutorService background = Executors.newScheduledThreadPool(2, threads);
 
-  private volatile @Nullable Membership membership;
+  private volatile @Nullable UniffleApplication membership;
 
   UniffleDriver(SparkConf conf) {
     settings = UniffleSettings.of(conf);
@@ -71,7 +71,7 @@ final class UniffleDriver implements BackendDriver {
 
   @Override
   public void remove(int generationId) {
-    Membership joined = membership;
+    UniffleApplication joined = membership;
     if (joined != null) {
       background.execute(() -> attempt("remove a shuffle", () -> joined.unregister(generationId)));
     }
@@ -80,17 +80,17 @@ final class UniffleDriver implements BackendDriver {
   @Override
   public void close() {
     background.shutdownNow();
-    Membership joined = membership;
+    UniffleApplication joined = membership;
     if (joined != null) {
       ClientThreads.stopWithin(threads, () -> attempt("remove the application", joined::leave));
     }
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // A heartbeat logs its own failure.
-  private synchronized Membership join() throws InterruptedException {
-    Membership joined = membership;
+  private synchronized UniffleApplication join() throws InterruptedException {
+    UniffleApplication joined = membership;
     if (joined == null) {
-      joined = Membership.join(appId, settings);
+      joined = UniffleApplication.join(appId, settings);
       membership = joined;
       Runnable beat = joined::heartbeat;
       long millis = joined.settings().heartbeatMillis();

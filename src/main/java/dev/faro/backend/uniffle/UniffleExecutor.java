@@ -31,7 +31,7 @@ final class UniffleExecutor implements BackendExecutor {
   private final ClientThreads threads =
       new ClientThreads(
           "Uniffle", ClientThreads.named("faro-uniffle", UniffleExecutor.class.getClassLoader()));
-  private final Map<Integer, StoredShuffle> shuffles = new ConcurrentHashMap<>();
+  private final Map<Integer, UniffleShuffle> shuffles = new ConcurrentHashMap<>();
   private @Nullable Connection connection;
 
   UniffleExecutor(SparkConf conf) {
@@ -65,13 +65,13 @@ final class UniffleExecutor implements BackendExecutor {
     }
   }
 
-  private StoredShuffle shuffle(Generation generation) {
+  private UniffleShuffle shuffle(Generation generation) {
     return shuffles.computeIfAbsent(
         generation.id(),
         id -> {
           Connection shared = connect(generation);
-          Placement placement = Placement.parse(generation.properties());
-          return new StoredShuffle(
+          ServerAssignment placement = ServerAssignment.parse(generation.properties());
+          return new UniffleShuffle(
               id, placement, shared.settings, shared.client, hadoop(placement));
         });
   }
@@ -86,7 +86,7 @@ final class UniffleExecutor implements BackendExecutor {
     return connection;
   }
 
-  private Configuration hadoop(Placement placement) {
+  private Configuration hadoop(ServerAssignment placement) {
     if (placement.storage().isEmpty()) {
       return new Configuration(false);
     }

@@ -27,15 +27,15 @@ final class UnifflePusher implements Pusher {
   /** How many bitmaps a server keeps of a shuffle's block ids. This is the client's default. */
   private static final int BITMAPS = 1;
 
-  private final StoredShuffle shuffle;
+  private final UniffleShuffle shuffle;
   private final long attempt;
   private final int[] blocksOfPartition;
   private List<ShuffleBlockInfo> unsent = new ArrayList<>();
   private volatile boolean released;
 
-  UnifflePusher(StoredShuffle shuffle, MapAttempt attempt) {
+  UnifflePusher(UniffleShuffle shuffle, MapAttempt attempt) {
     this.shuffle = shuffle;
-    this.attempt = StoredShuffle.numberOf(attempt);
+    this.attempt = UniffleShuffle.numberOf(attempt);
     this.blocksOfPartition = new int[shuffle.placement().servers().size()];
   }
 

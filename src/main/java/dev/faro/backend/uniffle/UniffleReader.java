@@ -17,7 +17,7 @@ import org.apache.uniffle.common.util.RssUtils;
 import org.apache.uniffle.shaded.org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /** Reads a task's partitions one after another, from the attempts that Spark accepted. */
-record UniffleReader(StoredShuffle shuffle, ReadRequest request) implements ServiceSource.Reader {
+record UniffleReader(UniffleShuffle shuffle, ReadRequest request) implements ServiceSource.Reader {
   @Override
   public void readAll(Pipe pipe) throws IOException, InterruptedException {
     try {
@@ -33,7 +33,7 @@ record UniffleReader(StoredShuffle shuffle, ReadRequest request) implements Serv
     Roaring64NavigableMap attempts = new Roaring64NavigableMap();
     for (Block block : request.blocks()) {
       servers.computeIfAbsent(block.partition(), shuffle::serversOf);
-      attempts.addLong(StoredShuffle.numberOf(block.attempt()));
+      attempts.addLong(UniffleShuffle.numberOf(block.attempt()));
     }
     Map<Integer, Roaring64NavigableMap> blockIds = reportedBlocks(servers);
     for (int partition : servers.keySet()) {
@@ -44,9 +44,9 @@ record UniffleReader(StoredShuffle shuffle, ReadRequest request) implements Serv
           blockIds.getOrDefault(partition, new Roaring64NavigableMap());
       ShuffleReadClient blocks = open(partition, expected, attempts);
       try {
-        for (ByteBuffer block = ChangedCalls.nextBlock(blocks);
+        for (ByteBuffer block = VersionedCalls.nextBlock(blocks);
             block != null && !pipe.isClosed();
-            block = ChangedCalls.nextBlock(blocks)) {
+            block = VersionedCalls.nextBlock(blocks)) {
           pipe.copy(block);
         }
       } finally {
@@ -57,7 +57,7 @@ record UniffleReader(StoredShuffle shuffle, ReadRequest request) implements Serv
 
   private Map<Integer, Roaring64NavigableMap> reportedBlocks(
       NavigableMap<Integer, List<ShuffleServerInfo>> servers) {
-    Roaring64NavigableMap all = ChangedCalls.reportedBlocks(shuffle, servers);
+    Roaring64NavigableMap all = VersionedCalls.reportedBlocks(shuffle, servers);
     return RssUtils.generatePartitionToBitmap(
         all, servers.firstKey(), servers.lastKey() + 1, UniffleSettings.LAYOUT);
   }

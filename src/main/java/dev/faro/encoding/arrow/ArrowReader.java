@@ -46,7 +46,7 @@ public final class ArrowReader {
       require(message.rows() == rows, "the Arrow batch and its frame differ in their row counts");
       ArrowReader reader = new ArrowReader(message, in, limit);
       for (Column column : table.columns()) {
-        reader.read(column, Picks.range(0, rows));
+        reader.read(column, RowSelection.range(0, rows));
       }
       require(
           !reader.nodes.hasNext() && !reader.buffers.hasNext(),
@@ -56,7 +56,7 @@ public final class ArrowReader {
   }
 
   /** Appends some rows of the next Arrow column. */
-  private void read(Column column, Picks picks) throws CorruptFrameException {
+  private void read(Column column, RowSelection picks) throws CorruptFrameException {
     boolean hasNulls = nextNode(picks.end()).nulls() != 0;
     if (column instanceof NullColumn untyped) {
       untyped.appendNulls(picks.count());
@@ -75,7 +75,7 @@ public final class ArrowReader {
     } else if (column instanceof RepeatedColumn repeated) {
       readRepeated(repeated, picks);
     } else {
-      Picks inParts =
+      RowSelection inParts =
           hasNulls && column instanceof StructColumn
               ? picks.where(row -> Bitmaps.get(bytes, validity, row))
               : picks;
@@ -91,7 +91,7 @@ public final class ArrowReader {
     }
   }
 
-  private void readInts(IntColumn column, Picks picks) throws CorruptFrameException {
+  private void readInts(IntColumn column, RowSelection picks) throws CorruptFrameException {
     IntColumn.Kind kind = column.kind();
     long end = picks.end();
     int start =
@@ -110,7 +110,7 @@ public final class ArrowReader {
     }
   }
 
-  private void readLongs(LongColumn column, Picks picks) throws CorruptFrameException {
+  private void readLongs(LongColumn column, RowSelection picks) throws CorruptFrameException {
     int width = column.isDecimal() ? DECIMAL_BYTES : Long.BYTES;
     int start = nextBuffer(picks.end() * width);
     int first = column.extend(picks.count());
@@ -120,7 +120,7 @@ public final class ArrowReader {
     }
   }
 
-  private void readWideDecimals(WideDecimalColumn column, Picks picks)
+  private void readWideDecimals(WideDecimalColumn column, RowSelection picks)
       throws CorruptFrameException {
     int start = nextBuffer(picks.end() * DECIMAL_BYTES);
     int first = column.extendWithParts(picks.count());
@@ -131,7 +131,7 @@ public final class ArrowReader {
     }
   }
 
-  private void readBytes(BytesColumn column, Picks picks) throws CorruptFrameException {
+  private void readBytes(BytesColumn column, RowSelection picks) throws CorruptFrameException {
     int[] offsets = nextOffsets(picks);
     int span = offsets.length - 1;
     int start = offsets[0];
@@ -147,7 +147,8 @@ public final class ArrowReader {
     }
   }
 
-  private void readRepeated(RepeatedColumn column, Picks picks) throws CorruptFrameException {
+  private void readRepeated(RepeatedColumn column, RowSelection picks)
+      throws CorruptFrameException {
     int[] offsets = nextOffsets(picks);
     int from = picks.start();
     int first = column.extend(picks.count());
@@ -162,10 +163,10 @@ public final class ArrowReader {
       nextBuffer(0);
     }
     // An array under a null struct may own elements, though few writers give it any.
-    Picks elements =
+    RowSelection elements =
         own[first + picks.count()] - own[first] == end - offsets[0]
-            ? Picks.range(offsets[0], end - offsets[0])
-            : Picks.of(
+            ? RowSelection.range(offsets[0], end - offsets[0])
+            : RowSelection.of(
                 picks
                     .rows()
                     .flatMap(row -> IntStream.range(offsets[row - from], offsets[row - from + 1])));
@@ -175,7 +176,7 @@ public final class ArrowReader {
   }
 
   /** The offsets of every row from the first that is picked to the last, and of its end. */
-  private int[] nextOffsets(Picks picks) throws CorruptFrameException {
+  private int[] nextOffsets(RowSelection picks) throws CorruptFrameException {
     if (picks.count() == 0) {
       // Writers may leave out the one offset of an empty column.
       nextBuffer(0);

@@ -1,6 +1,6 @@
 package dev.faro.encoding.arrow;
 
-import static dev.faro.encoding.arrow.Picks.GAP;
+import static dev.faro.encoding.arrow.RowSelection.GAP;
 
 import dev.faro.column.ByteEntries;
 import dev.faro.column.BytesColumn;
@@ -35,7 +35,7 @@ public final class ArrowWriter implements PayloadWriter {
   @Override
   public void write(Table table, int from, int to) {
     for (Column column : table.columns()) {
-      write(column, Picks.range(from, to - from));
+      write(column, RowSelection.range(from, to - from));
     }
     new ArrowMessage(to - from, nodes, buffers, body.length()).write(out);
     out.put(body.bytes(), 0, body.length());
@@ -44,7 +44,7 @@ public final class ArrowWriter implements PayloadWriter {
     buffers.clear();
   }
 
-  private void write(Column column, Picks picks) {
+  private void write(Column column, RowSelection picks) {
     int validity = body.length();
     int nullCount = column instanceof NullColumn ? picks.count() : writeValidity(column, picks);
     nodes.add(new ArrowMessage.Node(picks.count(), nullCount));
@@ -68,7 +68,7 @@ public final class ArrowWriter implements PayloadWriter {
   }
 
   /** Returns the number of nulls, and writes nothing if there are none. */
-  private int writeValidity(Column column, Picks picks) {
+  private int writeValidity(Column column, RowSelection picks) {
     byte[] nulls = column.nulls();
     int from = picks.start();
     if (!picks.isRange()) {
@@ -85,7 +85,7 @@ public final class ArrowWriter implements PayloadWriter {
     return nullCount;
   }
 
-  private void writeInts(IntColumn column, Picks picks) {
+  private void writeInts(IntColumn column, RowSelection picks) {
     int[] values = column.values();
     IntColumn.Kind kind = column.kind();
     int count = picks.count();
@@ -106,7 +106,7 @@ public final class ArrowWriter implements PayloadWriter {
     endBuffer(start);
   }
 
-  private void writeLongs(LongColumn column, Picks picks) {
+  private void writeLongs(LongColumn column, RowSelection picks) {
     int width = column.isDecimal() ? DECIMAL_BYTES : Long.BYTES;
     int start = body.extend((long) picks.count() * width);
     for (int i = 0; i < picks.count(); i++) {
@@ -119,7 +119,7 @@ public final class ArrowWriter implements PayloadWriter {
     endBuffer(start);
   }
 
-  private void writeWideDecimals(WideDecimalColumn column, Picks picks) {
+  private void writeWideDecimals(WideDecimalColumn column, RowSelection picks) {
     int start = body.extend((long) picks.count() * DECIMAL_BYTES);
     for (int i = 0; i < picks.count(); i++) {
       int at = start + i * DECIMAL_BYTES;
@@ -129,7 +129,7 @@ public final class ArrowWriter implements PayloadWriter {
     endBuffer(start);
   }
 
-  private void writeBytes(BytesColumn column, Picks picks) {
+  private void writeBytes(BytesColumn column, RowSelection picks) {
     ByteEntries entries = column.entries();
     int offsets = body.length();
     int end = 0;
@@ -148,7 +148,7 @@ public final class ArrowWriter implements PayloadWriter {
   }
 
   /** Only gaps lie between the picked rows, so their elements are one range. */
-  private void writeRepeated(RepeatedColumn column, Picks picks) {
+  private void writeRepeated(RepeatedColumn column, RowSelection picks) {
     int[] offsets = column.offsets();
     int start = body.length();
     int elements = 0;
@@ -169,15 +169,15 @@ public final class ArrowWriter implements PayloadWriter {
       endBuffer(body.length());
     }
     for (Column child : column.children()) {
-      write(child, Picks.range(end - elements, elements));
+      write(child, RowSelection.range(end - elements, elements));
     }
   }
 
-  private void writeParts(CompositeColumn column, Picks picks) {
-    Picks inParts =
+  private void writeParts(CompositeColumn column, RowSelection picks) {
+    RowSelection inParts =
         column.nulls() == null
             ? picks
-            : Picks.of(
+            : RowSelection.of(
                 picks
                     .rows()
                     .map(row -> row == GAP || column.isNull(row) ? GAP : column.partRow(row)));

@@ -86,7 +86,7 @@ final class IntegerPacker {
     }
     // Differences wrap around, here and in the reader, so a range of 2^63 or more looks negative.
     long range = max - min;
-    Stride stride = range > 0 ? Stride.of(block, stored, min) : Stride.ONE;
+    CommonDivisor stride = range > 0 ? CommonDivisor.of(block, stored, min) : CommonDivisor.ONE;
     int width = widthOf(stride.divide(range));
     out.putByte(width | (steps ? STEPS_FLAG : 0));
     if (steps) {
@@ -99,7 +99,7 @@ final class IntegerPacker {
     }
   }
 
-  private void writeBits(int count, long min, Stride stride, int width) {
+  private void writeBits(int count, long min, CommonDivisor stride, int width) {
     int at = out.extend(((long) count * width + 7) >>> 3);
     toMultiples(count, min, stride);
     if (width == Long.SIZE) {
@@ -117,7 +117,7 @@ final class IntegerPacker {
     append(groups, groupWidth, out.bytes(), at);
   }
 
-  private void toMultiples(int count, long min, Stride stride) {
+  private void toMultiples(int count, long min, CommonDivisor stride) {
     for (int i = 0; i < count; i++) {
       block[i] -= min;
     }

@@ -56,10 +56,10 @@ public final class PackedReader implements PayloadReader {
     if (column instanceof IntColumn ints) {
       unpackInts(numbers, ints.values(), run.first, run);
     } else if (column instanceof LongColumn longs) {
-      int places = longs.isDouble() ? numbers.getCount(ShortDoubles.SCALES) - 1 : -1;
+      int places = longs.isDouble() ? numbers.getCount(DecimalDoubles.SCALES) - 1 : -1;
       unpacker.unpack(numbers, longs.values(), run.first, count, run.present, run.nulls);
       if (places >= 0) {
-        ShortDoubles.toBits(longs.values(), run.first, count, places);
+        DecimalDoubles.toBits(longs.values(), run.first, count, places);
       }
     } else if (column instanceof BytesColumn bytes) {
       readBytes(numbers, text, bytes, run);

@@ -91,7 +91,7 @@ public final class PackedWriter implements PayloadWriter {
     if (whole.length < count) {
       whole = new long[count + count / 4];
     }
-    int places = ShortDoubles.toWhole(bits, from, count, whole);
+    int places = DecimalDoubles.toWhole(bits, from, count, whole);
     numbers.putByte(places + 1);
     packer.pack(places < 0 ? bits : whole, places < 0 ? from : 0, count, nulls, from);
   }

@@ -22,9 +22,9 @@ final class FrameCutter {
   private final ExchangeSpec spec;
   private final FrameSender sender;
   private final TableEncoder encoder;
-  private final SparkSizes sparkSizes = new SparkSizes();
+  private final SparkSizeEstimator sparkSizes = new SparkSizeEstimator();
   private final RowChecksum checksum = new RowChecksum();
-  private final @Nullable ColumnCosts columnCosts;
+  private final @Nullable ColumnSizeEstimator columnCosts;
   private long rowBytes;
   private long sparkBytes;
   private long bulkBytes;
@@ -35,7 +35,7 @@ final class FrameCutter {
     this.encoder = new TableEncoder(spec.options().encoding());
     this.columnCosts =
         Sampling.coversColumnsOf(mapIndex, spec.delivery().maps())
-            ? new ColumnCosts(encoder, sender, spec.schema().size())
+            ? new ColumnSizeEstimator(encoder, sender, spec.schema().size())
             : null;
   }
 
@@ -65,7 +65,7 @@ final class FrameCutter {
     if (spec.sampling().bulkBytes() != null && table.rows() > 0) {
       bulkBytes +=
           sparkSizes.inBulk(
-              new RowRun(table, rowSizes, 0, table.rows(), rowBytes - rowBytesBefore));
+              new RowRange(table, rowSizes, 0, table.rows(), rowBytes - rowBytesBefore));
     }
     reportTimeSince(start);
   }
@@ -77,7 +77,7 @@ final class FrameCutter {
     int count = table.rows();
     long bytes = Arrays.stream(rowSizes, 0, count).asLongStream().sum();
     if (count <= FrameHeader.MAX_ROWS && bytes <= spec.delivery().options().maxFrameBytes()) {
-      send(partition, new RowRun(table, rowSizes, 0, count, bytes), encoder.wrap(message), false);
+      send(partition, new RowRange(table, rowSizes, 0, count, bytes), encoder.wrap(message), false);
     } else {
       writePartition(table, rowSizes, partition, 0, count, false);
     }
@@ -116,13 +116,13 @@ final class FrameCutter {
       while (end < most && bytes + rowSizes[end] <= maxBytes) {
         bytes += rowSizes[end++];
       }
-      RowRun run = new RowRun(table, rowSizes, first, end - first, bytes);
+      RowRange run = new RowRange(table, rowSizes, first, end - first, bytes);
       send(partition, run, encoder.encode(table, first, run.count()), last && end == to);
       first = end;
     }
   }
 
-  private void send(int partition, RowRun run, Payload payload, boolean last) throws IOException {
+  private void send(int partition, RowRange run, Payload payload, boolean last) throws IOException {
     boolean startsPartition = !sender.hasFrames(partition);
     int stored = sender.send(partition, payload, run.count(), last);
     long estimate = sparkSizes.estimate(run, stored, startsPartition);

@@ -58,7 +58,7 @@ class FlightBackendTest extends FaultSuite {
     Query query = Query.shuffle(session("flight"), ROWS, 1, 2);
     query.assertExact("flight", ROWS);
     MapStatus output = query.statuses().get(0);
-    Reference issued = referenceOf(output);
+    OutputReference issued = referenceOf(output);
     assertThat(fetch(issued.port(), issued.ticket(), output.mapId())).isNotEmpty();
 
     String ofAnotherServer = newFiles().issueTicket(query.shuffleId());
@@ -73,7 +73,7 @@ class FlightBackendTest extends FaultSuite {
 
   @Test
   void callsEachServerOnceAndOnlyAsManyAsTheBudgetHolds() throws IOException {
-    List<Fetch> calls = new CopyOnWriteArrayList<>();
+    List<FetchRequest> calls = new CopyOnWriteArrayList<>();
     try (Transport transport = new Transport(Secret.random())) {
       int port =
           transport.serve(
@@ -81,13 +81,13 @@ class FlightBackendTest extends FaultSuite {
               0,
               new SparkConf(),
               (request, wake) -> {
-                calls.add(Fetch.parse(request));
-                return new FileRanges(Collections.emptyIterator(), 0, 0);
+                calls.add(FetchRequest.parse(request));
+                return new PartitionRangeStream(Collections.emptyIterator(), 0, 0);
               });
       List<Block> blocks = new ArrayList<>();
       for (int map = 0; map < 15; map++) {
         BlockManagerId executor = BlockManagerId.apply("e" + map % 5, HOST, 1, Option.empty());
-        BlockManagerId location = Block.locate(executor, new Reference(port, "t").format());
+        BlockManagerId location = Block.locate(executor, new OutputReference(port, "t").format());
         blocks.add(new Block(location, new MapAttempt(map, map), 3, 100 << 20));
         blocks.add(new Block(location, new MapAttempt(map, map), 4, 100 << 20));
       }
@@ -169,7 +169,7 @@ class FlightBackendTest extends FaultSuite {
     Query query = Query.shuffle(session("flight"), ROWS, 1, 2);
     query.assertExact("flight", ROWS);
     MapStatus output = query.statuses().get(0);
-    Reference issued = referenceOf(output);
+    OutputReference issued = referenceOf(output);
 
     assertThat(fetch(issued.port(), issued.ticket(), output.mapId())).isNotEmpty();
     assertThatThrownBy(
@@ -184,12 +184,13 @@ class FlightBackendTest extends FaultSuite {
         .hasMessageContaining("UNAUTHENTICATED");
   }
 
-  static Reference referenceOf(MapStatus output) {
-    return Reference.of(new Block(output.location(), new MapAttempt(0, output.mapId()), 0, 1));
+  static OutputReference referenceOf(MapStatus output) {
+    return OutputReference.of(
+        new Block(output.location(), new MapAttempt(0, output.mapId()), 0, 1));
   }
 
-  private OutputFiles newFiles() {
-    return new OutputFiles(PartitionedFile.resolver(spark.context().env()));
+  private MapOutputFiles newFiles() {
+    return new MapOutputFiles(PartitionedFile.resolver(spark.context().env()));
   }
 
   private static byte[] fetch(int port, String ticket, long output) throws IOException {
@@ -208,7 +209,7 @@ class FlightBackendTest extends FaultSuite {
 
   private static byte[] fetch(Secret secret, int port, String ticket, long output)
       throws IOException {
-    byte[] request = new Fetch(ticket, 0, 2, List.of(output)).toBytes();
+    byte[] request = new FetchRequest(ticket, 0, 2, List.of(output)).toBytes();
     Duration patience = Wait.DEADLINE;
     try (Transport transport = new Transport(secret);
         InputStream reply =

@@ -27,7 +27,8 @@ abstract class CloudContract extends BackendContract {
 
   @Override
   protected boolean holds(Generation generation) {
-    String objects = ".*" + Keys.of(generation).application() + "/" + generation.id() + "/.+";
+    String objects =
+        ".*" + ObjectPaths.of(generation).application() + "/" + generation.id() + "/.+";
     return service.names().stream().anyMatch(name -> name.matches(objects));
   }
 }

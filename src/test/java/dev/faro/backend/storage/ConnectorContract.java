@@ -96,15 +96,15 @@ abstract class ConnectorContract {
   @Test
   void aSweepDeletesTheObjectsOfTheDeadAlone() throws Exception {
     Path root = new Path(store.root(), "swept");
-    Keys dead = Keys.forNewApplication(root, Duration.ZERO);
-    Keys living = Keys.forNewApplication(root, HOUR);
-    for (Keys application : List.of(dead, living)) {
+    ObjectPaths dead = ObjectPaths.forNewApplication(root, Duration.ZERO);
+    ObjectPaths living = ObjectPaths.forNewApplication(root, HOUR);
+    for (ObjectPaths application : List.of(dead, living)) {
       store.put(application.lease(), new byte[1]);
       store.put(application.map(0, ATTEMPT), new byte[1]);
     }
-    Keys own = startAfter(store, dead);
+    ObjectPaths own = startAfter(store, dead);
 
-    new Sweep(store, own).run(length -> {});
+    new OrphanSweeper(store, own).run(length -> {});
 
     assertThat(objectsBelow(root))
         .containsExactlyInAnyOrder(own.lease(), living.lease(), living.map(0, ATTEMPT));
@@ -120,9 +120,9 @@ abstract class ConnectorContract {
   }
 
   /** An application with a later lease, even where the store stamps in whole seconds. */
-  static Keys startAfter(ObjectStore store, Keys earlier) throws IOException {
+  static ObjectPaths startAfter(ObjectStore store, ObjectPaths earlier) throws IOException {
     long stamp = store.status(earlier.lease()).getModificationTime();
-    Keys later = Keys.forNewApplication(earlier.root(), HOUR);
+    ObjectPaths later = ObjectPaths.forNewApplication(earlier.root(), HOUR);
     Wait.until(
         "the store's clock to advance",
         () -> {

@@ -29,7 +29,7 @@ class LeaseTest {
     lease =
         new Lease(
             store,
-            Keys.forNewApplication(store.root(), Duration.ofHours(1)),
+            ObjectPaths.forNewApplication(store.root(), Duration.ofHours(1)),
             Duration.ofSeconds(1));
   }
 

@@ -20,7 +20,7 @@ class S3ContractTest extends BackendContract {
 
   @Override
   protected boolean holds(Generation generation) {
-    String folder = Keys.of(generation).application() + "/" + generation.id() + "/";
+    String folder = ObjectPaths.of(generation).application() + "/" + generation.id() + "/";
     return S3Server.shared().objects().stream()
         .anyMatch(object -> object.getPath().toString().contains(folder));
   }

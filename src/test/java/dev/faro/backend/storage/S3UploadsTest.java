@@ -60,7 +60,7 @@ class S3UploadsTest {
 
   @Test
   void theEndOfAnApplicationAbortsItsUploadsAndNoOthers() throws Exception {
-    Path others = map(Keys.forNewApplication(store.root(), HOUR), 0);
+    Path others = map(ObjectPaths.forNewApplication(store.root(), HOUR), 0);
     abandonUpload(others);
     try (TestSpark spark = startSpark();
         BackendDriver driver = new StorageBackend().startDriver(spark.context().conf())) {
@@ -72,8 +72,8 @@ class S3UploadsTest {
 
   @Test
   void aSweepAbortsTheUploadsOfTheDeadEvenInFoldersWithNoObject() throws Exception {
-    Keys dead = deadApplication();
-    Keys living = Keys.forNewApplication(store.root(), HOUR);
+    ObjectPaths dead = deadApplication();
+    ObjectPaths living = ObjectPaths.forNewApplication(store.root(), HOUR);
     store.put(living.lease(), new byte[1]);
     Path table = new Path(store.root(), "table/part-0");
     for (Path object : List.of(map(dead, 0), map(dead, 9), map(living, 0), table)) {
@@ -102,7 +102,7 @@ class S3UploadsTest {
 
   @Test
   void aStoreThatRefusesToListUploadsIsStillSwept() throws Exception {
-    Keys dead = deadApplication();
+    ObjectPaths dead = deadApplication();
     proxy.treat(request -> request.listsUploads() ? Treatment.REFUSE : Treatment.PASS);
 
     try (LoggedWarnings log = new LoggedWarnings()) {
@@ -120,26 +120,26 @@ class S3UploadsTest {
     Wait.until("the upload to begin", () -> uploads().contains(object));
   }
 
-  private Keys deadApplication() throws IOException {
-    Keys dead = Keys.forNewApplication(store.root(), Duration.ZERO);
+  private ObjectPaths deadApplication() throws IOException {
+    ObjectPaths dead = ObjectPaths.forNewApplication(store.root(), Duration.ZERO);
     store.put(dead.lease(), new byte[1]);
     store.put(map(dead, 1), new byte[1]);
     return dead;
   }
 
-  private void sweepAfter(Keys dead) throws Exception {
-    new Sweep(store, ConnectorContract.startAfter(store, dead)).run(length -> {});
+  private void sweepAfter(ObjectPaths dead) throws Exception {
+    new OrphanSweeper(store, ConnectorContract.startAfter(store, dead)).run(length -> {});
   }
 
   private TestSpark startSpark() {
     return TestSpark.start(server.sparkSettings(proxy.port()), ownPath);
   }
 
-  private static Keys register(BackendDriver driver) {
-    return Keys.of(new Generation(0, 0, MAPS, 1, driver.register(0, MAPS, 1)));
+  private static ObjectPaths register(BackendDriver driver) {
+    return ObjectPaths.of(new Generation(0, 0, MAPS, 1, driver.register(0, MAPS, 1)));
   }
 
-  private static Path map(Keys application, int index) {
+  private static Path map(ObjectPaths application, int index) {
     return application.map(0, new MapAttempt(index, index));
   }
 

@@ -108,11 +108,11 @@ class UniffleSetUpTest {
   void aPlacementSurvivesItsTripToExecutors() {
     ShuffleServerInfo a = new ShuffleServerInfo("a-1", "a", 1, -1);
     ShuffleServerInfo b = new ShuffleServerInfo("b,2", "fd00::2", 2, 3);
-    Placement placement =
-        new Placement(
+    ServerAssignment placement =
+        new ServerAssignment(
             "app",
             List.of(List.of(a, b), List.of(a, b), List.of(b, a), List.of(a, b)),
             new RemoteStorageInfo("hdfs://cluster/rss", Map.of("dfs.replication", "2")));
-    assertThat(Placement.parse(placement.toProperties())).isEqualTo(placement);
+    assertThat(ServerAssignment.parse(placement.toProperties())).isEqualTo(placement);
   }
 }

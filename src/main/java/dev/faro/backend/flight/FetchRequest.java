@@ -1,0 +1,53 @@
+package dev.faro.backend.flight;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.faro.spi.Block;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.IntSummaryStatistics;
+import java.util.List;
+
+/**
+ * What a reduce task asks of one server: a range of partitions from some maps' outputs.
+ *
+ * @param outputs the ids of the maps' attempts
+ */
+record FetchRequest(String ticket, int startPartition, int endPartition, List<Long> outputs) {
+  /** The blocks are on one server. Any partition between them that is not listed is empty. */
+  static FetchRequest of(List<Block> blocks) {
+    IntSummaryStatistics partitions =
+        blocks.stream().mapToInt(Block::partition).summaryStatistics();
+    return new FetchRequest(
+        OutputReference.of(blocks.get(0)).ticket(),
+        partitions.getMin(),
+        partitions.getMax() + 1,
+        blocks.stream().map(block -> block.attempt().id()).distinct().toList());
+  }
+
+  static FetchRequest parse(ByteBuffer bytes) {
+    try {
+      byte[] ticket = new byte[Byte.toUnsignedInt(bytes.get())];
+      bytes.get(ticket);
+      int start = bytes.getInt();
+      int end = bytes.getInt();
+      List<Long> outputs = new ArrayList<>();
+      while (bytes.hasRemaining()) {
+        outputs.add(bytes.getLong());
+      }
+      return new FetchRequest(new String(ticket, US_ASCII), start, end, outputs);
+    } catch (BufferUnderflowException e) {
+      throw new IllegalArgumentException(MapOutputFiles.NOT_ISSUED, e);
+    }
+  }
+
+  byte[] toBytes() {
+    ByteBuffer bytes =
+        ByteBuffer.allocate(1 + ticket.length() + 2 * Integer.BYTES + Long.BYTES * outputs.size());
+    bytes.put((byte) ticket.length()).put(ticket.getBytes(US_ASCII));
+    bytes.putInt(startPartition).putInt(endPartition);
+    outputs.forEach(bytes::putLong);
+    return bytes.array();
+  }
+}

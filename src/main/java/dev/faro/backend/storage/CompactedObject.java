@@ -1,0 +1,26 @@
+package dev.faro.backend.storage;
+
+import dev.faro.spi.Generation;
+import java.util.List;
+
+/** A group, as the task that merged it stored it. */
+record CompactedObject(CompactionGroup group, long taskId, long length) {
+  static CompactedObject fromMessage(List<?> fields) {
+    return new CompactedObject(
+        CompactionGroup.fromMessage((long[]) fields.get(0)),
+        (Long) fields.get(1),
+        (Long) fields.get(2));
+  }
+
+  List<Object> toMessage() {
+    return List.of(group.toMessage(), taskId, length);
+  }
+
+  StoredObject in(Generation generation, ObjectPaths keys) {
+    return new StoredObject(
+        generation.id(),
+        keys.merged(generation.id(), group.number(), taskId),
+        length,
+        generation.partitions());
+  }
+}

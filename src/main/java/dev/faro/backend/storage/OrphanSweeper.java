@@ -1,0 +1,182 @@
+package dev.faro.backend.storage;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Deletes the objects of this user's applications whose drivers died. A lease must be older than
+ * its time by the store's own stamps. It must then be seen not to change for three of its
+ * intervals, which a living driver fails however its stamps are made. A short job ends before that,
+ * so a lease that is older still by a wide margin needs no watching.
+ */
+final class OrphanSweeper {
+  private static final Logger LOG = LoggerFactory.getLogger(OrphanSweeper.class);
+  private static final int INTERVALS = 3;
+  private static final Duration MARGIN = Duration.ofHours(1);
+
+  /** Some mounts stamp a file by the clock of the machine that writes it. */
+  private static final Duration MARGIN_ON_MOUNT = Duration.ofDays(7);
+
+  interface Pause {
+    void take(Duration length) throws InterruptedException;
+  }
+
+  private final ObjectStore store;
+  private final ObjectPaths own;
+
+  OrphanSweeper(ObjectStore store, ObjectPaths own) {
+    this.store = store;
+    this.own = own;
+  }
+
+  /** The sweeper's own lease must have been written, since its stamp is the time. */
+  void run(Pause pause) throws IOException, InterruptedException {
+    FileStatus ownLease = store.status(own.lease());
+    long margin = (own.isOnMount() ? MARGIN_ON_MOUNT : MARGIN).toMillis();
+    Map<ObjectPaths, Long> suspects = new HashMap<>();
+    Set<String> otherUsers = new TreeSet<>();
+    for (Map.Entry<ObjectPaths, List<FileStatus>> other : others().entrySet()) {
+      ObjectPaths application = other.getKey();
+      List<FileStatus> entries = other.getValue();
+      long expiry = ownLease.getModificationTime() - application.leaseTime().toMillis();
+      Optional<FileStatus> lease = leaseAmong(entries, application);
+      if (lease.isPresent() && lease.get().getModificationTime() >= expiry) {
+        continue;
+      }
+      try {
+        FileStatus owned = lease.orElse(entries.get(0));
+        if (store.hasPermissions() && !owned.getOwner().equals(ownLease.getOwner())) {
+          otherUsers.add(owned.getOwner());
+          continue;
+        }
+        long seen = lastSignOfLife(application, entries);
+        if (seen < expiry - margin) {
+          delete(application, entries);
+        } else if (seen < expiry) {
+          suspects.put(application, seen);
+        }
+      } catch (IOException | RuntimeException e) {
+        warn(application, e);
+      }
+    }
+    if (!otherUsers.isEmpty()) {
+      LOG.warn(
+          "Dead applications of other users have left objects under {}. They stay until an application of the same user sweeps them, or an administrator deletes them. The users: {}",
+          own.root(),
+          otherUsers);
+    }
+    if (!suspects.isEmpty()) {
+      deleteUnchanged(suspects, pause);
+    }
+  }
+
+  private void deleteUnchanged(Map<ObjectPaths, Long> suspects, Pause pause)
+      throws IOException, InterruptedException {
+    pause.take(
+        Collections.max(suspects.keySet().stream().map(Lease::interval).toList())
+            .multipliedBy(INTERVALS));
+    for (Map.Entry<ObjectPaths, List<FileStatus>> other : others().entrySet()) {
+      Long seen = suspects.get(other.getKey());
+      try {
+        if (seen != null && seen == lastSignOfLife(other.getKey(), other.getValue())) {
+          delete(other.getKey(), other.getValue());
+        }
+      } catch (IOException e) {
+        warn(other.getKey(), e);
+      }
+    }
+  }
+
+  private static void warn(ObjectPaths application, Exception failure) {
+    LOG.warn(
+        "Could not sweep the objects of {}: {}", application.application(), failure.toString());
+  }
+
+  private static Optional<FileStatus> leaseAmong(
+      List<FileStatus> entries, ObjectPaths application) {
+    return entries.stream()
+        .filter(entry -> entry.isFile() && entry.getPath().equals(application.lease()))
+        .findAny();
+  }
+
+  private Map<ObjectPaths, List<FileStatus>> others() throws IOException {
+    Map<ObjectPaths, List<FileStatus>> entries = new HashMap<>();
+    for (FileStatus entry : store.list(own.root())) {
+      ObjectPaths.owning(entry.getPath())
+          .filter(owner -> !owner.application().equals(own.application()))
+          .ifPresent(
+              owner -> entries.computeIfAbsent(owner, first -> new ArrayList<>()).add(entry));
+    }
+    return entries;
+  }
+
+  /** Its lease's stamp. A task may write after the lease has gone, and then its newest object's. */
+  private long lastSignOfLife(ObjectPaths application, List<FileStatus> entries)
+      throws IOException {
+    Optional<FileStatus> lease = leaseAmong(entries, application);
+    if (lease.isPresent()) {
+      return lease.get().getModificationTime();
+    }
+    long newest = 0;
+    for (FileStatus folder : entries) {
+      for (FileStatus generation : store.list(folder.getPath())) {
+        for (FileStatus object : store.list(generation.getPath())) {
+          newest = Math.max(newest, object.getModificationTime());
+        }
+      }
+    }
+    return newest;
+  }
+
+  /** The lease goes last, so that a sweep which is cut short is taken up again. */
+  private void delete(ObjectPaths application, List<FileStatus> entries)
+      throws IOException, InterruptedException {
+    for (FileStatus entry : entries) {
+      if (entry.isDirectory() && !entry.getPath().equals(application.lease())) {
+        deleteFarosPart(entry.getPath());
+      }
+    }
+    // A folder that holds nothing but an upload is not among the entries.
+    IncompleteUploads.abort(store, application.topFolders());
+    if (leaseAmong(entries, application).isPresent()) {
+      store.delete(application.lease());
+    }
+    LOG.info("Swept the objects of {}, whose driver has died", application.application());
+  }
+
+  private void deleteFarosPart(Path folder) throws IOException {
+    boolean allFaros = true;
+    for (FileStatus generation : store.list(folder)) {
+      allFaros &= ObjectPaths.isGeneration(generation) && deleteObjects(generation.getPath());
+    }
+    if (allFaros) {
+      store.delete(folder);
+    }
+  }
+
+  /** Returns whether the folder held nothing else, and so is gone. */
+  private boolean deleteObjects(Path generation) throws IOException {
+    List<FileStatus> entries = store.list(generation);
+    List<FileStatus> objects = entries.stream().filter(ObjectPaths::isObject).toList();
+    if (objects.size() == entries.size()) {
+      store.delete(generation);
+      return true;
+    }
+    for (FileStatus object : objects) {
+      store.delete(object.getPath());
+    }
+    return false;
+  }
+}

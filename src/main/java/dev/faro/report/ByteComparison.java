@@ -1,0 +1,20 @@
+package dev.faro.report;
+
+/** Some shuffle bytes, and an estimate of the same under Spark's sort shuffle. */
+public record ByteComparison(long shuffleBytes, long shuffleBytesWithoutFaro) {
+  static final ByteComparison NONE = new ByteComparison(0, 0);
+
+  static ByteComparison of(Report.Totals totals) {
+    return new ByteComparison(totals.shuffleBytes(), totals.shuffleBytesWithoutFaro());
+  }
+
+  ByteComparison plus(ByteComparison other) {
+    return new ByteComparison(
+        shuffleBytes + other.shuffleBytes, shuffleBytesWithoutFaro + other.shuffleBytesWithoutFaro);
+  }
+
+  ByteComparison minus(ByteComparison other) {
+    return new ByteComparison(
+        shuffleBytes - other.shuffleBytes, shuffleBytesWithoutFaro - other.shuffleBytesWithoutFaro);
+  }
+}

@@ -1,0 +1,70 @@
+package dev.faro.pipelined;
+
+import dev.faro.column.ColumnTypes;
+import dev.faro.metrics.Events;
+import dev.faro.shim.Scala;
+import java.lang.reflect.Field;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.spark.SparkContext$;
+import org.apache.spark.serializer.Serializer;
+import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.execution.SQLExecution;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.UnsafeRowSerializer;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses a layout, on the driver, while Spark builds a dependency. */
+final class RecordLayouts {
+  private RecordLayouts() {}
+
+  static RecordLayout of(Serializer serializer) {
+    if (!(serializer instanceof UnsafeRowSerializer rows)) {
+      return new SerializedLayout(serializer);
+    }
+    SQLMetric dataSize = (SQLMetric) field(rows, "dataSize");
+    Optional<StructType> schema =
+        runningPlan()
+            .flatMap(plan -> schemaOfExchange(plan, dataSize))
+            .filter(found -> ColumnTypes.whyUnknown(found).isEmpty());
+    return schema.isPresent()
+        ? new SchemaLayout(schema.get(), dataSize)
+        : new UntypedRowLayout(
+            (Integer) Objects.requireNonNull(field(rows, "numFields")), dataSize);
+  }
+
+  private static Optional<SparkPlan> runningPlan() {
+    return Scala.optional(SparkContext$.MODULE$.getActive())
+        .map(Events::executionId)
+        .map(SQLExecution::getQueryExecution)
+        .map(QueryExecution::executedPlan);
+  }
+
+  /**
+   * A dependency does not name its exchange, but its serializer holds one of that node's metrics.
+   */
+  @SuppressWarnings("ReferenceEquality")
+  private static Optional<StructType> schemaOfExchange(
+      SparkPlan node, @Nullable SQLMetric dataSize) {
+    if (node instanceof ShuffleExchangeExec && node.metrics().apply("dataSize") == dataSize) {
+      return Optional.of(node.schema());
+    }
+    return Scala.list(node.children()).stream()
+        .flatMap(child -> schemaOfExchange(child, dataSize).stream())
+        .findAny();
+  }
+
+  private static @Nullable Object field(UnsafeRowSerializer serializer, String name) {
+    try {
+      Field field = UnsafeRowSerializer.class.getDeclaredField(name);
+      field.setAccessible(true);
+      return field.get(serializer);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError(
+          "Faro does not know this build of Spark; set spark.faro.pipelined.enabled=false", e);
+    }
+  }
+}

@@ -1,0 +1,23 @@
+package dev.faro.pipelined;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.ByteBuffer;
+import org.junit.jupiter.api.Test;
+
+class PipelinedExecutorTest {
+  @Test
+  void aRequestOpensALaneOnlyOnTheExecutorThatItNames() {
+    byte[] request = PipelinedExecutor.request(7, 1, "12");
+    try (PipelinedExecutor hub = new PipelinedExecutor()) {
+      hub.outboxes.join(7, 2);
+
+      assertThatThrownBy(() -> hub.open(ByteBuffer.wrap(request), "1", () -> {}))
+          .hasMessage("The request was made for another executor");
+      try (QueueResponseBody feed = hub.open(ByteBuffer.wrap(request), "12", () -> {})) {
+        assertThat(feed.hasEnded()).isFalse();
+      }
+    }
+  }
+}

@@ -1,0 +1,33 @@
+package dev.faro.pipelined;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.faro.frame.FrameHeader;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SequenceCheckTest {
+  private final SequenceCheck progress = new SequenceCheck(7, 2);
+
+  @Test
+  void isCompleteOnlyWithEveryProducersLastFrame() throws IOException {
+    progress.record(new FrameHeader(0, 0, 7, 0, true, 0));
+    progress.record(new FrameHeader(1, 1, 7, 0, false, 5));
+    assertThat(progress.isComplete()).isFalse();
+    progress.record(new FrameHeader(1, 1, 7, 1, true, 5));
+    assertThat(progress.isComplete()).isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 7, 0", "1, 7, 2", "0, 7, 1", "1, 6, 1", "2, 7, 0"})
+  void refusesARepeatAGapAndAStray(int producer, int partition, int sequence) throws IOException {
+    progress.record(new FrameHeader(0, 0, 7, 0, true, 0));
+    progress.record(new FrameHeader(1, 1, 7, 0, false, 5));
+    assertThatThrownBy(
+            () -> progress.record(new FrameHeader(producer, 1, partition, sequence, false, 1)))
+        .hasMessageContaining("out of turn");
+  }
+}
