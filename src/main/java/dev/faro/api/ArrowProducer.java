@@ -4,12 +4,16 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.util.Iterator;
 
-/** The body of a map task that writes Arrow batches. */
+/**
+ * The function that a native engine supplies as the body of a map task, which turns the task's
+ * input into Arrow batches.
+ */
 @FunctionalInterface
 public interface ArrowProducer<T> extends Serializable {
   /**
-   * Pushes one map's whole output. It is committed if this returns, and discarded if this throws or
-   * any push failed, so every thread that pushes must have finished first.
+   * Pushes the whole output of one map task. The output is committed if this returns, and discarded
+   * if this throws or any push failed. Every thread that pushes must therefore finish before this
+   * returns.
    */
   void produce(Iterator<T> input, ArrowPusher pusher) throws IOException;
 }

@@ -5,8 +5,8 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 
 /**
- * Takes one map task's batches. Any thread may call it until the {@link ArrowProducer} returns, and
- * calls from several run one at a time.
+ * Accepts the Arrow batches that one map task writes to a shuffle. Any thread may call it until the
+ * {@link ArrowProducer} returns, and concurrent calls run one at a time.
  */
 public final class ArrowPusher {
   private final MessagePusher pusher;
@@ -16,12 +16,13 @@ public final class ArrowPusher {
   }
 
   /**
-   * Adds rows to a partition, and waits while the backend is behind. After any error the task
-   * fails, whatever the caller does.
+   * Adds rows to a partition, and blocks while the backend applies backpressure. After any error
+   * the task fails, even if the caller catches it.
    *
-   * @param messages from its position to its limit, whole Arrow IPC messages: record batches with
-   *     no compression or dictionaries, or a complete stream, whose schema is then checked. It may
-   *     be direct, is not changed, and may be reused once this returns.
+   * @param messages whole Arrow IPC messages, between the buffer's position and its limit. They are
+   *     either record batches without compression or dictionaries, or a complete stream, whose
+   *     schema is then checked. The buffer may be direct, is not changed, and may be reused once
+   *     this returns.
    * @throws IllegalArgumentException if the partition or the bytes do not fit the shuffle
    * @throws org.apache.spark.TaskKilledException once Spark has killed the task
    */
@@ -29,7 +30,10 @@ public final class ArrowPusher {
     pusher.push(partition, messages.duplicate());
   }
 
-  /** Whether Spark no longer wants the task, so that the engine should stop. It never waits. */
+  /**
+   * Whether the task has been killed or has ended, so that the engine should stop. This never
+   * blocks.
+   */
   public boolean isCancelled() {
     return pusher.isCancelled();
   }

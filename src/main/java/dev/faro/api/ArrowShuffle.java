@@ -31,8 +31,8 @@ import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * A shuffle whose ends may be Arrow IPC bytes. It lives on the driver, and its data is removed once
- * it and its RDDs are garbage.
+ * A shuffle that a native engine can write or read as Arrow IPC bytes. This object lives on the
+ * driver, and the shuffle's data is removed once it and its RDDs have been garbage-collected.
  */
 public final class ArrowShuffle {
   private final RegisteredShuffle shuffle;
@@ -41,7 +41,10 @@ public final class ArrowShuffle {
     this.shuffle = shuffle;
   }
 
-  /** The shuffle of an exchange that Faro carries, or of the query stage or reuse around one. */
+  /**
+   * Returns the shuffle of a Faro exchange. The node may also be a query stage or a reused exchange
+   * that wraps one.
+   */
   public static Optional<ArrowShuffle> of(SparkPlan node) {
     if (node instanceof QueryStageExec stage) {
       return of(stage.plan());
@@ -56,8 +59,8 @@ public final class ArrowShuffle {
   }
 
   /**
-   * What a plan node would give, as an RDD with one stream in each partition. The node is an
-   * exchange that Faro carries, or the query stage, reuse or adaptive read around one.
+   * Returns a plan node's output as an RDD with one Arrow stream in each partition. The node must
+   * be a Faro exchange, or a query stage, reused exchange or AQE shuffle read that wraps one.
    *
    * @throws IllegalArgumentException if it is none of these
    */
@@ -70,7 +73,10 @@ public final class ArrowShuffle {
         node.nodeName() + " does not read an exchange that Faro carries.");
   }
 
-  /** Why {@link #write} would refuse this schema now. This may ask the backend whether it is up. */
+  /**
+   * Returns why {@link #write} would now refuse this schema, or nothing if it would accept it. This
+   * may ask the backend whether it is available.
+   */
   public static Optional<String> objection(StructType schema) {
     DriverRuntime runtime =
         Scala.optional(SparkContext$.MODULE$.getActive()).flatMap(DriverRuntime::of).orElse(null);
@@ -85,10 +91,10 @@ public final class ArrowShuffle {
   }
 
   /**
-   * A shuffle with a map task for each partition of {@code input}, under the active session's
-   * settings. Nothing runs until a job reads it.
+   * Creates a shuffle with one map task for each partition of {@code input}, under the active
+   * session's settings. Nothing runs until a job reads the shuffle.
    *
-   * @throws IllegalStateException if there is an {@link #objection}
+   * @throws IllegalStateException if {@link #objection} returns a reason
    */
   public static <T> ArrowShuffle write(
       RDD<T> input, StructType schema, int partitions, ArrowProducer<T> producer) {
@@ -123,32 +129,40 @@ public final class ArrowShuffle {
             session));
   }
 
-  /** The name of the backend that holds the frames. */
+  /** Returns the name of the backend that stores the shuffle's data. */
   public String backend() {
     return shuffle.spec().delivery().backend();
   }
 
-  /** For an engine's own plan node, which submits the map stage under adaptive execution. */
+  /**
+   * Returns the shuffle's dependency, with which an engine's own plan node can submit the map stage
+   * under AQE.
+   */
   public ShuffleDependency<?, ?, ?> dependency() {
     return shuffle.dependency();
   }
 
-  /** An RDD with one stream in each of the shuffle's partitions. */
+  /** Returns an RDD with one Arrow stream for each of the shuffle's partitions. */
   public RDD<ArrowStream> streams() {
     return streams(shuffle.everyPartition());
   }
 
-  /** An RDD with one stream for each of adaptive execution's reads. */
+  /** Returns an RDD with one Arrow stream for each of AQE's partition specs. */
   public RDD<ArrowStream> streams(ShufflePartitionSpec[] reads) {
     return shuffle.read(reads).streams(ArrowStream.class, ArrowStream::new);
   }
 
-  /** The shuffle's partitions as Spark's rows. Each is valid until the next is asked for. */
+  /**
+   * Returns the shuffle's partitions as Spark's rows. Each row is valid only until the next is
+   * requested.
+   */
   public RDD<InternalRow> rows() {
     return rows(shuffle.everyPartition());
   }
 
-  /** As {@link #rows()}, for each of adaptive execution's reads. */
+  /**
+   * Returns rows as {@link #rows()} does, with one RDD partition for each of AQE's partition specs.
+   */
   public RDD<InternalRow> rows(ShufflePartitionSpec[] reads) {
     return shuffle.read(reads).rows();
   }

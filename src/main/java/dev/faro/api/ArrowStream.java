@@ -6,9 +6,9 @@ import java.nio.ByteBuffer;
 import java.nio.channels.ReadableByteChannel;
 
 /**
- * One reduce task's rows as a standard Arrow IPC stream: the schema, record batches and the end
- * mark, which comes only once every frame has been accounted for. Any thread may read it until the
- * task ends.
+ * One reduce task's input as a standard Arrow IPC stream: the schema, the record batches and the
+ * end-of-stream marker. The marker comes only after Faro has verified that no data is missing. Any
+ * thread may read the stream until the task ends.
  */
 public final class ArrowStream implements ReadableByteChannel {
   private final MessageStream stream;
@@ -20,9 +20,10 @@ public final class ArrowStream implements ReadableByteChannel {
   /**
    * Copies the next bytes to a buffer, which may be direct.
    *
-   * @return how many, which is at least one if it has room, or -1 at the end
-   * @throws IOException if data is lost. The task then fails, whatever the caller does, and Spark
-   *     computes the data again.
+   * @return the number of bytes copied, which is at least one if the buffer has room, or -1 at the
+   *     end of the stream
+   * @throws IOException if shuffle data is lost. The task then fails, even if the caller catches
+   *     this, and Spark recomputes the data.
    */
   @Override
   public int read(ByteBuffer target) throws IOException {
@@ -34,7 +35,7 @@ public final class ArrowStream implements ReadableByteChannel {
     return stream.isOpen();
   }
 
-  /** Optional: the end of the task releases everything. */
+  /** Closes the stream. This is optional, since the end of the task releases everything. */
   @Override
   public void close() {
     stream.close();

@@ -1,6 +1,6 @@
 /**
- * Shuffles as Arrow IPC bytes, for engines that keep their own columns. Start at {@link
- * dev.faro.api.ArrowShuffle}.
+ * Lets native engines, which keep their own columns, write and read shuffles as Arrow IPC bytes.
+ * Start at {@link dev.faro.api.ArrowShuffle}.
  */
 @NullMarked
 package dev.faro.api;

@@ -15,15 +15,16 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.util.Utils;
 
 /**
- * The Comet that an application has asked for.
+ * Detects whether an application has enabled Apache DataFusion Comet, and whether that Comet's
+ * native operators can read Faro's exchanges.
  *
- * @param obstacle why its operators cannot read Faro's exchanges, with the remedy, if they cannot
+ * @param obstacle why they cannot, with the remedy, or empty if they can
  */
 public record Comet(String version, Optional<String> obstacle) {
   public static final String KNOWN_SPARK = "4.1";
   public static final String OWN_SHUFFLE = "spark.comet.shuffle.enabled";
 
-  /** The bridge uses Comet's internals, so it is known to hold for this release alone. */
+  /** The bridge uses Comet's internals, so it is known to work only with this release. */
   private static final String KNOWN_VERSION = "1.2.0";
 
   private static final String PLUGIN = "org.apache.spark.CometPlugin";
@@ -44,18 +45,24 @@ public record Comet(String version, Optional<String> obstacle) {
         : Optional.empty();
   }
 
-  /** Without off-heap memory, Comet turns itself off. */
+  /**
+   * Whether Comet has memory to run in. It turns itself off without off-heap memory, unless its
+   * on-heap mode is enabled.
+   */
   public static boolean hasMemory(SparkConf conf) {
     return Flags.isOn(conf, "spark.memory.offHeap.enabled")
         || Flags.isOn(conf, "spark.comet.exec.onHeap.enabled");
   }
 
-  /** Comet's rules must come after the bridge's, and before Faro's others. */
+  /**
+   * Returns the session extensions in the order that they need: Comet's rules must run after the
+   * bridge's, and before Faro's other rules.
+   */
   public List<String> placeAmong(List<String> extensions, SparkConf conf) {
     List<String> ordered = new ArrayList<>(extensions);
     ordered.remove(BRIDGE);
     if (!ordered.contains(EXTENSION) && hasMemory(conf)) {
-      // Spark 3.5 starts Comet's plugin later, which would put it last.
+      // Spark 3.5 starts Comet's plugin later, and the plugin would add its extension last.
       ordered.add(EXTENSION);
     }
     if (obstacle.isEmpty() && ordered.contains(EXTENSION)) {
@@ -64,7 +71,7 @@ public record Comet(String version, Optional<String> obstacle) {
     return ordered;
   }
 
-  /** What works, in one line. */
+  /** Describes in one line which parts of a query Comet can run natively. */
   public String describe() {
     return obstacle
         .map(

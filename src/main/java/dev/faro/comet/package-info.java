@@ -1,6 +1,6 @@
 /**
- * Apache DataFusion Comet on both sides of an exchange. Only {@link dev.faro.comet.Comet} is in
- * every jar, and it alone loads without Comet. Internal.
+ * Lets Apache DataFusion Comet's native operators write to and read from Faro's exchanges. Only
+ * {@link dev.faro.comet.Comet} is in every jar, and only that class loads without Comet. Internal.
  */
 @NullMarked
 package dev.faro.comet;

@@ -17,7 +17,10 @@ import org.apache.spark.sql.execution.metric.SQLShuffleWriteMetricsReporter;
 import scala.Tuple2;
 import scala.collection.immutable.Map;
 
-/** The SQL metrics of one exchange: those of Spark's node, under the same keys, and Faro's own. */
+/**
+ * The SQL metrics of one Faro exchange: those of Spark's {@code ShuffleExchangeExec}, under the
+ * same keys, and Faro's own.
+ */
 public record ExchangeMetrics(Map<String, SQLMetric> all) implements Serializable {
   private static final String PARTITIONS = "numPartitions";
 
@@ -43,18 +46,21 @@ public record ExchangeMetrics(Map<String, SQLMetric> all) implements Serializabl
     return new ExchangeMetrics(Scala.map(all));
   }
 
-  /** Reports to the stage page and to the SQL node at once. */
+  /** Returns a reporter that updates both the task's metrics and this exchange's SQL metrics. */
   public ShuffleWriteMetricsReporter writeReporter(TaskContext task) {
     return new SQLShuffleWriteMetricsReporter(task.taskMetrics().shuffleWriteMetrics(), all);
   }
 
-  /** Reports to the stage page and to the SQL node at once. */
+  /** Returns a reporter that updates both the task's metrics and this exchange's SQL metrics. */
   public ShuffleReadMetricsReporter readReporter(TaskContext task) {
     return new SQLShuffleReadMetricsReporter(
         task.taskMetrics().createTempShuffleReadMetrics(), all);
   }
 
-  /** The rows' size as {@code UnsafeRow}s, which is what AQE expects to plan by. */
+  /**
+   * Returns the metric of the rows' size as {@code UnsafeRow}s, which is the size that AQE plans
+   * by.
+   */
   public SQLMetric dataSize() {
     return all.apply(ShuffleMetric.ROW_BYTES.key());
   }
@@ -83,11 +89,13 @@ public record ExchangeMetrics(Map<String, SQLMetric> all) implements Serializabl
     return all.apply(ShuffleMetric.BACKPRESSURE_NANOS.key());
   }
 
-  /** The accumulator of each {@link ShuffleMetric} that is among these, by its key. */
+  /**
+   * Returns the accumulator id of each {@link ShuffleMetric} that this record holds, by metric key.
+   */
   public java.util.Map<String, Long> accumulatorIds() {
     return Stream.of(ShuffleMetric.values())
-        .filter(measure -> all.contains(measure.key()))
-        .collect(Collectors.toMap(ShuffleMetric::key, measure -> all.apply(measure.key()).id()));
+        .filter(metric -> all.contains(metric.key()))
+        .collect(Collectors.toMap(ShuffleMetric::key, metric -> all.apply(metric.key()).id()));
   }
 
   private static void addAll(java.util.Map<String, SQLMetric> all, Map<String, SQLMetric> more) {

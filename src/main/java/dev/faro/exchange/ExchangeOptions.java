@@ -6,7 +6,7 @@ import dev.faro.config.Settings;
 import dev.faro.delivery.DeliveryOptions;
 import java.io.Serializable;
 
-/** The settings that tasks use, as they were when the query was planned. */
+/** The settings that an exchange's tasks use, captured when the query was planned. */
 public record ExchangeOptions(DeliveryOptions delivery, Encoding encoding, int batchRows)
     implements Serializable {
 

@@ -9,7 +9,7 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * What the tasks on both sides of an exchange know about it.
+ * The description of a SQL exchange that the driver sends to its map and reduce tasks.
  *
  * @param rowChecksums whether each map status carries a checksum of its rows
  */

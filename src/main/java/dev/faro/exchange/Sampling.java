@@ -10,11 +10,12 @@ import org.apache.spark.util.CollectionAccumulator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What map tasks measure only for the tab.
+ * The accumulators for the size estimates that an exchange's map tasks make only for Faro's UI tab.
  *
- * @param columnBytes from a few tasks, the bytes that each column takes
- * @param bulkBytes if a join filter has thinned the rows, what Spark's shuffle would store of them
- *     in full blocks, which is the rate for the rows that were dropped
+ * @param columnBytes the stored bytes of each column, from a sample of the map tasks
+ * @param bulkBytes null unless a runtime filter drops rows before the exchange. It is what Spark's
+ *     shuffle would store for the remaining rows in full compression blocks, from which the tab
+ *     estimates the size of the dropped rows.
  */
 public record Sampling(CollectionAccumulator<long[]> columnBytes, @Nullable SQLMetric bulkBytes)
     implements Serializable {
@@ -26,11 +27,14 @@ public record Sampling(CollectionAccumulator<long[]> columnBytes, @Nullable SQLM
         filtered ? SQLMetrics.createMetric(spark, "sort shuffle size in bulk") : null);
   }
 
+  /** Whether this map task is one of the sample that estimates its columns' sizes. */
   public static boolean coversColumnsOf(int mapIndex, int maps) {
     return mapIndex % (1 + (maps - 1) / SAMPLED_MAPS) == 0;
   }
 
-  /** The accumulator of each {@link ShuffleMetric} that is among these, by its key. */
+  /**
+   * Returns the accumulator id of each {@link ShuffleMetric} that this record holds, by metric key.
+   */
   public Map<String, Long> accumulatorIds() {
     return bulkBytes == null ? Map.of() : Map.of(ShuffleMetric.BULK_BYTES.key(), bulkBytes.id());
   }

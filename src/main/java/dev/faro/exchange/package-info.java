@@ -1,4 +1,7 @@
-/** What the tasks on both sides of a SQL exchange share. Internal. */
+/**
+ * Holds the description, the settings and the metrics that the map and reduce tasks of a SQL
+ * exchange share. Internal.
+ */
 @NullMarked
 package dev.faro.exchange;
 

@@ -12,7 +12,10 @@ import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
 
-/** Helps the thread that runs a query to post {@link FaroEvent}s. */
+/**
+ * Builds {@link FaroEvent}s and posts them to Spark's listener bus from the thread that runs a
+ * query.
+ */
 public final class Events {
   private static final int MAX_TEXT_LENGTH = 500;
 
@@ -23,7 +26,10 @@ public final class Events {
     return id == null ? null : Long.valueOf(id);
   }
 
-  /** A shuffle's accumulators, by their keys, with those of its requests if it makes any. */
+  /**
+   * Returns a shuffle's accumulator ids by metric key, together with those that count object store
+   * requests, if it has any.
+   */
   public static Map<String, Long> withRequests(
       Map<String, Long> accumulators, @Nullable RequestMeters requests) {
     Map<String, Long> all = new HashMap<>(accumulators);
@@ -36,26 +42,29 @@ public final class Events {
     return all;
   }
 
-  /** Says that a planned exchange is not carried as columns. */
+  /** Posts that a planned exchange has fallen back, and so will not use Faro's columnar shuffle. */
   public static void postFallback(
-      SparkContext spark, SparkPlan node, FallbackReason objection, boolean leftToSpark) {
+      SparkContext spark, SparkPlan node, FallbackReason fallback, boolean leftToSpark) {
     SQLConf session = SQLConf.get();
     post(
         spark,
         session,
-        objection,
+        fallback,
         leftToSpark,
         digestOf(node.simpleString(session.maxToStringFields())),
         null);
   }
 
-  /** Says that the shuffle of an RDD goes to Spark's shuffle, or else to another backend. */
+  /** Posts that the shuffle of an RDD has fallen back to Spark's shuffle, or to another backend. */
   public static void postFallback(
-      RDD<?> input, SQLConf session, FallbackReason objection, boolean leftToSpark) {
-    post(input.context(), session, objection, leftToSpark, null, input.id());
+      RDD<?> input, SQLConf session, FallbackReason fallback, boolean leftToSpark) {
+    post(input.context(), session, fallback, leftToSpark, null, input.id());
   }
 
-  /** What an exchange's line in a plan has in common with those of its copies. */
+  /**
+   * Hashes an exchange's line in a plan without its plan id, so that copies of the node have the
+   * same digest.
+   */
   public static int digestOf(String line) {
     return line.replaceFirst("\\[plan_id=\\d+]$", "").hashCode();
   }
@@ -63,7 +72,7 @@ public final class Events {
   private static void post(
       SparkContext spark,
       SQLConf session,
-      FallbackReason objection,
+      FallbackReason fallback,
       boolean leftToSpark,
       @Nullable Integer node,
       @Nullable Integer mapRddId) {
@@ -73,15 +82,15 @@ public final class Events {
             new FaroEvent.FellBack(
                 FaroEvent.FORMAT_VERSION,
                 executionId(spark),
-                objection.reason(),
-                planText(objection.detail(), session),
-                objection.remedy(),
+                fallback.reason(),
+                planText(fallback.detail(), session),
+                fallback.remedy(),
                 leftToSpark,
                 node,
                 mapRddId));
   }
 
-  /** Text from a plan, hidden as Spark hides it in its own events, and of bounded length. */
+  /** Redacts text from a plan as Spark does in its own events, and truncates it. */
   public static String planText(String text, SQLConf session) {
     return shortened(Utils.redact(session.stringRedactionPattern(), text));
   }

@@ -7,22 +7,26 @@ import org.apache.spark.scheduler.SparkListenerEvent;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What Faro adds to Spark's event log. Logs are read by later releases, so the names of these
- * classes and their components are a stored format, described in docs/monitoring.md.
+ * The listener events that Faro adds to Spark's event log. Later releases read these logs, so the
+ * names of these classes and of their components are a stored format, which docs/monitoring.md
+ * describes.
  */
 public sealed interface FaroEvent extends SparkListenerEvent {
-  /** Rises when a component changes its meaning. Adding one needs no new version. */
+  /**
+   * This is raised when a component changes its meaning. Adding a component needs no new version.
+   */
   int FORMAT_VERSION = 1;
 
   int formatVersion();
 
   /**
-   * Faro has registered a shuffle of columns.
+   * Faro has registered the columnar shuffle of a SQL exchange.
    *
-   * @param executionId the SQL execution that it is part of, if any
-   * @param mapRddId an RDD that only its map stages hold
-   * @param accumulators the ids of its SQL metrics, by their keys
-   * @param filters the join filters that have thinned its rows
+   * @param executionId the SQL execution that the shuffle is part of, if any
+   * @param sealed whether its frames are encrypted
+   * @param mapRddId the id of an RDD that is only in this shuffle's map stages
+   * @param accumulators the accumulator ids of its SQL metrics, by metric key
+   * @param filters the runtime filters that dropped rows before this shuffle
    */
   record ExchangeStarted(
       int formatVersion,
@@ -38,7 +42,7 @@ public sealed interface FaroEvent extends SparkListenerEvent {
       Map<String, Long> accumulators,
       List<Filter> filters)
       implements FaroEvent {
-    /** The key of an accumulator that only the running application has. */
+    /** The key of the accumulator of column sizes, whose value is not in the event log. */
     public static final String COLUMN_BYTES = "columnBytes";
 
     public ExchangeStarted {
@@ -46,14 +50,15 @@ public sealed interface FaroEvent extends SparkListenerEvent {
     }
   }
 
-  /** The accumulators that count a join filter's rows. */
+  /** The ids of the accumulators that count the rows that a runtime filter kept and dropped. */
   record Filter(long kept, long dropped) {}
 
   /**
-   * Faro has registered a shuffle of opaque frames.
+   * Faro has registered an opaque shuffle, which carries serialized records instead of columns.
    *
-   * @param origin where the program made its input, and the serializer
-   * @param mapTaskAccumulator the id of one that each of its map tasks updates, even if it fails
+   * @param origin the call site that created its input, and the serializer
+   * @param mapTaskAccumulator the id of an accumulator that each of its map tasks updates, even if
+   *     the task fails
    */
   record OpaqueShuffleStarted(
       int formatVersion,
@@ -81,26 +86,29 @@ public sealed interface FaroEvent extends SparkListenerEvent {
       implements FaroEvent {}
 
   /**
-   * Follows {@link PartitionsMeasured} for a shuffle of columns.
+   * The sizes of a columnar shuffle's columns have been estimated. This follows {@link
+   * PartitionsMeasured}.
    *
-   * @param shares of its bytes, for each announced column
+   * @param shares each column's fraction of the shuffle's bytes, in the order of {@link
+   *     ExchangeStarted#columns}
    */
   record ColumnsMeasured(int formatVersion, int shuffleId, List<Double> shares)
       implements FaroEvent {}
 
-  /** All of a shuffle's maps have finished. */
+  /** All of a shuffle's map tasks have finished, and its partition sizes have been added up. */
   record PartitionsMeasured(int formatVersion, int shuffleId, PartitionSizes sizes)
       implements FaroEvent {}
 
   /**
-   * An exchange will not go where the settings ask, if it runs. The first release named neither its
-   * node nor its RDD.
+   * A shuffle will not use the backend or the format that the settings ask for, if it runs. Events
+   * of Faro's first release have neither {@code node} nor {@code mapRddId}.
    *
-   * @param reason the same for all that share a remedy
-   * @param leftToSpark false if Faro carries it on another backend, or as opaque frames
-   * @param node the {@linkplain Events#digestOf digest} of its node, if it was declined when
-   *     planned
-   * @param mapRddId the input of its map tasks, if it was declined when registered
+   * @param reason a fixed text, which is the same for all fallbacks that have the same remedy
+   * @param leftToSpark false if Faro still carries the shuffle, on another backend or as serialized
+   *     records
+   * @param node the {@linkplain Events#digestOf digest} of its plan node, if it fell back during
+   *     planning
+   * @param mapRddId the input of its map tasks, if it fell back when it was registered
    */
   record FellBack(
       int formatVersion,

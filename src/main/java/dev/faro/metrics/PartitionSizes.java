@@ -5,11 +5,12 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * The sizes of a shuffle's partitions, in a space that does not grow with their number.
+ * A fixed-size summary of a shuffle's partition sizes, for the UI's plot of skew.
  *
- * @param bars the largest size in each run of consecutive partitions, so that no peak is averaged
- *     away
- * @param median of the partitions that are not empty
+ * @param bars the largest size in each range of consecutive partitions; an average would hide the
+ *     peaks
+ * @param median the median size of the partitions that are not empty
+ * @param empty the number of empty partitions
  */
 public record PartitionSizes(
     List<Long> bars, long median, long largest, int largestPartition, int empty) {
@@ -35,7 +36,7 @@ public record PartitionSizes(
     return new PartitionSizes(bars, median, sizes[largest], largest, sizes.length - filled.length);
   }
 
-  /** How many times the median the largest partition is. */
+  /** Returns the ratio of the largest partition's size to the median. */
   public double skew() {
     return median == 0 ? 1 : (double) largest / median;
   }

@@ -1,4 +1,7 @@
-/** The events that Faro adds to Spark's log, which later releases must read. Internal. */
+/**
+ * Defines the events and metrics that Faro adds to Spark's event log, which later releases must be
+ * able to read. Internal.
+ */
 @NullMarked
 package dev.faro.metrics;
 

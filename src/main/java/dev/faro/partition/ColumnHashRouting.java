@@ -16,11 +16,15 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.unsafe.hash.Murmur3_x86_32;
 
-/** Spark's hash partitioning, a column at a time, for keys that Spark hashes as they are stored. */
+/**
+ * Computes Spark's hash partitioning one key column at a time, for key types whose stored values
+ * Spark hashes unchanged.
+ */
 record ColumnHashRouting(int partitions, List<Integer> keys) implements Routing, Router.ByColumns {
   private static final int SPARK_SEED = 42;
 
-  // No floats, whose zeros and NaNs Spark normalizes, and no strings with a collation.
+  // This leaves out floats and doubles, whose zeros and NaNs Spark normalizes, and strings with a
+  // collation.
   private static final Set<DataType> HASHED_AS_STORED =
       Set.of(
           DataTypes.BooleanType,
@@ -59,6 +63,7 @@ record ColumnHashRouting(int partitions, List<Integer> keys) implements Routing,
     }
     for (int row = from; row < to; row++) {
       int remainder = hashes[row] % partitions;
+      // This is pmod without a branch: add the divisor if the remainder is negative.
       hashes[row] = remainder + (partitions & (remainder >> 31));
     }
   }

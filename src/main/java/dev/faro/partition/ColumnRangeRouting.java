@@ -17,8 +17,8 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
 
 /**
- * Spark's range partitioning for one key that sorts as the integer it is stored as. A row's
- * partition is the number of bounds that sort before it.
+ * Computes Spark's range partitioning directly on a column, for a single sort key that is stored as
+ * an int or a long. A row's partition is the number of range bounds that sort before its key.
  */
 final class ColumnRangeRouting implements Routing, Router.ByColumns {
   private static final long serialVersionUID = 1L;
@@ -30,10 +30,10 @@ final class ColumnRangeRouting implements Routing, Router.ByColumns {
   private final int key;
   private final int partitions;
 
-  /** All ones for a descending key, which makes it ascend. */
-  private final long flip;
+  /** All ones for a descending key, and otherwise zero. XOR with it makes the key ascending. */
+  private final long descendingMask;
 
-  /** The bounds that are not null, then one that no key exceeds. */
+  /** The range bounds that are not null, followed by a sentinel that no key exceeds. */
   private final long[] bounds;
 
   private final int firstPartition;
@@ -42,11 +42,11 @@ final class ColumnRangeRouting implements Routing, Router.ByColumns {
   ColumnRangeRouting(SortOrder order, List<InternalRow> sampled) {
     key = ((BoundReference) order.child()).ordinal();
     partitions = sampled.size() + 1;
-    flip = order.isAscending() ? 0 : -1;
+    descendingMask = order.isAscending() ? 0 : -1;
     long[] present =
         sampled.stream()
             .filter(bound -> !bound.isNullAt(0))
-            .mapToLong(bound -> stored(bound, order.dataType()) ^ flip)
+            .mapToLong(bound -> storedValue(bound, order.dataType()) ^ descendingMask)
             .toArray();
     bounds = Arrays.copyOf(present, present.length + 1);
     bounds[present.length] = Long.MAX_VALUE;
@@ -81,12 +81,17 @@ final class ColumnRangeRouting implements Routing, Router.ByColumns {
           column instanceof IntColumn ints
               ? ints.values()[row]
               : ((LongColumn) column).values()[row];
-      assigned[row] = column.isNull(row) ? partitionOfNull : firstPartition + below(value ^ flip);
+      assigned[row] =
+          column.isNull(row)
+              ? partitionOfNull
+              : firstPartition + boundsBelow(value ^ descendingMask);
     }
   }
 
-  /** A binary search whose steps do not depend on the value, so that none is mispredicted. */
-  private int below(long value) {
+  /**
+   * Counts the bounds below a value, with a branch-free binary search that avoids mispredictions.
+   */
+  private int boundsBelow(long value) {
     int first = 0;
     for (int left = bounds.length; left > 1; left -= left >>> 1) {
       int middle = first + (left >>> 1);
@@ -95,7 +100,7 @@ final class ColumnRangeRouting implements Routing, Router.ByColumns {
     return first;
   }
 
-  private static long stored(InternalRow bound, DataType type) {
+  private static long storedValue(InternalRow bound, DataType type) {
     if (type instanceof DecimalType decimal) {
       return bound.getDecimal(0, decimal.precision(), decimal.scale()).toUnscaledLong();
     }

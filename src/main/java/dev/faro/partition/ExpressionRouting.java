@@ -5,7 +5,7 @@ import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 
-/** Evaluates Spark's own bound expression for the partition id. */
+/** Partitions rows by evaluating Spark's own partition id expression on each row. */
 record ExpressionRouting(int partitions, Expression partitionId) implements Routing {
   @Override
   public Router newRouter(int mapIndex) {

@@ -16,10 +16,11 @@ import scala.Function1;
 import scala.collection.Iterator;
 
 /**
- * Copies the columns that keys are computed from out of batches, and into {@code UnsafeRow}s.
+ * Copies the columns that partitioning keys refer to from columnar batches into {@code UnsafeRow}s,
+ * so that Spark's expressions can be evaluated on them.
  *
- * <p>Spark's exchange evaluates keys on such rows alone. Its views of a batch give other values:
- * they lose the nulls in arrays, and cannot read some types at all.
+ * <p>Spark's own exchange evaluates keys only on {@code UnsafeRow}s. Its row views of a batch can
+ * give other values: they lose the nulls in arrays, and cannot read some types at all.
  */
 record KeyColumns(List<BoundReference> sources) implements Serializable {
   static KeyColumns of(AttributeSet referenced, List<Attribute> input) {
@@ -33,17 +34,20 @@ record KeyColumns(List<BoundReference> sources) implements Serializable {
     return new KeyColumns(sources);
   }
 
-  /** The columns of the copies. */
+  /** Returns the attributes of the copied rows. */
   List<Attribute> among(List<Attribute> input) {
     return sources.stream().map(source -> input.get(source.ordinal())).toList();
   }
 
-  /** Each copy is valid until the next is asked for. */
+  /** Returns the copied rows. Each is valid only until the next is requested. */
   RDD<InternalRow> copiedFrom(RDD<ColumnarBatch> batches) {
     return batches.mapPartitionsInternal(new Copies(this), false, Scala.tag(InternalRow.class));
   }
 
-  /** Routes the rows of batches as {@code ofCopies} routes their copies. */
+  /**
+   * Returns a routing that copies the key columns of a batch's row, and then applies {@code
+   * ofCopies} to the copy.
+   */
   Routing before(Routing ofCopies) {
     return new CopyingRouting(this, ofCopies);
   }

@@ -19,11 +19,14 @@ import scala.Product2;
 import scala.Tuple2;
 import scala.collection.Iterator;
 
-/** Spark's range partitioner, with bounds sampled as Spark samples them. */
+/**
+ * Partitions rows with Spark's own {@code RangePartitioner}, whose bounds are sampled as Spark's
+ * exchange samples them.
+ */
 record RangeRouting(RangePartitioner<InternalRow, Boolean> partitioner, List<Expression> keys)
     implements Routing {
 
-  /** Runs a job over {@code rows}, to which {@code order} is bound. */
+  /** Runs a sampling job over {@code rows}, to whose columns {@code order} must be bound. */
   static RangeRouting sample(List<SortOrder> order, int partitions, RDD<InternalRow> rows) {
     List<Expression> keys = order.stream().map(SortOrder::child).toList();
     List<SortOrder> orderOfKeys = new ArrayList<>();
@@ -46,7 +49,7 @@ record RangeRouting(RangePartitioner<InternalRow, Boolean> partitioner, List<Exp
         keys);
   }
 
-  /** The last key of each partition but the last. Spark has no accessor for them. */
+  /** Returns the upper bound of each partition except the last. Spark has no accessor for them. */
   List<InternalRow> bounds() {
     try {
       Field bounds = RangePartitioner.class.getDeclaredField("rangeBounds");

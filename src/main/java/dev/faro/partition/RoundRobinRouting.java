@@ -2,7 +2,10 @@ package dev.faro.partition;
 
 import org.apache.spark.util.random.XORShiftRandom;
 
-/** Deals rows out in turn, starting where Spark would. With one partition it is no choice. */
+/**
+ * Assigns rows to partitions round robin, starting at the partition where Spark would. With one
+ * partition, it also serves for {@code SinglePartition}.
+ */
 record RoundRobinRouting(int partitions) implements Routing {
   @Override
   public Router newRouter(int mapIndex) {

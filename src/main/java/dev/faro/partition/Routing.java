@@ -2,7 +2,10 @@ package dev.faro.partition;
 
 import java.io.Serializable;
 
-/** A partitioning, made ready on the driver to be shipped to map tasks. */
+/**
+ * The executable form of a Spark {@code Partitioning}, which the driver prepares and each map task
+ * turns into a {@link Router}.
+ */
 public interface Routing extends Serializable {
   int partitions();
 

@@ -25,12 +25,21 @@ import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
-/** The list of partitionings that Faro knows, and the routing of each. */
+/**
+ * Decides which of Spark's partitionings Faro supports, and builds the {@link Routing} that
+ * computes each.
+ */
 public final class Routings {
-  /** A map task keeps 16 bytes per partition, and Spark's fast writer stops at the same count. */
+  /**
+   * A map task keeps 16 bytes for each partition. Spark's serialized shuffle writer has the same
+   * limit.
+   */
   public static final int MAX_PARTITIONS = 1 << 24;
 
-  /** Those of Spark 4. They go by name, since Spark's own code routes them. */
+  /**
+   * The partitionings that only Spark 4 has. Their names are enough, since Spark's own code
+   * computes them.
+   */
   private static final Set<String> ROUTED_BY_SPARK =
       Stream.of(
               "KeyGroupedPartitioning",
@@ -42,7 +51,7 @@ public final class Routings {
 
   private Routings() {}
 
-  /** Why rows cannot be routed this way, if they cannot. */
+  /** Returns why Faro does not support this partitioning, or nothing if it does. */
   public static Optional<FallbackReason> objection(Partitioning partitioning) {
     boolean known =
         partitioning instanceof HashPartitioning
@@ -68,9 +77,9 @@ public final class Routings {
   }
 
   /**
-   * Whether Spark must route the rows, as it does for its own exchange. It sorts them before round
-   * robin, so that a retry deals each to the same partition, and that leaves columns nothing to
-   * win.
+   * Whether Spark's own code must assign the partitions, as it does for its own exchange. For round
+   * robin, Spark first sorts the rows so that a retry sends each to the same partition, and after
+   * that sort a columnar routing would gain nothing.
    */
   public static boolean isLeftToSpark(Partitioning partitioning, SQLConf session) {
     return ROUTED_BY_SPARK.contains(partitioning.getClass().getName())
@@ -78,15 +87,15 @@ public final class Routings {
   }
 
   /**
-   * The routing of a partitioning that is not left to Spark. For a range this runs a job, which
-   * samples the input.
+   * Builds the routing of an input of rows, for a partitioning that is not {@linkplain
+   * #isLeftToSpark left to Spark}. For range partitioning, this runs a job that samples the input.
    */
   public static Routing ofRows(
       Partitioning partitioning, List<Attribute> input, RDD<InternalRow> rows) {
     return of(partitioning, input, input, () -> rows, UnaryOperator.identity());
   }
 
-  /** As {@link #ofRows}. */
+  /** Does the same as {@link #ofRows} for an input of columnar batches. */
   public static Routing ofBatches(
       Partitioning partitioning, List<Attribute> input, RDD<ColumnarBatch> batches) {
     if (!(partitioning instanceof Expression keyed)) {
@@ -97,10 +106,11 @@ public final class Routings {
   }
 
   /**
-   * Prefers a routing that reads the columns of {@code input}.
+   * Builds a routing that reads the columns of {@code input} directly if it can, and otherwise one
+   * that evaluates Spark's expressions on rows.
    *
    * @param rowColumns the columns of the rows on which Spark's expressions are evaluated
-   * @param fromInput makes a routing of those rows into one of the input
+   * @param fromInput adapts a routing of those rows so that it accepts the input's rows
    */
   private static Routing of(
       Partitioning partitioning,

@@ -1,4 +1,4 @@
-/** Which reducer a row belongs to, exactly as Spark decides it. Internal. */
+/** Assigns each row to a shuffle partition, exactly as Spark's own exchange does. Internal. */
 @NullMarked
 package dev.faro.partition;
 

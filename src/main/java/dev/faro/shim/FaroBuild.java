@@ -6,7 +6,8 @@ import java.util.ResourceBundle;
 import org.apache.spark.SparkConf;
 
 /**
- * Says which source a jar of Faro was built from. It is part of the tab's and the report's JSON.
+ * The version and the Git commit that a Faro jar was built from. This record is part of the JSON of
+ * the UI tab and of the report.
  *
  * @param commit the full hash, with {@code -dirty} after it if there were uncommitted changes, or
  *     {@code unknown} if the source was not in a Git repository
@@ -16,15 +17,20 @@ public record FaroBuild(String version, String commit) {
   private static final String VERSION_KEY = "spark.shuffle.faro.version";
   private static final String COMMIT_KEY = "spark.shuffle.faro.commit";
 
-  /** Not the manifest, which is lost when Faro is merged into an application's jar. */
+  /**
+   * The build is read from a resource, because the manifest is lost when Faro is bundled into an
+   * application's jar.
+   */
   private static final ResourceBundle OWN = ResourceBundle.getBundle("dev.faro.shim.build");
 
-  /** The build that this JVM has loaded. */
+  /** Returns the build that this JVM has loaded. */
   public static FaroBuild current() {
     return new FaroBuild(OWN.getString("version"), OWN.getString("commit"));
   }
 
-  /** The build that an application's settings name. Releases before 0.2.0 named none. */
+  /**
+   * Returns the build that an application's settings record. Releases before 0.2.0 recorded none.
+   */
   public static Optional<FaroBuild> recordedIn(Map<String, String> settings) {
     String version = settings.get(VERSION_KEY);
     String commit = settings.get(COMMIT_KEY);
@@ -33,7 +39,10 @@ public record FaroBuild(String version, String commit) {
         : Optional.of(new FaroBuild(version, commit));
   }
 
-  /** Spark logs the settings of every application, even of one that never shuffles. */
+  /**
+   * Records this build in the settings, which Spark logs even for an application that never
+   * shuffles.
+   */
   public void recordIn(SparkConf conf) {
     conf.set(VERSION_KEY, version).set(COMMIT_KEY, commit);
   }

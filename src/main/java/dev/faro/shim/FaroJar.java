@@ -4,21 +4,27 @@ import java.util.List;
 import org.apache.spark.package$;
 import scala.util.Properties;
 
-/** Which jar of Faro this is. It uses nothing that differs between Spark lines. */
+/**
+ * Describes this Faro jar, and checks that it was built for the running Spark and Scala versions.
+ * It uses nothing that differs between Spark versions, so that it loads on any of them.
+ */
 public final class FaroJar {
   private static final List<String> LINES = List.of("3.5", "4.0", "4.1", "4.2", "4.3");
 
   private FaroJar() {}
 
   /**
-   * Such as "Faro 0.2.0 (commit 1a2b…) for Spark 3.5". The doctor calls this in whichever release
-   * an executor has loaded, so its name and signature must stay.
+   * Returns text such as "Faro 0.2.0 (commit 1a2b…) for Spark 3.5". The doctor calls this in
+   * whichever release an executor has loaded, so its name and signature must not change.
    */
   public static String describe() {
     return "%s for Spark %s".formatted(FaroBuild.current().describe(), SparkLine.NAME);
   }
 
-  /** Stops the jar for one Spark line on another, before a linkage error does so obscurely. */
+  /**
+   * Fails with a clear message if this jar is for another Spark or Scala version, before an obscure
+   * linkage error can occur.
+   */
   public static void requireMatch() {
     requireMatch(package$.MODULE$.SPARK_VERSION(), Properties.versionNumberString());
   }

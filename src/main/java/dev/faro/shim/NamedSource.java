@@ -3,5 +3,5 @@ package dev.faro.shim;
 import com.codahale.metrics.MetricRegistry;
 import org.apache.spark.metrics.source.Source;
 
-/** Metrics under one name, as Spark's metrics system takes them. */
+/** A source for Spark's metrics system that consists of just a name and a registry. */
 public record NamedSource(String sourceName, MetricRegistry metricRegistry) implements Source {}

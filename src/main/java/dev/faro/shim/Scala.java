@@ -15,17 +15,22 @@ import scala.reflect.ClassTag;
 import scala.reflect.ClassTag$;
 import scala.runtime.AbstractPartialFunction;
 
-/** Conversions that compile against both Scala 2.12 and 2.13. */
+/**
+ * Converts between Java's and Scala's types in ways that compile against both Scala 2.12 and 2.13.
+ */
 @SuppressWarnings("deprecation") // What replaces JavaConverters in 2.13 does not exist in 2.12.
 public final class Scala {
   private Scala() {}
 
-  /** A Scala list is a {@code Seq} under either version's meaning of that name. */
+  /**
+   * Returns a Scala list, which is a {@code Seq} in both 2.12 and 2.13, though that name means
+   * different types in them.
+   */
   public static <T> scala.collection.immutable.List<T> seq(List<? extends T> items) {
     return JavaConverters.asScalaBuffer(Collections.<T>unmodifiableList(items)).toList();
   }
 
-  /** A copy, which may be changed. */
+  /** Returns a mutable copy. */
   public static <T> List<T> list(scala.collection.Iterable<T> items) {
     return new ArrayList<>(JavaConverters.asJavaCollection(items));
   }

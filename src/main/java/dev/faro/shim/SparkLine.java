@@ -2,7 +2,10 @@ package dev.faro.shim;
 
 import java.util.ResourceBundle;
 
-/** The Spark that this jar was built for. */
+/**
+ * The Spark minor version (the "line", such as 3.5) and the Scala version that this jar was built
+ * for.
+ */
 public final class SparkLine {
   private static final ResourceBundle BUILD = ResourceBundle.getBundle("dev.faro.shim.line");
 

@@ -10,12 +10,18 @@ import scala.Function0;
 import scala.Option;
 import scala.xml.Unparsed;
 
-/** Spark's header and navigation around a page. */
+/** Wraps a page's HTML in the header and navigation bar of the Spark UI. */
 final class SparkPage {
   private SparkPage() {}
 
-  /** By reflection, since the method gains a flag with some releases. All of them stay off. */
-  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // Each Scala has its own Seq.
+  /**
+   * Calls Spark by reflection, since some releases add boolean parameters to the method. All of
+   * them are passed as false.
+   */
+  @SuppressWarnings({
+    "unchecked",
+    "TypeParameterUnusedInFormals"
+  }) // Each Scala version has its own Seq.
   static <T> T around(String html, SparkUITab tab, Object request) {
     Method header =
         Stream.of(UIUtils.class.getMethods())

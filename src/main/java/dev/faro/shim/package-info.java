@@ -1,4 +1,7 @@
-/** The seam to Scala, and to what differs between Spark lines. Internal. */
+/**
+ * Hides the differences between Spark versions, and between Scala versions, from the rest of Faro.
+ * Internal.
+ */
 @NullMarked
 package dev.faro.shim;
 

@@ -8,8 +8,9 @@ import dev.faro.shaded.netty.handler.codec.http2.Http2ConnectionHandler;
 import dev.faro.shaded.netty.handler.codec.http2.Http2Settings;
 
 /**
- * Tells a server that it may send a chunk as one HTTP/2 frame. The default is 16 KiB, gRPC has no
- * setting for it, and Netty does much work for each frame.
+ * A Netty handler that tells an Arrow Flight server that it may send a whole chunk as one HTTP/2
+ * frame. The default limit is 16 KiB, gRPC has no setting for it, and Netty's cost for each frame
+ * is high.
  */
 final class LargeHttp2Frames extends ChannelInboundHandlerAdapter {
   private static final int FRAME_BYTES = 2 * ResponseBody.CHUNK_BYTES;
@@ -27,7 +28,10 @@ final class LargeHttp2Frames extends ChannelInboundHandlerAdapter {
     return channel;
   }
 
-  /** By the server's first bytes, gRPC has added its handler and sent its own settings. */
+  /**
+   * Sends the setting when the server's first bytes arrive. By then, gRPC has added its handler and
+   * sent its own settings.
+   */
   @Override
   @SuppressWarnings("FutureReturnValueIgnored") // A connection that cannot write fails its calls.
   public void channelReadComplete(ChannelHandlerContext context) {

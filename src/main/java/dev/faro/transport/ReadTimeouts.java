@@ -4,9 +4,9 @@ import java.time.Duration;
 import java.util.function.BooleanSupplier;
 
 /**
- * When a reader stops waiting for a server.
+ * The conditions under which a client stops waiting for an Arrow Flight server.
  *
- * @param silence the longest that one wait may last
- * @param abandoned asked from time to time, on another thread
+ * @param idleTimeout the longest that one read may wait for data
+ * @param cancelled whether the read is no longer wanted; another thread polls this
  */
-public record ReadTimeouts(Duration silence, BooleanSupplier abandoned) {}
+public record ReadTimeouts(Duration idleTimeout, BooleanSupplier cancelled) {}

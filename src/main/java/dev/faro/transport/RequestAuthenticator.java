@@ -9,8 +9,9 @@ import dev.faro.shaded.arrow.flight.auth2.CallHeaderAuthenticator;
 import dev.faro.shaded.guava.hash.Hashing;
 
 /**
- * How a caller shows that it has the secret without sending it: a header with its request's digest,
- * signed. Someone who watches the network can repeat that one request, and make no other.
+ * Authenticates each Arrow Flight request between executors with a header that holds the request's
+ * signed digest. The secret itself is never sent. An eavesdropper can replay that one request, but
+ * cannot forge another.
  */
 record RequestAuthenticator(Secret secret) implements CallHeaderAuthenticator {
   private static final String HEADER = "faro-proof";
@@ -22,7 +23,10 @@ record RequestAuthenticator(Secret secret) implements CallHeaderAuthenticator {
     return new HeaderCallOption(headers);
   }
 
-  /** Runs before any method of the server. The caller's identity is the digest that it signed. */
+  /**
+   * Checks the signature before any method of the server runs. The signed digest becomes the
+   * caller's identity.
+   */
   @Override
   public AuthResult authenticate(CallHeaders headers) {
     String proof = headers.get(HEADER);
@@ -33,6 +37,7 @@ record RequestAuthenticator(Secret secret) implements CallHeaderAuthenticator {
     return () -> parts[0];
   }
 
+  /** Rejects a request whose digest is not the one that its caller signed. */
   static void requireFor(byte[] request, String identity) {
     if (!digest(request).equals(identity)) {
       throw refusal();

@@ -4,31 +4,38 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** The bytes of one reply, which the server takes only as fast as its client does. */
+/**
+ * The body of one Arrow Flight response, which the server pulls in chunks only as fast as the
+ * client reads them.
+ */
 public interface ResponseBody extends AutoCloseable {
   /**
-   * With larger chunks, a client would hold more than {@link ResponseStream#MAX_BUFFERED_BYTES}.
+   * The largest chunk. With larger ones, a client would hold more than {@link
+   * ResponseStream#MAX_BUFFERED_BYTES}.
    */
   int CHUNK_BYTES = 256 << 10;
 
-  /** Answers requests. */
+  /** Opens the response body for each request that a server receives. */
   interface Opener {
     /**
-     * Starts a reply.
+     * Starts a response.
      *
-     * @param wake to be run, holding no lock, when a feed that had nothing has more or has ended
+     * @param wake must be run, with no lock held, when a body that had no chunk ready has one or
+     *     has ended
      * @throws IllegalArgumentException to refuse the request
      */
     ResponseBody open(ByteBuffer request, Runnable wake) throws IOException;
   }
 
-  /** The next chunk, lent until the next call, or null if there is none now. */
+  /** Returns the next chunk, which is valid until the next call, or null if none is ready. */
   @Nullable ByteBuffer poll() throws IOException;
 
-  /** Asked after {@link #poll} gave null: whether it always will. */
+  /**
+   * Whether no more chunks will come. This is called only after {@link #poll} has returned null.
+   */
   boolean hasEnded();
 
-  /** Called once, at the end or when the client has gone. */
+  /** Releases the body. This is called once, when the response ends or the client disconnects. */
   @Override
   void close();
 }

@@ -8,11 +8,14 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Moves a feed into a call while the call has room, so a slow client holds no thread. */
+/**
+ * The server's side of one Arrow Flight call, which sends a {@link ResponseBody} under gRPC's
+ * backpressure. It sends only while the call is ready for more, so a slow client blocks no thread.
+ */
 final class ResponseSender {
   private final ServerStreamListener call;
   private final BufferAllocator allocator;
-  private @Nullable ResponseBody feed;
+  private @Nullable ResponseBody body;
 
   ResponseSender(ServerStreamListener call, BufferAllocator allocator) {
     this.call = call;
@@ -20,21 +23,21 @@ final class ResponseSender {
   }
 
   synchronized void start(ResponseBody.Opener opener, byte[] request) {
-    call.setOnReadyHandler(this::pump);
+    call.setOnReadyHandler(this::sendWhileReady);
     call.setOnCancelHandler(this::release);
     try {
-      feed = opener.open(ByteBuffer.wrap(request), this::pump);
+      body = opener.open(ByteBuffer.wrap(request), this::sendWhileReady);
     } catch (IllegalArgumentException refused) {
       fail(CallStatus.UNAUTHORIZED, refused);
     } catch (IOException | RuntimeException e) {
       fail(CallStatus.INTERNAL, e);
     }
-    pump();
+    sendWhileReady();
   }
 
-  private synchronized void pump() {
+  private synchronized void sendWhileReady() {
     try {
-      for (ResponseBody open = feed; open != null && call.isReady(); open = feed) {
+      for (ResponseBody open = body; open != null && call.isReady(); open = body) {
         ByteBuffer chunk = open.poll();
         if (chunk != null) {
           send(chunk);
@@ -50,7 +53,7 @@ final class ResponseSender {
     }
   }
 
-  /** As a message's metadata, which Flight passes on without looking at it. */
+  /** Sends a chunk as a message's metadata, which Flight passes on without parsing. */
   private void send(ByteBuffer chunk) {
     int length = chunk.remaining();
     ArrowBuf message = allocator.buffer(length);
@@ -64,8 +67,8 @@ final class ResponseSender {
   }
 
   private synchronized void release() {
-    ResponseBody open = feed;
-    feed = null;
+    ResponseBody open = body;
+    body = null;
     if (open != null) {
       open.close();
     }

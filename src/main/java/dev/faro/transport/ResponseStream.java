@@ -18,13 +18,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The bytes of one call. It ends only if the server said that it was complete; anything else is an
- * error. One thread reads, and any may close it.
+ * The client's side of one Arrow Flight call, which reads the response as an input stream.
+ *
+ * <p>The stream ends normally only if the server reported that the response was complete; any other
+ * end is an error. One thread reads it, and any thread may close it.
  */
 public final class ResponseStream extends InputStream {
   static final int WINDOW_BYTES = 1 << 20;
 
-  /** The window, the five chunks that Flight asks for ahead, and the one being read. */
+  /**
+   * The most that one call buffers: the flow-control window, the five chunks that Flight
+   * prefetches, and the chunk being read.
+   */
   public static final int MAX_BUFFERED_BYTES = WINDOW_BYTES + 6 * ResponseBody.CHUNK_BYTES;
 
   private static final long CHECK_MILLIS = 100;
@@ -32,31 +37,31 @@ public final class ResponseStream extends InputStream {
 
   private final FlightStream stream;
   private final String server;
-  private final ReadTimeouts patience;
+  private final ReadTimeouts timeouts;
   private final Executor closer;
   private final Runnable onBrokenConnection;
-  private final Future<?> watch;
+  private final Future<?> watchdog;
   private final AtomicReference<@Nullable String> cancellation = new AtomicReference<>();
   private volatile long waitingSince = NOT_WAITING;
   private @Nullable ArrowBuf chunk;
-  private boolean endWasLost;
+  private boolean endMarkerWasLost;
 
   ResponseStream(
       FlightStream stream,
       String server,
-      ReadTimeouts patience,
+      ReadTimeouts timeouts,
       ScheduledExecutorService timer,
       Executor closer,
       Runnable onBrokenConnection) {
     this.stream = stream;
     this.server = server;
-    this.patience = patience;
+    this.timeouts = timeouts;
     this.closer = closer;
     this.onBrokenConnection = onBrokenConnection;
-    // Flight's wait has no time limit, and ends early only if the call is cancelled.
-    this.watch =
+    // Flight's blocking read has no timeout, so a timer enforces one by cancelling the call.
+    this.watchdog =
         timer.scheduleWithFixedDelay(
-            this::check, CHECK_MILLIS, CHECK_MILLIS, TimeUnit.MILLISECONDS);
+            this::cancelIfTimedOut, CHECK_MILLIS, CHECK_MILLIS, TimeUnit.MILLISECONDS);
   }
 
   @Override
@@ -82,7 +87,7 @@ public final class ResponseStream extends InputStream {
 
   @Override
   public void close() {
-    watch.cancel(false);
+    watchdog.cancel(false);
     cancel("the read was closed");
   }
 
@@ -96,7 +101,7 @@ public final class ResponseStream extends InputStream {
         }
         chunk = stream.getLatestMetadata();
       } catch (RuntimeException e) {
-        endWasLost |= lostTheEnd(e);
+        endMarkerWasLost |= lostEndMarker(e);
         requireNotCancelled();
         if (e instanceof FlightRuntimeException failed
             && failed.status().code() == FlightStatusCode.UNAVAILABLE) {
@@ -111,10 +116,11 @@ public final class ResponseStream extends InputStream {
   }
 
   /**
-   * Flight takes the mark of a call's end from its queue, and puts it back. An interrupt in between
-   * loses it, and closing the stream would then wait for it for ever.
+   * Whether an interrupt made Flight lose its end-of-stream marker. Flight takes that marker from
+   * its queue and then puts it back. If it is interrupted in between, closing the stream would wait
+   * for the marker forever.
    */
-  private static boolean lostTheEnd(RuntimeException failure) {
+  private static boolean lostEndMarker(RuntimeException failure) {
     return failure.getCause() instanceof InterruptedException interrupt
         && Stream.of(interrupt.getStackTrace())
             .anyMatch(
@@ -130,16 +136,16 @@ public final class ResponseStream extends InputStream {
     }
   }
 
-  private void check() {
+  private void cancelIfTimedOut() {
     long since = waitingSince;
-    if (patience.abandoned().getAsBoolean()) {
+    if (timeouts.cancelled().getAsBoolean()) {
       cancel("the read was abandoned");
     } else if (since != NOT_WAITING
-        && patience.silence().minusNanos(System.nanoTime() - since).isNegative()) {
+        && timeouts.idleTimeout().minusNanos(System.nanoTime() - since).isNegative()) {
       onBrokenConnection.run();
       cancel(
           "the Flight server at %s sent nothing for %d ms"
-              .formatted(server, patience.silence().toMillis()));
+              .formatted(server, timeouts.idleTimeout().toMillis()));
     }
   }
 
@@ -149,16 +155,20 @@ public final class ResponseStream extends InputStream {
       try {
         closer.execute(this::release);
       } catch (RejectedExecutionException stopping) {
-        // The executor is ending, and its memory with it.
+        // The executor is shutting down, which frees the stream's memory anyway.
       }
     }
   }
 
-  /** Not on the caller's thread: this waits for the reader, and fails if it is interrupted. */
+  /**
+   * Frees the stream's buffers. This runs on another thread than the caller of {@link #close},
+   * because it waits for the reader and fails if it is interrupted.
+   */
   private synchronized void release() {
     try {
-      // A stream that has reached its end holds only its latest chunk.
-      AutoCloseables.close(endWasLost ? stream.getLatestMetadata() : stream);
+      // Without its end marker the stream cannot be closed, but it then holds only its latest
+      // chunk.
+      AutoCloseables.close(endMarkerWasLost ? stream.getLatestMetadata() : stream);
     } catch (Exception expected) {
       // Closing frees every buffer, and then throws the error that ended the call.
     }

@@ -10,7 +10,10 @@ import java.security.SecureRandom;
 import java.util.HexFormat;
 import org.apache.spark.SecurityManager;
 
-/** A random key that signs text. It never shows in a string, except from {@link #export}. */
+/**
+ * A secret key that signs and verifies text with HMAC-SHA256. Only {@link #export} reveals the key
+ * as a string.
+ */
 public final class Secret {
   private static final int BYTES = 32;
 
@@ -29,10 +32,11 @@ public final class Secret {
   }
 
   /**
-   * The secret that goes with an exported part. Executors get that part with their tasks, so it is
-   * in no setting, log or page, but a watcher of the network may see it. Under {@code
-   * spark.authenticate} the other part is Spark's secret, which every executor has and which never
-   * travels.
+   * Derives an executor's secret from the key that the driver exported.
+   *
+   * <p>Executors receive the exported key with their tasks, so it is in no setting, log or UI page,
+   * but an eavesdropper may see it. Under {@code spark.authenticate} it is therefore combined with
+   * Spark's own secret, which every executor has and which is never sent.
    */
   public static Secret derive(String exported, SecurityManager security) {
     byte[] own = HexFormat.of().parseHex(exported);
@@ -47,12 +51,15 @@ public final class Secret {
     return HexFormat.of().formatHex(key);
   }
 
-  /** 64 hexadecimal digits. */
+  /** Returns the signature as 64 hexadecimal digits. */
   public String sign(String text) {
     return hmac.hashString(text, US_ASCII).toString();
   }
 
-  /** Takes the same time wherever a wrong signature differs. */
+  /**
+   * Verifies a signature in constant time, so that timing does not reveal where a wrong one
+   * differs.
+   */
   public boolean signed(String text, String signature) {
     return MessageDigest.isEqual(sign(text).getBytes(US_ASCII), signature.getBytes(US_ASCII));
   }

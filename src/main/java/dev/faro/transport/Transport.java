@@ -30,7 +30,10 @@ import org.apache.spark.util.ThreadUtils;
 import org.apache.spark.util.Utils;
 import scala.Tuple2;
 
-/** One executor's Flight server and its connections to others, all under one secret. */
+/**
+ * One executor's Arrow Flight server and its connections to other executors' servers, all
+ * authenticated with one secret.
+ */
 public final class Transport implements AutoCloseable {
   private static final int CORES = Runtime.getRuntime().availableProcessors();
   private static final int MAX_EVENT_LOOPS = 8;
@@ -41,7 +44,7 @@ public final class Transport implements AutoCloseable {
 
   private record Connection(ManagedChannel channel, FlightClient client) {}
 
-  private final RequestAuthenticator proof;
+  private final RequestAuthenticator authenticator;
   private final BufferAllocator allocator = new RootAllocator();
   private final EventLoopGroup eventLoops;
   private final ExecutorService workers;
@@ -49,7 +52,7 @@ public final class Transport implements AutoCloseable {
   private final List<FlightServer> servers = new ArrayList<>();
 
   public Transport(Secret secret) {
-    proof = new RequestAuthenticator(secret);
+    authenticator = new RequestAuthenticator(secret);
     eventLoops =
         new NioEventLoopGroup(
             Math.min(MAX_EVENT_LOOPS, CORES), new DefaultThreadFactory("faro-flight-io", true));
@@ -58,7 +61,10 @@ public final class Transport implements AutoCloseable {
             "faro-flight", Math.max(MIN_WORKERS, CORES), IDLE_SECONDS);
   }
 
-  /** The address that Spark's own server binds, which may not be the one that it advertises. */
+  /**
+   * Returns the address that Spark's block transfer service binds, which may differ from the one
+   * that it advertises.
+   */
   public static String bindAddress(SparkEnv env) {
     try {
       return (String)
@@ -70,9 +76,10 @@ public final class Transport implements AutoCloseable {
   }
 
   /**
-   * Listens on one address, and returns the port.
+   * Starts a server on one address, and returns its port.
    *
-   * @param port the first to try, as {@code spark.port.maxRetries} says, or 0 for any
+   * @param port the first port to try, or 0 for any; {@code spark.port.maxRetries} says how many
+   *     more are tried
    */
   public synchronized int serve(String host, int port, SparkConf conf, ResponseBody.Opener opener) {
     Tuple2<FlightServer, Object> started =
@@ -88,18 +95,19 @@ public final class Transport implements AutoCloseable {
     return started._1().getPort();
   }
 
-  /** Starts a call, which fills its buffer in the background. */
-  public ResponseStream download(String host, int port, byte[] request, ReadTimeouts patience) {
+  /** Sends a request, and returns its response, which is prefetched in the background. */
+  public ResponseStream download(String host, int port, byte[] request, ReadTimeouts timeouts) {
     InetSocketAddress server = InetSocketAddress.createUnresolved(host, port);
     Connection connection = connections.computeIfAbsent(server, this::connect);
     return new ResponseStream(
-        connection.client.getStream(new Ticket(request), proof.forRequest(request)),
+        connection.client.getStream(new Ticket(request), authenticator.forRequest(request)),
         host + ":" + port,
-        patience,
+        timeouts,
         eventLoops,
         workers,
         () -> {
-          // A broken channel refuses calls while it backs off, even if its server has come back.
+          // Drop a broken channel: it refuses calls during its backoff, even if its server has come
+          // back.
           if (connections.remove(server, connection)) {
             connection.channel.shutdown();
           }
@@ -126,7 +134,7 @@ public final class Transport implements AutoCloseable {
         };
     try {
       return FlightServer.builder(allocator, Location.forGrpcInsecure(host, port), producer)
-          .headerAuthenticator(proof)
+          .headerAuthenticator(authenticator)
           .executor(workers)
           .setMaxHeaderListSize(MAX_HEADER_BYTES)
           .maxInboundMessageSize(MAX_REQUEST_BYTES)
@@ -142,7 +150,7 @@ public final class Transport implements AutoCloseable {
   }
 
   private Connection connect(InetSocketAddress server) {
-    // An address, unlike a name, is not sent through the JVM's HTTP proxy.
+    // A resolved address, unlike a host name, is not sent through the JVM's HTTP proxy.
     ManagedChannel channel =
         NettyChannelBuilder.forAddress(
                 new InetSocketAddress(server.getHostString(), server.getPort()))

@@ -1,4 +1,4 @@
-/** Streams of opaque bytes between executors, over authenticated Arrow Flight. Internal. */
+/** Streams bytes between executors over authenticated Arrow Flight calls. Internal. */
 @NullMarked
 package dev.faro.transport;
 

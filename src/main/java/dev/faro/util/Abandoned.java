@@ -3,7 +3,10 @@ package dev.faro.util;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Logs one line for each optimization that Faro gives up. The query then runs as in Spark. */
+/**
+ * Logs one line each time that Faro abandons an optimization. The query then runs as Spark planned
+ * it.
+ */
 public final class Abandoned {
   private static final Logger LOG = LoggerFactory.getLogger(Abandoned.class);
 
@@ -12,8 +15,8 @@ public final class Abandoned {
   /**
    * Logs that the optimization has reached one of its limits.
    *
-   * @param node the optimization's name in {@code EXPLAIN}
-   * @param reason a fixed clause, by which the lines can be counted
+   * @param node the optimization's node name in {@code EXPLAIN}
+   * @param reason a clause without variable parts, so that log lines can be counted by reason
    */
   public static void atLimit(String node, String reason, String details) {
     LOG.info(line(node, reason, details));

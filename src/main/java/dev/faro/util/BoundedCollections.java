@@ -3,11 +3,16 @@ package dev.faro.util;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Memory that does not grow with an application's age. */
+/**
+ * Creates collections of bounded size, so that a long-running application's memory does not grow.
+ */
 public final class BoundedCollections {
   private BoundedCollections() {}
 
-  /** A map that forgets its oldest keys. Not thread-safe. */
+  /**
+   * Returns a map that evicts its oldest keys once it has more than {@code size}. It is not
+   * thread-safe.
+   */
   public static <K, V> Map<K, V> map(int size) {
     return new LinkedHashMap<>() {
       private static final long serialVersionUID = 1L;

@@ -19,12 +19,17 @@ import scala.runtime.AbstractPartialFunction;
 import scala.runtime.BoxedUnit;
 
 /**
- * Answers executors over Spark's own RPC, and so with Spark's authentication. A request is a list
- * of a verb and its arguments. It and its reply hold only the JDK's and Spark's types, since an
- * executor's RPC cannot load classes that came with {@code --jars}.
+ * A driver endpoint that answers executors' requests over Spark's own RPC, and so with Spark's
+ * authentication.
+ *
+ * <p>A request is a list of a command and its arguments. Requests and replies hold only the JDK's
+ * and Spark's types, since an executor's RPC cannot load classes that came with {@code --jars}.
  */
 public final class ListEndpoint implements RpcEndpoint {
-  /** The reply while an answer is on its way, upon which a task looks at itself and asks again. */
+  /**
+   * The reply while an answer is not ready. The task then checks whether it was killed, and asks
+   * again.
+   */
   private static final Boolean NOT_YET = false;
 
   private static final Logger LOG = LoggerFactory.getLogger(ListEndpoint.class);
@@ -32,7 +37,9 @@ public final class ListEndpoint implements RpcEndpoint {
   private static final int IDLE_SECONDS = 60;
   private static final int HOLD_SECONDS = 1;
 
-  /** Answers walk a shuffle's map statuses, which would hold up Spark's few RPC threads. */
+  /**
+   * Answering may scan all of a shuffle's map statuses, which would block Spark's few RPC threads.
+   */
   private final ExecutorService threads =
       ThreadUtils.newDaemonCachedThreadPool("faro-coordinator", THREADS, IDLE_SECONDS);
 
@@ -49,22 +56,25 @@ public final class ListEndpoint implements RpcEndpoint {
     return rpcEnv.setupEndpoint(name, new ListEndpoint(rpcEnv, answers));
   }
 
-  /** The answer if it comes soon, and otherwise the word to ask again. */
+  /**
+   * Replies with the answer if it is ready within a second, and otherwise tells the task to ask
+   * again.
+   */
   public static <T> CompletableFuture<Object> held(
-      CompletableFuture<T> slow, Function<T, Object> answer) {
-    return slow.thenApply(answer).completeOnTimeout(NOT_YET, HOLD_SECONDS, TimeUnit.SECONDS);
+      CompletableFuture<T> pending, Function<T, Object> answer) {
+    return pending.thenApply(answer).completeOnTimeout(NOT_YET, HOLD_SECONDS, TimeUnit.SECONDS);
   }
 
-  /** The word to ask again, as soon as there is news. */
-  public static CompletableFuture<Object> again(CompletableFuture<?> news) {
-    return held(news, ignored -> NOT_YET);
+  /** Tells the task to ask again, as soon as {@code change} completes or after a second. */
+  public static CompletableFuture<Object> again(CompletableFuture<?> change) {
+    return held(change, ignored -> NOT_YET);
   }
 
   public static Object ask(RpcEndpointRef endpoint, Object... request) {
     return endpoint.askSync(List.of(request), Scala.tag(Object.class));
   }
 
-  /** Asks for as long as the answer is held, unless the task is killed. */
+  /** Repeats a request until its answer is ready, unless the task is killed. */
   public static Object await(RpcEndpointRef endpoint, TaskContext task, Object... request) {
     while (true) {
       task.killTaskIfInterrupted();
@@ -110,7 +120,8 @@ public final class ListEndpoint implements RpcEndpoint {
               if (failure == null) {
                 caller.reply(answer);
               } else {
-                LOG.warn("Faro could not answer a task", failure.getCause());
+                LOG.warn(
+                    "Faro's driver endpoint could not answer a task's request", failure.getCause());
                 caller.sendFailure(new IllegalStateException(String.valueOf(failure.getCause())));
               }
             });

@@ -7,17 +7,19 @@ import org.apache.spark.ShuffleStatus;
 import org.apache.spark.scheduler.MapStatus;
 import scala.Option;
 
-/** What Spark's driver holds of shuffles. */
+/** Reads a shuffle's map statuses from the driver's {@code MapOutputTracker}. */
 public final class MapOutputs {
   private MapOutputs() {}
 
-  /** Each map's status, by its index. A map without output has none. */
+  /** Returns the map statuses by map index. Maps that have no registered output are left out. */
   public static Map<Integer, MapStatus> of(MapOutputTrackerMaster tracker, int shuffleId) {
     Map<Integer, MapStatus> outputs = new LinkedHashMap<>();
     Option<ShuffleStatus> shuffle = tracker.shuffleStatuses().get(shuffleId);
-    // A copy, since the scheduler waits while the original is lent.
+    // Copy the array, since the scheduler is blocked while the callback holds the original.
     MapStatus[] all =
-        shuffle.isEmpty() ? new MapStatus[0] : shuffle.get().withMapStatuses(lent -> lent.clone());
+        shuffle.isEmpty()
+            ? new MapStatus[0]
+            : shuffle.get().withMapStatuses(statuses -> statuses.clone());
     for (int map = 0; map < all.length; map++) {
       if (all[map] != null) {
         outputs.put(map, all[map]);

@@ -1,8 +1,9 @@
 package dev.faro.util;
 
 /**
- * Declares the internal sizes and counts at which Faro changes course. Each has a second, tiny
- * value, which the system property {@value #PROPERTY} selects so that a test's few rows cross it.
+ * Declares the internal size and count thresholds at which Faro's code takes another path. Each
+ * also has a tiny value, which the system property {@value #PROPERTY} selects, so that a test
+ * crosses the threshold with a few rows.
  */
 public final class Thresholds {
   public static final String PROPERTY = "faro.tinyThresholds";

@@ -9,7 +9,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.spark.util.ThreadUtils;
 
-/** A call that may never answer, on a thread of its own. Closing interrupts it and walks away. */
+/**
+ * Runs a call that may hang on a thread of its own, so that the caller can wait with a timeout.
+ * Closing interrupts the call, and does not wait for it to end.
+ */
 public final class TimedCall<T> implements AutoCloseable {
   private final FutureTask<T> result;
 
@@ -18,12 +21,12 @@ public final class TimedCall<T> implements AutoCloseable {
     threads.newThread(result).start();
   }
 
-  /** On a daemon thread of this name. */
+  /** Starts the call on a daemon thread with this name. */
   public TimedCall(String threadName, Callable<T> call) {
     this(ThreadUtils.namedThreadFactory(threadName), call);
   }
 
-  /** May be called again after a timeout, to wait longer. */
+  /** Waits for the result. This may be called again after a timeout, to wait longer. */
   public T await(Duration limit) throws InterruptedException, ExecutionException, TimeoutException {
     return result.get(limit.toMillis(), TimeUnit.MILLISECONDS);
   }

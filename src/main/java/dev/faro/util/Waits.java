@@ -7,9 +7,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.spark.TaskContext;
 
-/** Waiting on a task's thread. */
+/** Helps a task's thread to wait in such a way that Spark can still kill the task. */
 public final class Waits {
-  /** Spark kills a task by setting a flag, and by default does not interrupt it. */
+  /**
+   * How often a waiting task checks its kill flag. By default, Spark sets that flag and does not
+   * interrupt the thread.
+   */
   public static final long KILL_CHECK_MILLIS = 100;
 
   private Waits() {}
@@ -22,14 +25,14 @@ public final class Waits {
       try {
         return call.get(KILL_CHECK_MILLIS, TimeUnit.MILLISECONDS);
       } catch (TimeoutException stillRunning) {
-        // Time to look at the kill flag again.
+        // Loop, to check the kill flag again.
       } catch (InterruptedException e) {
         throw interrupted(awaited, e);
       }
     }
   }
 
-  /** Restores the thread's flag, and gives the error for a wait that must end. */
+  /** Restores the thread's interrupt flag, and returns the exception that ends the wait. */
   public static InterruptedIOException interrupted(String awaited, InterruptedException cause) {
     Thread.currentThread().interrupt();
     InterruptedIOException failure =

@@ -5,7 +5,9 @@ import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Logs a warning once, since AQE and streaming plan the same exchange again and again. */
+/**
+ * Logs each distinct warning only once, since AQE and streaming plan the same exchange many times.
+ */
 public final class Warnings {
   private static final Logger LOG = LoggerFactory.getLogger(Warnings.class);
   private static final int REMEMBERED = 256;

@@ -1,4 +1,4 @@
-/** Small helpers that unrelated packages share. Internal. */
+/** Small utilities that unrelated packages share. Internal. */
 @NullMarked
 package dev.faro.util;
 

@@ -4,7 +4,10 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.apache.hadoop.fs.FSDataInputStream;
 
-/** Hadoop 3.3.4 has no vectored reads. */
+/**
+ * Reads a byte range of a Hadoop file with a positioned read, since Spark 3.5's Hadoop 3.3.4 has no
+ * vectored reads.
+ */
 public final class RangeReads {
   private RangeReads() {}
 

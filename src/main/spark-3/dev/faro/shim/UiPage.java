@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
 import scala.collection.Seq;
 import scala.xml.Node;
 
-/** A tab's only page, free of the servlet types that differ between Spark 3 and 4. */
+/**
+ * The base of a Spark UI tab's only page, which hides the servlet types that differ between Spark 3
+ * and 4.
+ */
 public abstract class UiPage extends WebUIPage {
   private final SparkUITab tab;
 
@@ -20,7 +23,7 @@ public abstract class UiPage extends WebUIPage {
     this.tab = tab;
   }
 
-  /** The page's content. Links to Spark's pages start with {@code base}. */
+  /** Returns the page's content. Links to Spark's pages must start with {@code base}. */
   protected abstract String html(String base, @Nullable String order);
 
   protected abstract JsonNode json();

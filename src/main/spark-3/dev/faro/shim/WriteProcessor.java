@@ -8,7 +8,10 @@ import org.apache.spark.scheduler.MapStatus;
 import org.apache.spark.shuffle.ShuffleWriteProcessor;
 import scala.collection.Iterator;
 
-/** Where a map task enters Faro. It needs nothing of the executor's shuffle manager. */
+/**
+ * The {@code ShuffleWriteProcessor} through which Spark runs Faro's map tasks, with Spark 3.5's
+ * method signature. It does not use the executor's shuffle manager.
+ */
 public abstract class WriteProcessor extends ShuffleWriteProcessor {
   private static final long serialVersionUID = 1L;
 

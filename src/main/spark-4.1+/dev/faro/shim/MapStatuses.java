@@ -4,7 +4,10 @@ import org.apache.spark.scheduler.MapStatus;
 import org.apache.spark.scheduler.MapStatus$;
 import org.apache.spark.storage.BlockManagerId;
 
-/** From 4.1, a map status carries a checksum of its rows. */
+/**
+ * Creates a {@code MapStatus} for Spark 4.1 and later, where it carries a checksum of the map's
+ * rows.
+ */
 public final class MapStatuses {
   private MapStatuses() {}
 

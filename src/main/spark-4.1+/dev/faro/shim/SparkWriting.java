@@ -12,8 +12,11 @@ import scala.Product2;
 import scala.math.Ordering;
 
 /**
- * The parts of Spark's own writer that opaque frames use. From 4.1 a task's copy of a dependency
- * may hold checksums, which Spark trusts the writer to fill, and compares between attempts.
+ * Gives access to the parts of Spark's own shuffle writer that Faro reuses for shuffles of
+ * serialized records: the sorter and the row checksums.
+ *
+ * <p>From Spark 4.1, a task's copy of a dependency may hold row checksums. Spark trusts the writer
+ * to fill them, and compares them between attempts.
  */
 public final class SparkWriting {
   private SparkWriting() {}

@@ -14,7 +14,10 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import scala.Function1;
 
-/** What the nodes between Comet and an exchange do when they run. */
+/**
+ * Executes the transition nodes between Comet's operators and Faro's exchanges, which pass Arrow
+ * data in both directions.
+ */
 final class ArrowTransitions implements CometTransitions {
   private static final long serialVersionUID = 1L;
 
@@ -42,12 +45,18 @@ final class ArrowTransitions implements CometTransitions {
         .rdd();
   }
 
-  /** Each message's body is read into one buffer of Comet's, which its native code then owns. */
+  /**
+   * Creates readers that read each message's body into one buffer from Comet's allocator, which
+   * Comet's native code then owns.
+   */
   private static Function1<BufferAllocator, ArrowReader> readerFactory(
       ArrowStream stream, StructType schema) {
     return allocator ->
         new ArrowStreamReader(stream, allocator) {
-          /** With Faro's names and nullability, Comet would cast each nested batch. */
+          /**
+           * Returns Comet's own schema. With Faro's field names and nullability, Comet would cast
+           * every nested batch.
+           */
           @Override
           protected Schema readSchema() throws IOException {
             super.readSchema();

@@ -12,7 +12,10 @@ import org.apache.comet.vector.CometVector;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
-/** One of Comet's batches, for an exchange. It stays Comet's to release. */
+/**
+ * Wraps a batch from a Comet operator so that Faro's exchange can copy its Arrow buffers directly.
+ * Comet still owns the batch, and releases it.
+ */
 final class CometBatch extends ColumnarBatch implements ColumnSource {
   private final List<CometVectorCopier> vectors = new ArrayList<>();
 
@@ -26,7 +29,8 @@ final class CometBatch extends ColumnarBatch implements ColumnSource {
   }
 
   /**
-   * A few of Comet's operators pass on some of Spark's vectors, and such a batch stays as it is.
+   * Wraps a batch if all its vectors are Comet's. A few of Comet's operators pass on some of
+   * Spark's vectors, and such a batch is returned unchanged.
    */
   static ColumnarBatch of(ColumnarBatch batch, Schema expected) {
     ColumnVector[] columns = new ColumnVector[batch.numCols()];

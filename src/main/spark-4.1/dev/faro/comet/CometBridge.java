@@ -12,9 +12,12 @@ import org.apache.spark.sql.execution.SparkPlan;
 import scala.runtime.AbstractFunction1;
 import scala.runtime.BoxedUnit;
 
-/** The session extension that puts Faro's rules around Comet's. */
+/**
+ * The session extension that runs Faro's rules before and after Comet's, so that Comet's native
+ * operators can use Faro's exchanges.
+ */
 public final class CometBridge extends AbstractFunction1<SparkSessionExtensions, BoxedUnit> {
-  /** Spark calls this. */
+  /** Spark calls this constructor by reflection. */
   public CometBridge() {}
 
   @Override
@@ -25,7 +28,7 @@ public final class CometBridge extends AbstractFunction1<SparkSessionExtensions,
         session ->
             Rules.aroundTransitions(
                 convert(session, warnings, false), new InsertCometTransitions()));
-    // Comet adds its rules once, however often it is asked.
+    // Comet adds its rules only once, however often its extension is applied.
     new CometSparkSessionExtensions().apply(extensions);
     extensions.injectQueryStagePrepRule(session -> new RemoveInheritedLogicalLinks());
     return BoxedUnit.UNIT;

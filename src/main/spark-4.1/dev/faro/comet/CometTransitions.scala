@@ -12,8 +12,11 @@ import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
-/** Gives an exchange the batches of one of Comet's operators. It only delegates. */
-case class FaroFromCometExec(child: SparkPlan)(crossing: CometTransitions) extends UnaryExecNode {
+/**
+ * The plan node that passes a Comet operator's batches to a Faro exchange. It only delegates.
+ */
+case class FaroFromCometExec(child: SparkPlan)(transitions: CometTransitions)
+    extends UnaryExecNode {
   override def output: Seq[Attribute] = child.output
 
   override def supportsColumnar: Boolean = true
@@ -21,19 +24,19 @@ case class FaroFromCometExec(child: SparkPlan)(crossing: CometTransitions) exten
   override protected def doExecute(): RDD[InternalRow] =
     throw new IllegalStateException("FaroFromComet gives batches only")
 
-  override protected def doExecuteColumnar(): RDD[ColumnarBatch] = crossing.fromComet(child)
+  override protected def doExecuteColumnar(): RDD[ColumnarBatch] = transitions.fromComet(child)
 
-  override protected def otherCopyArgs: Seq[AnyRef] = crossing :: Nil
+  override protected def otherCopyArgs: Seq[AnyRef] = transitions :: Nil
 
   override protected def withNewChildInternal(newChild: SparkPlan): FaroFromCometExec =
-    copy(newChild)(crossing)
+    copy(newChild)(transitions)
 }
 
 /**
- * Gives one of Comet's operators the batches of an exchange. It extends Comet's own conversion,
- * since Comet takes only a few classes for the end of a native stage.
+ * The plan node that passes a Faro exchange's batches to a Comet operator. It extends Comet's own
+ * conversion, since Comet accepts only a few classes as the input of a native stage.
  */
-final class FaroToCometExec(read: SparkPlan, crossing: CometTransitions)
+final class FaroToCometExec(read: SparkPlan, transitions: CometTransitions)
     extends CometSparkToColumnarExec(read) {
 
   override lazy val metrics: Map[String, SQLMetric] = Map.empty
@@ -45,17 +48,18 @@ final class FaroToCometExec(read: SparkPlan, crossing: CometTransitions)
       consume: (String, BufferAllocator => ArrowReader) => Iterator[T]
   ): RDD[T] = {
     val name = nodeName
-    crossing
+    transitions
       .readerFactories(child)
       .flatMap(factory => consume(name, factory.asInstanceOf[BufferAllocator => ArrowReader]))
   }
 
-  override protected def otherCopyArgs: Seq[AnyRef] = crossing :: Nil
+  override protected def otherCopyArgs: Seq[AnyRef] = transitions :: Nil
 
   override protected def withNewChildInternal(newChild: SparkPlan): FaroToCometExec =
-    new FaroToCometExec(newChild, crossing)
+    new FaroToCometExec(newChild, transitions)
 }
 
+/** What the two transition nodes do when they run, which `ArrowTransitions` implements in Java. */
 trait CometTransitions extends java.io.Serializable {
   def fromComet(operator: SparkPlan): RDD[ColumnarBatch]
 

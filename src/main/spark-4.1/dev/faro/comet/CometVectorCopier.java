@@ -27,7 +27,10 @@ import org.apache.comet.vector.CometVector;
 import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
 
-/** Copies one of Comet's Arrow vectors into a column, straight from its buffers. */
+/**
+ * Copies one of Comet's Arrow vectors into one of Faro's columns, straight from the vector's
+ * off-heap buffers.
+ */
 final class CometVectorCopier {
   private static final int DECIMAL_BYTES = 16;
 
@@ -36,7 +39,7 @@ final class CometVectorCopier {
   private final @Nullable CometVectorCopier dictionary;
   private final List<CometVectorCopier> children = new ArrayList<>();
 
-  /** Checks the type, since memory is read by it with no bounds. */
+  /** Checks the vector's type, since its memory is then read by that type without bounds checks. */
   CometVectorCopier(ValueVector vector, Field expected, CometVector owner) {
     this.vector = vector;
     this.hasNulls = vector.getNullCount() > 0;
@@ -59,16 +62,17 @@ final class CometVectorCopier {
     }
   }
 
-  /** A {@link RowSelection#GAP} becomes a null. */
-  void appendTo(Column column, RowSelection picks) {
+  /** Appends the selected rows to a column. A {@link RowSelection#GAP} becomes a null. */
+  void appendTo(Column column, RowSelection selection) {
     if (column instanceof NullColumn untyped) {
-      untyped.appendNulls(picks.count());
+      untyped.appendNulls(selection.count());
       return;
     }
     RowSelection rows =
         hasNulls
-            ? RowSelection.of(picks.rows().map(row -> row == GAP || vector.isNull(row) ? GAP : row))
-            : picks;
+            ? RowSelection.of(
+                selection.rows().map(row -> row == GAP || vector.isNull(row) ? GAP : row))
+            : selection;
     if (dictionary != null) {
       BaseIntVector codes = (BaseIntVector) vector;
       dictionary.appendTo(
@@ -215,7 +219,7 @@ final class CometVectorCopier {
     return vector instanceof NullVector ? 0 : vector.getDataBuffer().memoryAddress();
   }
 
-  /** Where each row's bytes or elements start. */
+  /** Returns a function from a row to the offset of its bytes or elements. */
   private IntToLongFunction starts() {
     if (vector instanceof FixedSizeBinaryVector fixed) {
       return row -> (long) row * fixed.getByteWidth();

@@ -21,10 +21,13 @@ import org.apache.spark.sql.internal.SQLConf;
 import scala.Option;
 
 /**
- * Has Comet convert the operators above Faro's exchanges, which it does only above a placeholder.
+ * A rule that makes Comet convert the operators above Faro's exchanges to native ones. Comet
+ * converts only operators whose input it recognizes, so each exchange is wrapped in Comet's
+ * placeholder node while Comet's rule runs.
  *
- * <p>Comet's own run of its rule comes next, and is needed. A placeholder hides a native partial
- * aggregate whose final one stayed with Spark, and that run gives it back to Spark.
+ * <p>Comet then runs its rule again by itself, and that run is needed. A placeholder hides a native
+ * partial aggregate whose final aggregate stayed with Spark, and the second run gives that partial
+ * aggregate back to Spark.
  */
 final class ConvertToCometOperators extends Rule<SparkPlan> {
   private final CometRule comet;
@@ -37,43 +40,44 @@ final class ConvertToCometOperators extends Rule<SparkPlan> {
 
   @Override
   public SparkPlan apply(SparkPlan plan) {
-    RemoveInheritedLogicalLinks.note(plan);
-    Set<ExchangeDecision> withheld = Collections.newSetFromMap(new IdentityHashMap<>());
-    SparkPlan converted = convert(plan, withheld);
+    RemoveInheritedLogicalLinks.markUnlinked(plan);
+    Set<ExchangeDecision> excluded = Collections.newSetFromMap(new IdentityHashMap<>());
+    SparkPlan converted = convert(plan, excluded);
     if (converted == plan
         || Settings.COMET_TRUSTS_TEXT.from(SessionSettings.of(SQLConf.get(), conf))) {
       return converted;
     }
-    // Only now is it known which scans are Comet's.
+    // Only after the conversion is it known which scans are Comet's, and so which strings are valid
+    // UTF-8.
     for (SparkPlan node : Scala.list(converted.collect(Scala.total(each -> each)))) {
       PlanExchangeReads.exchangeReadBy(node)
-          .filter(UnvalidatedStrings::mayCross)
-          .ifPresent(exchange -> withheld.add(exchange.decision()));
+          .filter(UnvalidatedStrings::mayPassThrough)
+          .ifPresent(exchange -> excluded.add(exchange.decision()));
     }
-    return withheld.isEmpty() ? converted : convert(plan, withheld);
+    return excluded.isEmpty() ? converted : convert(plan, excluded);
   }
 
-  private SparkPlan convert(SparkPlan plan, Set<ExchangeDecision> withheld) {
-    SparkPlan offered =
+  private SparkPlan convert(SparkPlan plan, Set<ExchangeDecision> excluded) {
+    SparkPlan wrapped =
         plan.transformUp(
             Scala.total(
                 node ->
                     node instanceof CometPlan || PlanExchangeReads.readsExchange(node)
                         ? node
-                        : node.mapChildren(input -> offer(input, withheld))));
-    if (!offered.exists(CometSinkPlaceHolder.class::isInstance)) {
+                        : node.mapChildren(input -> wrapInPlaceholder(input, excluded))));
+    if (!wrapped.exists(CometSinkPlaceHolder.class::isInstance)) {
       return plan;
     }
-    // Comet removes them only from a plan that it acts on.
+    // Comet removes the placeholders only from a plan that it converts, so remove any that remain.
     return comet
-        .apply(offered)
+        .apply(wrapped)
         .transformUp(
             Scala.total(node -> node instanceof CometSinkPlaceHolder held ? held.child() : node));
   }
 
-  private static SparkPlan offer(SparkPlan input, Set<ExchangeDecision> withheld) {
+  private static SparkPlan wrapInPlaceholder(SparkPlan input, Set<ExchangeDecision> excluded) {
     if (PlanExchangeReads.exchangeReadBy(input)
-            .filter(exchange -> !withheld.contains(exchange.decision()))
+            .filter(exchange -> !excluded.contains(exchange.decision()))
             .isEmpty()
         || !SharedTypes.includeAll(input.schema())) {
       return input;

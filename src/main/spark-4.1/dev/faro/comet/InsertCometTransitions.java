@@ -10,18 +10,18 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.faro.FaroExchangeExec;
 
 /**
- * Puts a node between each of Comet's operators and an exchange beside it. It runs last, since
- * Comet finds a partial aggregate only through nodes that it knows.
+ * A rule that inserts a transition node wherever a Comet operator feeds a Faro exchange or reads
+ * from one. It runs last, since Comet finds a partial aggregate only through nodes that it knows.
  */
 final class InsertCometTransitions extends Rule<SparkPlan> {
-  private static final CometTransitions CROSSING = new ArrowTransitions();
+  private static final CometTransitions TRANSITIONS = new ArrowTransitions();
 
   @Override
   public SparkPlan apply(SparkPlan plan) {
-    return plan.transformUp(Scala.total(InsertCometTransitions::below));
+    return plan.transformUp(Scala.total(InsertCometTransitions::insertBelow));
   }
 
-  private static SparkPlan below(SparkPlan node) {
+  private static SparkPlan insertBelow(SparkPlan node) {
     if (node instanceof FaroExchangeExec) {
       return node.mapChildren(InsertCometTransitions::fromComet);
     }
@@ -32,14 +32,15 @@ final class InsertCometTransitions extends Rule<SparkPlan> {
 
   private static SparkPlan fromComet(SparkPlan input) {
     return isNative(input) && SharedTypes.includeAll(input.schema())
-        ? new FaroFromCometExec(input, CROSSING)
+        ? new FaroFromCometExec(input, TRANSITIONS)
         : input;
   }
 
   private static SparkPlan toComet(SparkPlan input) {
-    // Spark converts an exchange of nested values, which has no vectors of Spark's kind to give.
+    // Spark puts a RowToColumnarExec above an exchange of nested values, which cannot give Spark's
+    // vectors. Comet does not need it.
     SparkPlan read = input instanceof RowToColumnarExec conversion ? conversion.child() : input;
-    return PlanExchangeReads.readsExchange(read) ? new FaroToCometExec(read, CROSSING) : input;
+    return PlanExchangeReads.readsExchange(read) ? new FaroToCometExec(read, TRANSITIONS) : input;
   }
 
   private static boolean isNative(SparkPlan node) {

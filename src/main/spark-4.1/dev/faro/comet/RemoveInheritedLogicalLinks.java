@@ -7,18 +7,23 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.faro.FaroExchangeExec;
 
 /**
- * Comet gives the nodes below its operators their logical plan. AQE would then take an exchange for
- * the whole join above it, and never plan that join again.
+ * A rule that removes the logical links that Comet's rule adds to Faro's exchanges.
+ *
+ * <p>Comet gives the nodes below each of its operators that operator's logical plan. AQE would then
+ * mistake an exchange for the whole join above it, and never plan that join again.
  */
 final class RemoveInheritedLogicalLinks extends Rule<SparkPlan> {
   private static final TreeNodeTag<Boolean> UNLINKED = new TreeNodeTag<>("faro.unlinked");
 
-  /** Before Comet's rule, as this is after it. */
-  static void note(SparkPlan node) {
+  /**
+   * Tags the exchanges that have no logical link. This must run before Comet's rule, and {@link
+   * #apply} after it.
+   */
+  static void markUnlinked(SparkPlan node) {
     if (node instanceof FaroExchangeExec && node.logicalLink().isEmpty()) {
       node.setTagValue(UNLINKED, true);
     }
-    Scala.list(node.children()).forEach(RemoveInheritedLogicalLinks::note);
+    Scala.list(node.children()).forEach(RemoveInheritedLogicalLinks::markUnlinked);
   }
 
   @Override

@@ -14,11 +14,17 @@ import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StructType;
 
-/** The types that Faro and Comet lay out alike in Arrow. */
+/**
+ * Decides which data types can pass between Faro and Comet, because both give them the same Arrow
+ * layout.
+ */
 final class SharedTypes {
   private SharedTypes() {}
 
-  /** An exchange's columns may repeat a name. Arrow's Java structs cannot. */
+  /**
+   * Whether all columns have such types. An exchange's columns may repeat a name, but the fields of
+   * a struct in Arrow's Java library may not.
+   */
   static boolean includeAll(StructType columns) {
     return Stream.of(columns.fields()).allMatch(column -> includes(column.dataType()));
   }
@@ -27,7 +33,7 @@ final class SharedTypes {
     return Utils$.MODULE$.toArrowSchema(schema, "UTC");
   }
 
-  /** Whether values stored as {@code given} mean what they would as {@code expected}. */
+  /** Whether values that are stored as {@code given} can be read as {@code expected}. */
   static boolean meanTheSame(ArrowType expected, ArrowType given) {
     return given instanceof ArrowType.Null || meaning(expected).equals(meaning(given));
   }
@@ -41,7 +47,7 @@ final class SharedTypes {
     } else if (type instanceof MapType map) {
       return includes(map.keyType()) && includes(map.valueType());
     }
-    // Comet takes intervals as input, and then fails to broadcast them.
+    // Intervals are left out: Comet accepts them as input, but then fails to broadcast them.
     return (ColumnTypes.isFlat(type) && !(type instanceof AnsiIntervalType))
         || type instanceof NullType;
   }

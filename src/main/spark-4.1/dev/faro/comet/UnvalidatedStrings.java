@@ -15,34 +15,36 @@ import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.VariantType;
 
 /**
- * Finds exchanges whose strings may not be valid UTF-8. Spark keeps such bytes, and Comet replaces
- * them as they arrive, so it must not be given them. What Comet has read itself is valid.
+ * Finds the exchanges whose strings may not be valid UTF-8, which Comet must not read. Spark keeps
+ * invalid bytes as they are, but Comet replaces them on input, which would change the results.
+ * Strings that Comet itself has read are valid.
  */
 final class UnvalidatedStrings {
   private UnvalidatedStrings() {}
 
-  static boolean mayCross(FaroExchangeExec exchange) {
-    return hasText(exchange.schema()) && comesFrom(exchange.child());
+  static boolean mayPassThrough(FaroExchangeExec exchange) {
+    return hasText(exchange.schema()) && mayComeFrom(exchange.child());
   }
 
-  private static boolean comesFrom(SparkPlan node) {
+  private static boolean mayComeFrom(SparkPlan node) {
     if (node instanceof QueryStageExec stage) {
-      return comesFrom(stage.plan());
+      return mayComeFrom(stage.plan());
     } else if (node instanceof ReusedExchangeExec reused) {
-      return comesFrom(reused.child());
+      return mayComeFrom(reused.child());
     }
-    boolean makesIt =
+    boolean isSource =
         (node.children().isEmpty() && hasText(node.schema()))
-            || node.expressions().exists(root -> root.exists(UnvalidatedStrings::isMadeBy));
-    return (makesIt && !(node instanceof CometPlan))
-        || node.children().exists(UnvalidatedStrings::comesFrom);
+            || node.expressions().exists(root -> root.exists(UnvalidatedStrings::mayBeProducedBy));
+    return (isSource && !(node instanceof CometPlan))
+        || node.children().exists(UnvalidatedStrings::mayComeFrom);
   }
 
-  private static boolean isMadeBy(Expression expression) {
+  private static boolean mayBeProducedBy(Expression expression) {
     if (expression instanceof Literal) {
       return expression.toString().contains("\uFFFD");
     }
-    // Some parts of a window have no type, and no such part has a value.
+    // Some parts of a window expression have no data type. They are unevaluable, and so produce no
+    // string.
     if (expression instanceof Unevaluable) {
       return false;
     }

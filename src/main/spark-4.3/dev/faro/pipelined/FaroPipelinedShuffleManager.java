@@ -24,18 +24,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Carries pipelined shuffles. Faro's blocking manager installs it. It extends Spark's because the
- * scheduler gets its tracker of producers only for that class, and leaves to it what Faro declines.
+ * Faro's shuffle manager for pipelined shuffles, which {@code FaroShuffleManager} installs. It
+ * extends Spark's streaming shuffle manager, because the scheduler gets its tracker of running map
+ * tasks only for that class. Shuffles that Faro does not support are left to the superclass.
  */
 public final class FaroPipelinedShuffleManager extends StreamingShuffleManager {
   private static final Logger LOG = LoggerFactory.getLogger(FaroPipelinedShuffleManager.class);
 
   private final SparkConf conf;
-  private final PipelinedExecutor hub = new PipelinedExecutor();
+  private final PipelinedExecutor executor = new PipelinedExecutor();
   private final Secret secret = Secret.random();
   private final AtomicBoolean warned = new AtomicBoolean();
 
-  /** Spark calls this, on the driver and on executors. */
+  /** Spark calls this constructor, on the driver and on executors. */
   public FaroPipelinedShuffleManager(SparkConf conf) {
     this.conf = conf;
   }
@@ -77,7 +78,7 @@ public final class FaroPipelinedShuffleManager extends StreamingShuffleManager {
       return super.getWriter(handle, mapId, task, metrics);
     }
     requireFirstAttempt(shuffle, task);
-    return new PipelinedWriter<>(shuffle, mapId, hub, task, metrics);
+    return new PipelinedWriter<>(shuffle, mapId, executor, task, metrics);
   }
 
   @Override
@@ -97,12 +98,12 @@ public final class FaroPipelinedShuffleManager extends StreamingShuffleManager {
       throw new IllegalArgumentException(
           "A task of a pipelined shuffle reads one partition, from every map");
     }
-    return () -> PipelinedReader.open(shuffle, startPartition, hub, task, metrics);
+    return () -> PipelinedReader.open(shuffle, startPartition, executor, task, metrics);
   }
 
   @Override
   public void stop() {
-    hub.close();
+    executor.close();
     super.stop();
   }
 

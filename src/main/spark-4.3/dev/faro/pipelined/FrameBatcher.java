@@ -12,24 +12,26 @@ import java.util.concurrent.TimeUnit;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
 /**
- * Turns one producer's rows into frames, as large as its load allows.
+ * Batches the rows of a pipelined shuffle's map task into frames, whose size adapts to the rate of
+ * rows.
  *
- * <p>A row that comes after a lull leaves at once, on the caller's thread. Each flush is followed
- * by a pause in which rows gather, and which is longer the more rows that flush had. So under load
- * the pauses grow to their limit, and when it ends they shrink to nothing.
+ * <p>A row that arrives after an idle time is sent at once, on the caller's thread. Each flush is
+ * followed by a pause in which rows accumulate, and the more rows that flush had, the longer the
+ * pause is. Pauses therefore grow to their limit under load, and shrink to nothing when the load
+ * ends.
  */
 final class FrameBatcher implements AutoCloseable {
-  /** Pauses grow once rows come faster than this. */
+  /** Pauses grow when rows arrive more often than once in this time. */
   private static final long PAUSE_MICROS_PER_ROW = 50;
 
   private static final long MAX_PAUSE_MICROS = 5000;
   private static final int MAX_BYTES = 1 << 20;
 
-  /** Takes frames, and never waits. */
+  /** Receives the finished frames, and must never block. */
   interface Output {
     void accept(int partition, ByteBuffer frame, int rows);
 
-    /** A flush failed on the timer's thread. */
+    /** Reports that a flush failed on the timer's thread. */
     void fail(Throwable cause);
   }
 
@@ -83,7 +85,7 @@ final class FrameBatcher implements AutoCloseable {
     }
   }
 
-  /** Gives every partition its last frame, rows or not. */
+  /** Sends a last frame to every partition, even to those that have no rows. */
   synchronized void finish() {
     requireOpen();
     flush(true);

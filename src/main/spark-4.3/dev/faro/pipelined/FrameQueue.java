@@ -3,12 +3,15 @@ package dev.faro.pipelined;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** One partition's frames from one executor, in order. It never ends: frames say when they do. */
+/**
+ * The frames that one executor, local or remote, sends in order to one reduce task of a pipelined
+ * shuffle. The queue itself never ends; instead, each map task marks its last frame.
+ */
 interface FrameQueue extends AutoCloseable {
-  /** The next frame, or null if there is none now. The subscriber is woken when there is. */
+  /** Returns the next frame, or null if none is ready. The subscriber is woken when one arrives. */
   byte @Nullable [] poll() throws IOException;
 
-  /** May be repeated. */
+  /** Closes the queue. This may be called more than once. */
   @Override
   void close();
 }

@@ -2,7 +2,10 @@ package dev.faro.pipelined;
 
 import dev.faro.delivery.ExecutorCounters;
 
-/** The bytes of one producer's frames that no consumer has taken yet. */
+/**
+ * Counts the bytes that one map task of a pipelined shuffle has queued and that reduce tasks have
+ * not yet taken, so that it can wait for them (backpressure).
+ */
 final class InFlightBytes {
   private final ExecutorCounters counters;
   private volatile long held;
@@ -26,8 +29,11 @@ final class InFlightBytes {
     notifyAll();
   }
 
-  /** Returns at the next release, or after this long, unless no more than the limit is held. */
-  @SuppressWarnings("WaitNotInLoop") // The caller loops, and looks at its task in between.
+  /**
+   * If more than {@code limit} bytes are held, waits until some are released or the time has
+   * passed.
+   */
+  @SuppressWarnings("WaitNotInLoop") // The caller loops, and checks for a kill in between.
   synchronized void awaitRelease(long limit, long millis) throws InterruptedException {
     if (held > limit) {
       long start = System.nanoTime();

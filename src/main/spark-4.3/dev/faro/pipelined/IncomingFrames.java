@@ -17,16 +17,22 @@ import org.apache.spark.shuffle.ShuffleReadMetricsReporter;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 
-/** Finds a partition's producers as they start, and takes their executors' frames in turn. */
+/**
+ * Collects the frames for one reduce task of a pipelined shuffle. It discovers the map tasks as
+ * they start, and polls their executors' queues round robin.
+ */
 final class IncomingFrames implements AutoCloseable {
-  /** Spark's tracker announces nothing, so it is asked, less often the longer producers take. */
-  private static final long MAX_SEARCH_MILLIS = 50;
+  /**
+   * Spark's tracker sends no notifications, so it is polled, with exponential backoff up to this
+   * interval.
+   */
+  private static final long MAX_DISCOVERY_MILLIS = 50;
 
   private record Source(FrameQueue frames, boolean remote) {}
 
   private final PipelinedHandle shuffle;
   private final int partition;
-  private final PipelinedExecutor hub;
+  private final PipelinedExecutor executor;
   private final TaskContext task;
   private final ShuffleReadMetricsReporter metrics;
   private final Semaphore arrivals = new Semaphore(0);
@@ -35,36 +41,36 @@ final class IncomingFrames implements AutoCloseable {
   private int turn;
   private int producers = -1;
   private boolean foundAll;
-  private long searchMillis = 1;
-  private long lastSearchNanos;
+  private long discoveryMillis = 1;
+  private long lastDiscoveryNanos;
 
   IncomingFrames(
       PipelinedHandle shuffle,
       int partition,
-      PipelinedExecutor hub,
+      PipelinedExecutor executor,
       TaskContext task,
       ShuffleReadMetricsReporter metrics) {
     this.shuffle = shuffle;
     this.partition = partition;
-    this.hub = hub;
+    this.executor = executor;
     this.task = task;
     this.metrics = metrics;
   }
 
-  /** How many the shuffle has, started or not. */
+  /** Returns the number of the shuffle's map tasks, including those that have not started. */
   int producers() throws IOException {
     if (producers < 0) {
-      search();
+      discoverProducers();
     }
     return producers;
   }
 
-  /** Waits for a frame. The caller knows that one is due. */
+  /** Waits for the next frame. The caller must know that another will come. */
   byte[] take() throws IOException {
     while (true) {
       task.killTaskIfInterrupted();
-      if (!foundAll && millisSince(lastSearchNanos) >= searchMillis) {
-        search();
+      if (!foundAll && millisSince(lastDiscoveryNanos) >= discoveryMillis) {
+        discoverProducers();
       }
       arrivals.drainPermits();
       byte[] frame = poll();
@@ -101,13 +107,13 @@ final class IncomingFrames implements AutoCloseable {
     try {
       boolean unused =
           arrivals.tryAcquire(
-              foundAll ? Waits.KILL_CHECK_MILLIS : searchMillis, TimeUnit.MILLISECONDS);
+              foundAll ? Waits.KILL_CHECK_MILLIS : discoveryMillis, TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
       throw Waits.interrupted("a producer", e);
     }
   }
 
-  private void search() throws IOException {
+  private void discoverProducers() throws IOException {
     Option<ShuffleLocationResponse> known =
         SparkEnv.get()
             .streamingShuffleOutputTracker()
@@ -120,14 +126,14 @@ final class IncomingFrames implements AutoCloseable {
         Scala.list(known.get().shuffleTaskLocations().values());
     for (StreamingShuffleTaskLocation location : started) {
       if (executors.add(location)) {
-        FrameQueue frames = hub.subscribe(shuffle, partition, location, arrivals::release);
+        FrameQueue frames = executor.subscribe(shuffle, partition, location, arrivals::release);
         sources.add(new Source(frames, !PipelinedExecutor.isHere(location)));
       }
     }
     producers = known.get().numShuffleWriterTasks();
     foundAll = started.size() >= producers;
-    searchMillis = Math.min(MAX_SEARCH_MILLIS, 2 * searchMillis);
-    lastSearchNanos = System.nanoTime();
+    discoveryMillis = Math.min(MAX_DISCOVERY_MILLIS, 2 * discoveryMillis);
+    lastDiscoveryNanos = System.nanoTime();
   }
 
   private static long millisSince(long nanos) {

@@ -5,48 +5,57 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The frames that wait on this executor. A shuffle is here only while a task or a call uses it. */
+/**
+ * Holds this executor's {@link PartitionQueue}s for each pipelined shuffle. A shuffle's queues are
+ * reference-counted, and exist only while a task or a Flight call uses them.
+ */
 final class OutgoingQueues {
-  private static final class Outbox {
-    final List<PartitionQueue> lanes;
+  private static final class ShuffleQueues {
+    final List<PartitionQueue> queues;
     int users;
 
-    Outbox(List<PartitionQueue> lanes) {
-      this.lanes = lanes;
+    ShuffleQueues(List<PartitionQueue> queues) {
+      this.queues = queues;
     }
   }
 
-  private final Map<Integer, Outbox> byShuffle = new HashMap<>();
+  private final Map<Integer, ShuffleQueues> byShuffle = new HashMap<>();
 
-  /** A lane for each partition, for a producer that must {@link #leave}. */
+  /**
+   * Registers a map task, and returns the queue of each partition. The task must call {@link
+   * #leave} when it ends.
+   */
   synchronized List<PartitionQueue> join(int shuffleId, int partitions) {
-    Outbox outbox =
+    ShuffleQueues shuffle =
         byShuffle.computeIfAbsent(
             shuffleId,
             id ->
-                new Outbox(
+                new ShuffleQueues(
                     Stream.generate(() -> new PartitionQueue(() -> leave(id)))
                         .limit(partitions)
                         .toList()));
-    outbox.users++;
-    return outbox.lanes;
+    shuffle.users++;
+    return shuffle.queues;
   }
 
-  /** A producer joins before consumers hear of it, and stays until they have its last frames. */
+  /**
+   * Attaches a reduce task to its partition's queue. The queues exist by then, since a map task
+   * joins before reduce tasks can discover it, and stays until they have its last frames.
+   */
   synchronized PartitionQueue attach(int shuffleId, int partition, Runnable wake) {
-    Outbox outbox = byShuffle.get(shuffleId);
-    if (outbox == null || partition < 0 || partition >= outbox.lanes.size()) {
+    ShuffleQueues shuffle = byShuffle.get(shuffleId);
+    if (shuffle == null || partition < 0 || partition >= shuffle.queues.size()) {
       throw new IllegalArgumentException(
           "No producer of shuffle %d is running here for partition %d"
               .formatted(shuffleId, partition));
     }
-    PartitionQueue lane = outbox.lanes.get(partition);
-    lane.attach(wake);
-    outbox.users++;
-    return lane;
+    PartitionQueue queue = shuffle.queues.get(partition);
+    queue.attach(wake);
+    shuffle.users++;
+    return queue;
   }
 
   synchronized void leave(int shuffleId) {
-    byShuffle.computeIfPresent(shuffleId, (id, outbox) -> --outbox.users == 0 ? null : outbox);
+    byShuffle.computeIfPresent(shuffleId, (id, shuffle) -> --shuffle.users == 0 ? null : shuffle);
   }
 }

@@ -5,10 +5,13 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
-/** The frames of an executor's producers for one consumer, until it takes them. */
+/**
+ * Queues the frames that this executor's map tasks have written for one partition of a pipelined
+ * shuffle, until that partition's reduce task takes them.
+ */
 final class PartitionQueue implements FrameQueue {
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  private record Entry(byte[] frame, InFlightBytes budget) {}
+  private record Entry(byte[] frame, InFlightBytes inFlight) {}
 
   private final Deque<Entry> entries = new ArrayDeque<>();
   private final Runnable onClose;
@@ -32,16 +35,16 @@ final class PartitionQueue implements FrameQueue {
   }
 
   /**
-   * Never waits. A consumer leaves early only by failing, and Spark then ends the job with its
-   * error, so frames for it are dropped rather than made a second error.
+   * Adds a frame without blocking. If the consumer has left, the frame is dropped without a second
+   * error: a consumer leaves early only by failing, and Spark then ends the job with that failure.
    */
-  void add(byte[] frame, InFlightBytes budget) {
+  void add(byte[] frame, InFlightBytes inFlight) {
     synchronized (this) {
       if (closed || failure != null) {
         return;
       }
-      budget.hold(frame.length);
-      entries.add(new Entry(frame, budget));
+      inFlight.hold(frame.length);
+      entries.add(new Entry(frame, inFlight));
     }
     wakeConsumer();
   }
@@ -79,7 +82,7 @@ final class PartitionQueue implements FrameQueue {
     if (entry == null) {
       return null;
     }
-    entry.budget.release(entry.frame.length);
+    entry.inFlight.release(entry.frame.length);
     return entry.frame;
   }
 

@@ -14,18 +14,24 @@ import org.apache.spark.util.ThreadUtils;
 import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
 
-/** What the pipelined tasks of one executor share. Nothing starts until one needs it. */
+/**
+ * Holds what the pipelined shuffle tasks of one executor share: the outgoing queues, the flush
+ * timer and the Arrow Flight server. Nothing is started until a task needs it.
+ */
 final class PipelinedExecutor implements AutoCloseable {
   private static final int TIMER_THREADS = Math.min(4, Runtime.getRuntime().availableProcessors());
 
-  final OutgoingQueues outboxes = new OutgoingQueues();
+  final OutgoingQueues outgoing = new OutgoingQueues();
   final ScheduledExecutorService timer =
       Executors.newScheduledThreadPool(
           TIMER_THREADS, ThreadUtils.namedThreadFactory("faro-pipelined-timer"));
   private @Nullable Transport transport;
   private int port;
 
-  /** Where consumers find this executor's producers. A local master needs no server. */
+  /**
+   * Starts the server if needed, and returns the location at which reduce tasks find this
+   * executor's map tasks. A local master needs no server.
+   */
   synchronized StreamingShuffleTaskLocation serve(PipelinedHandle shuffle) {
     SparkEnv env = SparkEnv.get();
     String host = env.blockManager().blockManagerId().host();
@@ -41,11 +47,11 @@ final class PipelinedExecutor implements AutoCloseable {
     return new StreamingShuffleTaskLocation(env.executorId(), host, port);
   }
 
-  /** Starts to receive one partition from all of an executor's producers. */
+  /** Starts to receive one partition from all the map tasks of an executor. */
   FrameQueue subscribe(
       PipelinedHandle shuffle, int partition, StreamingShuffleTaskLocation from, Runnable wake) {
     if (isHere(from)) {
-      return outboxes.attach(shuffle.shuffleId(), partition, wake);
+      return outgoing.attach(shuffle.shuffleId(), partition, wake);
     }
     byte[] request = request(shuffle.shuffleId(), partition, from.executorId());
     return RemotePartitionQueue.start(transport(shuffle), from, request, wake);
@@ -63,7 +69,10 @@ final class PipelinedExecutor implements AutoCloseable {
     }
   }
 
-  /** It names its executor, or one that was overheard could be repeated to the others. */
+  /**
+   * Builds a request. It names the target executor, so that an eavesdropper cannot replay it to
+   * another.
+   */
   static byte[] request(int shuffleId, int partition, String executorId) {
     byte[] executor = executorId.getBytes(UTF_8);
     return ByteBuffer.allocate(2 * Integer.BYTES + executor.length)
@@ -79,7 +88,7 @@ final class PipelinedExecutor implements AutoCloseable {
     if (!request.equals(UTF_8.encode(executorId))) {
       throw new IllegalArgumentException("The request was made for another executor");
     }
-    return new QueueResponseBody(outboxes.attach(shuffleId, partition, wake));
+    return new QueueResponseBody(outgoing.attach(shuffleId, partition, wake));
   }
 
   private synchronized Transport transport(PipelinedHandle shuffle) {

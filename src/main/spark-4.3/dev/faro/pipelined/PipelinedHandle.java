@@ -11,7 +11,10 @@ import org.apache.spark.SparkEnv;
 import org.apache.spark.shuffle.ShuffleHandle;
 import org.jspecify.annotations.Nullable;
 
-/** What the tasks on both sides of a pipelined shuffle know about it. */
+/**
+ * The shuffle handle of a pipelined shuffle, which carries its settings from the driver to its map
+ * and reduce tasks.
+ */
 final class PipelinedHandle extends ShuffleHandle {
   private static final long serialVersionUID = 1L;
 
@@ -40,7 +43,10 @@ final class PipelinedHandle extends ShuffleHandle {
     this.secret = secret;
   }
 
-  /** On an executor. */
+  /**
+   * Returns the key that encrypts frames, or null if they are not encrypted. Call this on an
+   * executor.
+   */
   @Nullable SealKey sealKey() {
     return sealed ? ExecutorRuntime.of(SparkEnv.get()).sealKey(shuffleId()) : null;
   }

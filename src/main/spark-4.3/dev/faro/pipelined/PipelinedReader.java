@@ -19,33 +19,36 @@ import org.jspecify.annotations.Nullable;
 import scala.Product2;
 import scala.collection.AbstractIterator;
 
-/** A reduce task of a pipelined shuffle. Each frame's records are given as soon as it comes. */
+/**
+ * The iterator over the input of a pipelined shuffle's reduce task (a consumer), which returns each
+ * frame's records as soon as the frame arrives.
+ */
 final class PipelinedReader<K, C> extends AbstractIterator<Product2<K, C>>
     implements TaskCompletionListener {
   private final int shuffleId;
   private final int partition;
   private final TaskContext task;
   private final ShuffleReadMetricsReporter metrics;
-  private final IncomingFrames inbox;
+  private final IncomingFrames incoming;
   private final FrameReader reader;
   private final TableDecoder decoder = new TableDecoder(Payload.MAX_BYTES);
   private final Table table;
   private final RowCursor cursor;
   private final Function<UnsafeRow, Product2<?, ?>> unpacker;
-  private @Nullable SequenceCheck progress;
+  private @Nullable SequenceCheck sequence;
   private @Nullable IOException failure;
 
   private PipelinedReader(
       PipelinedHandle shuffle,
       int partition,
-      PipelinedExecutor hub,
+      PipelinedExecutor executor,
       TaskContext task,
       ShuffleReadMetricsReporter metrics) {
     this.shuffleId = shuffle.shuffleId();
     this.partition = partition;
     this.task = task;
     this.metrics = metrics;
-    this.inbox = new IncomingFrames(shuffle, partition, hub, task, metrics);
+    this.incoming = new IncomingFrames(shuffle, partition, executor, task, metrics);
     this.reader = new FrameReader(Payload.MAX_BYTES, shuffle.sealKey());
     this.table = new Table(shuffle.layout.types());
     this.cursor = new RowCursor(table.columns().size());
@@ -55,10 +58,11 @@ final class PipelinedReader<K, C> extends AbstractIterator<Product2<K, C>>
   static <K, C> PipelinedReader<K, C> open(
       PipelinedHandle shuffle,
       int partition,
-      PipelinedExecutor hub,
+      PipelinedExecutor executor,
       TaskContext task,
       ShuffleReadMetricsReporter metrics) {
-    PipelinedReader<K, C> consumer = new PipelinedReader<>(shuffle, partition, hub, task, metrics);
+    PipelinedReader<K, C> consumer =
+        new PipelinedReader<>(shuffle, partition, executor, task, metrics);
     task.addTaskCompletionListener(consumer);
     return consumer;
   }
@@ -81,10 +85,13 @@ final class PipelinedReader<K, C> extends AbstractIterator<Product2<K, C>>
     return (Product2<K, C>) unpacker.apply(cursor.next(table));
   }
 
-  /** A task that needs no more records takes the rest all the same, or its producers would wait. */
+  /**
+   * Drains the remaining frames if the task stopped reading early, since the map tasks would
+   * otherwise wait for it.
+   */
   @Override
   public void onTaskCompletion(TaskContext completed) {
-    try (inbox;
+    try (incoming;
         reader) {
       for (boolean more = !task.isFailed() && !task.isInterrupted(); more; ) {
         more = receive();
@@ -97,7 +104,7 @@ final class PipelinedReader<K, C> extends AbstractIterator<Product2<K, C>>
   private boolean receive() {
     table.clear();
     cursor.rewind();
-    // Asking again after a failure must not look like the end.
+    // Keep throwing after a failure, so that a later call cannot look like the end of the input.
     if (failure == null) {
       try {
         return decodeNext();
@@ -113,17 +120,17 @@ final class PipelinedReader<K, C> extends AbstractIterator<Product2<K, C>>
   }
 
   private boolean decodeNext() throws IOException {
-    if (progress == null) {
-      progress = new SequenceCheck(partition, inbox.producers());
+    if (sequence == null) {
+      sequence = new SequenceCheck(partition, incoming.producers());
     }
-    if (progress.isComplete()) {
+    if (sequence.isComplete()) {
       return false;
     }
-    Frame frame = reader.next(new ByteArrayInputStream(inbox.take()));
+    Frame frame = reader.next(new ByteArrayInputStream(incoming.take()));
     if (frame == null) {
       throw new IOException("a frame is empty");
     }
-    progress.record(frame.header());
+    sequence.record(frame.header());
     decoder.decode(frame, table);
     metrics.incRecordsRead(table.rows());
     return true;

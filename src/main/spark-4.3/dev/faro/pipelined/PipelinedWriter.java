@@ -22,28 +22,32 @@ import scala.Option;
 import scala.Product2;
 import scala.collection.Iterator;
 
-/** A map task of a pipelined shuffle. It ends once its consumers have taken its last frames. */
+/**
+ * The shuffle writer of a pipelined shuffle's map task (a producer), which queues frames in memory
+ * for the running reduce tasks (the consumers). It returns only after the consumers have taken its
+ * last frames.
+ */
 final class PipelinedWriter<K, V> extends ShuffleWriter<K, V> implements FrameBatcher.Output {
   private final PipelinedHandle shuffle;
   private final long mapId;
-  private final PipelinedExecutor hub;
+  private final PipelinedExecutor executor;
   private final TaskContext task;
   private final ShuffleWriteMetricsReporter metrics;
   private final ExecutorCounters counters = ExecutorRuntime.of(SparkEnv.get()).counters();
-  private final InFlightBytes budget = new InFlightBytes(counters);
+  private final InFlightBytes inFlight = new InFlightBytes(counters);
   private final long startNanos = System.nanoTime();
-  private List<PartitionQueue> lanes = List.of();
+  private List<PartitionQueue> queues = List.of();
   private volatile @Nullable Throwable timerFailure;
 
   PipelinedWriter(
       PipelinedHandle shuffle,
       long mapId,
-      PipelinedExecutor hub,
+      PipelinedExecutor executor,
       TaskContext task,
       ShuffleWriteMetricsReporter metrics) {
     this.shuffle = shuffle;
     this.mapId = mapId;
-    this.hub = hub;
+    this.executor = executor;
     this.task = task;
     this.metrics = metrics;
   }
@@ -51,24 +55,24 @@ final class PipelinedWriter<K, V> extends ShuffleWriter<K, V> implements FrameBa
   @Override
   public void write(Iterator<Product2<K, V>> records) throws IOException {
 
-    lanes = hub.outboxes.join(shuffle.shuffleId(), shuffle.partitioner.numPartitions());
+    queues = executor.outgoing.join(shuffle.shuffleId(), shuffle.partitioner.numPartitions());
     try (FrameBatcher batcher =
-        new FrameBatcher(shuffle, task.partitionId(), mapId, hub.timer, this)) {
-      announce();
+        new FrameBatcher(shuffle, task.partitionId(), mapId, executor.timer, this)) {
+      registerWithDriver();
       copy(records, batcher);
-      // Input can end early and quietly when a task is killed.
+      // The input may end early without an error when the task is killed.
       task.killTaskIfInterrupted();
       batcher.finish();
-      awaitHeldAtMost(0);
+      awaitInFlightAtMost(0);
     } catch (Throwable e) {
-      failLanes(e);
+      failQueues(e);
       Throwable earlier = timerFailure;
       if (earlier != null) {
         e.addSuppressed(earlier);
       }
       throw e;
     } finally {
-      hub.outboxes.leave(shuffle.shuffleId());
+      executor.outgoing.leave(shuffle.shuffleId());
     }
   }
 
@@ -94,21 +98,24 @@ final class PipelinedWriter<K, V> extends ShuffleWriter<K, V> implements FrameBa
     metrics.incRecordsWritten(rows);
     metrics.incBytesWritten(copy.length);
     counters.countFrame(copy.length);
-    lanes.get(partition).add(copy, budget);
+    queues.get(partition).add(copy, inFlight);
   }
 
-  /** The task may be waiting for input, so its consumers are the ones to tell Spark. */
+  /**
+   * Passes the failure to the consumers, which report it to Spark, since this task may be blocked
+   * on its input.
+   */
   @Override
   public void fail(Throwable cause) {
     timerFailure = cause;
-    failLanes(cause);
+    failQueues(cause);
   }
 
-  private void announce() throws IOException {
+  private void registerWithDriver() throws IOException {
     if (!SparkEnv.get()
         .streamingShuffleOutputTracker()
         .get()
-        .registerShuffleWriterTask(shuffle.shuffleId(), mapId, hub.serve(shuffle))) {
+        .registerShuffleWriterTask(shuffle.shuffleId(), mapId, executor.serve(shuffle))) {
       throw new IOException("Pipelined shuffle " + shuffle.shuffleId() + " has already ended");
     }
   }
@@ -121,17 +128,17 @@ final class PipelinedWriter<K, V> extends ShuffleWriter<K, V> implements FrameBa
       UnsafeRow row = packer.apply(record);
       rowBytes += row.getSizeInBytes();
       batcher.add(shuffle.partitioner.getPartition(record._1()), row);
-      awaitHeldAtMost(shuffle.maxBytesInFlight);
+      awaitInFlightAtMost(shuffle.maxBytesInFlight);
     }
     shuffle.layout.reportPacked(rowBytes);
   }
 
-  private void awaitHeldAtMost(long limit) throws IOException {
+  private void awaitInFlightAtMost(long limit) throws IOException {
     task.killTaskIfInterrupted();
-    while (budget.held() > limit) {
+    while (inFlight.held() > limit) {
       requireConsumers();
       try {
-        budget.awaitRelease(limit, Waits.KILL_CHECK_MILLIS);
+        inFlight.awaitRelease(limit, Waits.KILL_CHECK_MILLIS);
       } catch (InterruptedException e) {
         throw Waits.interrupted("a consumer", e);
       }
@@ -141,7 +148,7 @@ final class PipelinedWriter<K, V> extends ShuffleWriter<K, V> implements FrameBa
 
   private void requireConsumers() throws IOException {
     ConfigEntry<Object> setting = package$.MODULE$.STREAMING_SHUFFLE_WRITER_CONNECTION_TIMEOUT_MS();
-    if (lanes.stream().allMatch(PartitionQueue::isAttached)) {
+    if (queues.stream().allMatch(PartitionQueue::isAttached)) {
       return;
     }
     long millis = (Long) SparkEnv.get().conf().get(setting);
@@ -152,8 +159,8 @@ final class PipelinedWriter<K, V> extends ShuffleWriter<K, V> implements FrameBa
     }
   }
 
-  private void failLanes(Throwable cause) {
+  private void failQueues(Throwable cause) {
     String reason = "producer %d failed: %s".formatted(task.partitionId(), cause);
-    lanes.forEach(lane -> lane.fail(reason));
+    queues.forEach(queue -> queue.fail(reason));
   }
 }

@@ -5,16 +5,19 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** A lane for the network: each frame after its length, in chunks of whatever is waiting. */
+/**
+ * Serves a {@link PartitionQueue} to a reduce task on another executor, as an Arrow Flight
+ * response. Each frame is preceded by its length, and a chunk holds whatever frames are waiting.
+ */
 final class QueueResponseBody implements ResponseBody {
   private static final int FIRST_CHUNK_BYTES = 1 << 10;
 
-  private final PartitionQueue lane;
+  private final PartitionQueue queue;
   private ByteBuffer chunk = ByteBuffer.allocate(FIRST_CHUNK_BYTES);
   private ByteBuffer frame = ByteBuffer.allocate(0);
 
-  QueueResponseBody(PartitionQueue lane) {
-    this.lane = lane;
+  QueueResponseBody(PartitionQueue queue) {
+    this.queue = queue;
   }
 
   @Override
@@ -38,11 +41,11 @@ final class QueueResponseBody implements ResponseBody {
 
   @Override
   public void close() {
-    lane.close();
+    queue.close();
   }
 
   private boolean startFrame() throws IOException {
-    byte[] next = lane.poll();
+    byte[] next = queue.poll();
     if (next != null) {
       frame = ByteBuffer.wrap(next);
       chunk.putInt(next.length);

@@ -7,16 +7,19 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;
 import scala.Product2;
 
-/** How a shuffle's records become rows of columns, and back. Each function serves one task. */
+/**
+ * Converts the records of a pipelined shuffle to rows that Faro can encode as columns, and back.
+ * Each packer and unpacker serves one task.
+ */
 interface RecordLayout extends Serializable {
   List<DataType> types();
 
-  /** A row is valid until the next. */
+  /** Returns a function from a record to a row, which is valid until the next call. */
   Function<Product2<?, ?>, UnsafeRow> newPacker();
 
-  /** A record is valid until the next. */
+  /** Returns a function from a row to a record, which is valid until the next call. */
   Function<UnsafeRow, Product2<?, ?>> newUnpacker();
 
-  /** Told, at the end of a task, the size of the rows that it packed. */
+  /** Reports the total size of the rows that a map task packed, when that task ends. */
   default void reportPacked(long bytes) {}
 }

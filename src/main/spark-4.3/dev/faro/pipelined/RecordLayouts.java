@@ -17,7 +17,10 @@ import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses a layout, on the driver, while Spark builds a dependency. */
+/**
+ * Chooses the {@link RecordLayout} of a pipelined shuffle from its serializer. This runs on the
+ * driver, while Spark builds the shuffle's dependency.
+ */
 final class RecordLayouts {
   private RecordLayouts() {}
 
@@ -44,7 +47,8 @@ final class RecordLayouts {
   }
 
   /**
-   * A dependency does not name its exchange, but its serializer holds one of that node's metrics.
+   * Finds the exchange whose metric is {@code dataSize}. A dependency does not refer to its
+   * exchange, but its serializer holds that metric.
    */
   @SuppressWarnings("ReferenceEquality")
   private static Optional<StructType> schemaOfExchange(

@@ -12,12 +12,18 @@ import java.util.concurrent.BlockingQueue;
 import org.apache.spark.StreamingShuffleTaskLocation;
 import org.jspecify.annotations.Nullable;
 
-/** Another executor's lane. Flight can only block, so a thread waits on the call. */
+/**
+ * Receives one partition of a pipelined shuffle from another executor's {@link PartitionQueue},
+ * over Arrow Flight. Flight has only blocking reads, so each call has a thread of its own.
+ */
 final class RemotePartitionQueue implements FrameQueue {
   private static final int FRAMES_AHEAD = 4;
 
-  /** A quiet stream is no fault. Spark notices a stalled executor, and ends the job. */
-  private static final ReadTimeouts ENDLESS =
+  /**
+   * There is no timeout, since an idle stream is normal. Spark detects a stalled executor, and ends
+   * the job.
+   */
+  private static final ReadTimeouts NO_TIMEOUT =
       new ReadTimeouts(ChronoUnit.FOREVER.getDuration(), () -> false);
 
   private final BlockingQueue<byte[]> frames = new ArrayBlockingQueue<>(FRAMES_AHEAD);
@@ -34,12 +40,12 @@ final class RemotePartitionQueue implements FrameQueue {
 
   static RemotePartitionQueue start(
       Transport transport, StreamingShuffleTaskLocation from, byte[] request, Runnable wake) {
-    RemotePartitionQueue lane =
+    RemotePartitionQueue queue =
         new RemotePartitionQueue(
-            transport.download(from.host(), from.port(), request, ENDLESS), wake);
-    lane.receiver.setDaemon(true);
-    lane.receiver.start();
-    return lane;
+            transport.download(from.host(), from.port(), request, NO_TIMEOUT), wake);
+    queue.receiver.setDaemon(true);
+    queue.receiver.start();
+    return queue;
   }
 
   @Override
@@ -63,7 +69,7 @@ final class RemotePartitionQueue implements FrameQueue {
       DataInputStream in = new DataInputStream(call);
       while (true) {
         int length = in.readInt();
-        // Unlike an array of that length, this allocates only as bytes come.
+        // readNBytes allocates only as bytes arrive, so a corrupt length cannot exhaust the heap.
         byte[] frame = in.readNBytes(length);
         if (frame.length < length) {
           throw new EOFException("the stream ends in the middle of a frame");

@@ -12,7 +12,10 @@ import org.jspecify.annotations.Nullable;
 import scala.Product2;
 import scala.Tuple2;
 
-/** The rows of an exchange whose schema is known. As in Spark, their keys do not travel. */
+/**
+ * The record layout for a pipelined SQL exchange whose schema is known, which sends the rows as
+ * typed columns. As in Spark's own exchange, the keys are not sent.
+ */
 record SchemaLayout(StructType schema, @Nullable SQLMetric dataSize) implements RecordLayout {
   @Override
   public List<DataType> types() {

@@ -3,7 +3,10 @@ package dev.faro.pipelined;
 import dev.faro.frame.FrameHeader;
 import java.io.IOException;
 
-/** The completeness check: from each producer, every frame once and in order, up to its last. */
+/**
+ * Checks that a reduce task of a pipelined shuffle receives every frame of each map task once and
+ * in order, and tells when all have arrived.
+ */
 final class SequenceCheck {
   private static final int ENDED = -1;
 

@@ -17,7 +17,10 @@ import scala.Product2;
 import scala.Tuple2;
 import scala.reflect.ClassTag;
 
-/** Records that are not rows, each as the bytes that the dependency's own serializer gives. */
+/**
+ * The record layout for a pipelined shuffle of records that are not SQL rows, which sends each
+ * record as one binary value from the dependency's own serializer.
+ */
 record SerializedLayout(Serializer serializer) implements RecordLayout {
   private static final ClassTag<Object> ANY = Scala.tag(Object.class);
 

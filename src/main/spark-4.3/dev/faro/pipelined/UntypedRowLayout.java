@@ -14,9 +14,12 @@ import scala.Product2;
 import scala.Tuple2;
 
 /**
- * Rows of unknown types. Each word of a row's fixed part is a column, and the rest is one more. As
- * a row of those columns, it is itself behind an empty bitmap, with a pointer before its variable
- * part.
+ * The record layout for a pipelined SQL exchange whose column types are unknown. Each 8-byte word
+ * of an {@code UnsafeRow}'s fixed-length part becomes a long column, and its variable-length part
+ * becomes one binary column.
+ *
+ * <p>A packed row is thus the original bytes behind an empty null bitmap, with the binary column's
+ * offset and length inserted before the variable-length part.
  */
 record UntypedRowLayout(int fields, @Nullable SQLMetric dataSize) implements RecordLayout {
   private static final long START = Platform.BYTE_ARRAY_OFFSET;

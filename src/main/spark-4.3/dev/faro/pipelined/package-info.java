@@ -1,4 +1,7 @@
-/** The transient shuffle between stages that run at once, as in Real-Time Mode. Internal. */
+/**
+ * Implements Spark 4.3's pipelined shuffle, which streams records between stages that run at the
+ * same time, as in Real-Time Mode, and stores nothing. Internal.
+ */
 @NullMarked
 package dev.faro.pipelined;
 

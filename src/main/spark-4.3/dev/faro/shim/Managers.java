@@ -3,7 +3,10 @@ package dev.faro.shim;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.shuffle.ShuffleManager;
 
-/** From 4.3, Spark has one manager for stored shuffles and another for pipelined ones. */
+/**
+ * Finds the shuffle manager for ordinary, stored shuffles. From Spark 4.3, pipelined shuffles have
+ * a separate manager.
+ */
 public final class Managers {
   private Managers() {}
 

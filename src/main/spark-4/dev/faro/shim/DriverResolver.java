@@ -8,20 +8,21 @@ import org.apache.spark.storage.BlockId;
 import scala.collection.immutable.Seq;
 
 /**
- * Says that output in a service has no files. Spark would otherwise ask the shuffle service on its
- * made-up host to delete them.
+ * Creates the driver's shuffle block resolver, which reports that a remote shuffle has no local
+ * files. Spark would otherwise ask the external shuffle service on the shuffle's placeholder host
+ * to delete them.
  */
 public final class DriverResolver {
   private DriverResolver() {}
 
   public static IndexShuffleBlockResolver of(
-      IndexShuffleBlockResolver sparks, SparkConf conf, IntPredicate isRemote) {
+      IndexShuffleBlockResolver sparkResolver, SparkConf conf, IntPredicate isRemote) {
     return new IndexShuffleBlockResolver(conf) {
       @Override
       public Seq<BlockId> getBlocksForShuffle(int shuffleId, long mapId) {
         return isRemote.test(shuffleId)
             ? Scala.seq(List.of())
-            : sparks.getBlocksForShuffle(shuffleId, mapId);
+            : sparkResolver.getBlocksForShuffle(shuffleId, mapId);
       }
     };
   }

@@ -7,7 +7,10 @@ import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileRange;
 import org.apache.hadoop.util.functional.FutureIO;
 
-/** A vectored read asks a store for exactly its range, whatever the stream would read ahead. */
+/**
+ * Reads a byte range of a Hadoop file with a vectored read, which requests exactly that range
+ * whatever the stream's readahead is.
+ */
 public final class RangeReads {
   private RangeReads() {}
 

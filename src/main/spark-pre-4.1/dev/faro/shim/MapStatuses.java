@@ -4,7 +4,7 @@ import org.apache.spark.scheduler.MapStatus;
 import org.apache.spark.scheduler.MapStatus$;
 import org.apache.spark.storage.BlockManagerId;
 
-/** Before 4.1, a map status has no room for a checksum. */
+/** Creates a {@code MapStatus} for Spark before 4.1, where it has no field for a row checksum. */
 public final class MapStatuses {
   private MapStatuses() {}
 

@@ -10,7 +10,10 @@ import scala.Option;
 import scala.Product2;
 import scala.math.Ordering;
 
-/** The parts of Spark's own writer that opaque frames use. Before 4.1 it has no checksums. */
+/**
+ * Gives access to the sorter of Spark's own shuffle writer, which Faro reuses for shuffles of
+ * serialized records. Spark has no row checksums before 4.1, so the methods for them do nothing.
+ */
 public final class SparkWriting {
   private SparkWriting() {}
 

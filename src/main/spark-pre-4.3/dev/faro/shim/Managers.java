@@ -3,7 +3,9 @@ package dev.faro.shim;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.shuffle.ShuffleManager;
 
-/** Before 4.3, Spark has one shuffle manager. */
+/**
+ * Finds the shuffle manager for ordinary, stored shuffles, which before Spark 4.3 is the only one.
+ */
 public final class Managers {
   private Managers() {}
 

@@ -10,13 +10,13 @@ class PipelinedExecutorTest {
   @Test
   void aRequestOpensALaneOnlyOnTheExecutorThatItNames() {
     byte[] request = PipelinedExecutor.request(7, 1, "12");
-    try (PipelinedExecutor hub = new PipelinedExecutor()) {
-      hub.outboxes.join(7, 2);
+    try (PipelinedExecutor executor = new PipelinedExecutor()) {
+      executor.outgoing.join(7, 2);
 
-      assertThatThrownBy(() -> hub.open(ByteBuffer.wrap(request), "1", () -> {}))
+      assertThatThrownBy(() -> executor.open(ByteBuffer.wrap(request), "1", () -> {}))
           .hasMessage("The request was made for another executor");
-      try (QueueResponseBody feed = hub.open(ByteBuffer.wrap(request), "12", () -> {})) {
-        assertThat(feed.hasEnded()).isFalse();
+      try (QueueResponseBody body = executor.open(ByteBuffer.wrap(request), "12", () -> {})) {
+        assertThat(body.hasEnded()).isFalse();
       }
     }
   }

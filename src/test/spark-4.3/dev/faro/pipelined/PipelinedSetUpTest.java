@@ -117,8 +117,8 @@ class PipelinedSetUpTest {
           @Override
           public void fail(Throwable cause) {}
         };
-    try (PipelinedExecutor hub = new PipelinedExecutor();
-        FrameBatcher batcher = new FrameBatcher(shuffle, 0, 0, hub.timer, output)) {
+    try (PipelinedExecutor executor = new PipelinedExecutor();
+        FrameBatcher batcher = new FrameBatcher(shuffle, 0, 0, executor.timer, output)) {
       batcher.add(0, shuffle.layout.newPacker().apply(new Tuple2<>(0, SECRET)));
     }
     return frames;

@@ -16,7 +16,7 @@ import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 /** Shows tests and tools what the pipelined manager is doing. */
 public final class Probe {
   /** What an executor holds for pipelined shuffles. */
-  public record Holdings(int outboxes, int connections, long transportBytes, long receivers)
+  public record Holdings(int queuedShuffles, int connections, long transportBytes, long receivers)
       implements Serializable {}
 
   private Probe() {}
@@ -43,7 +43,7 @@ public final class Probe {
           "the executor to hold nothing",
           () -> {
             Holdings now = holdings();
-            return now.outboxes + now.transportBytes + now.receivers == 0;
+            return now.queuedShuffles + now.transportBytes + now.receivers == 0;
           });
     } catch (AssertionError e) {
       throw new AssertionError("The executor still has " + holdings(), e);
@@ -52,10 +52,10 @@ public final class Probe {
   }
 
   private static Holdings holdings() {
-    Object hub = Fields.read(SparkEnv.get().pipelinedShuffleManager(), "hub");
-    Transport transport = (Transport) Fields.read(hub, "transport");
+    Object executor = Fields.read(SparkEnv.get().pipelinedShuffleManager(), "executor");
+    Transport transport = (Transport) Fields.read(executor, "transport");
     return new Holdings(
-        ((Map<?, ?>) Fields.read(hub, "outboxes", "byShuffle")).size(),
+        ((Map<?, ?>) Fields.read(executor, "outgoing", "byShuffle")).size(),
         transport == null ? 0 : Transports.openConnections(transport),
         transport == null ? 0 : Transports.allocatedBytes(transport),
         Thread.getAllStackTraces().keySet().stream()

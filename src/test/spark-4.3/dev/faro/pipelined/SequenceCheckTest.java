@@ -10,24 +10,24 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SequenceCheckTest {
-  private final SequenceCheck progress = new SequenceCheck(7, 2);
+  private final SequenceCheck check = new SequenceCheck(7, 2);
 
   @Test
   void isCompleteOnlyWithEveryProducersLastFrame() throws IOException {
-    progress.record(new FrameHeader(0, 0, 7, 0, true, 0));
-    progress.record(new FrameHeader(1, 1, 7, 0, false, 5));
-    assertThat(progress.isComplete()).isFalse();
-    progress.record(new FrameHeader(1, 1, 7, 1, true, 5));
-    assertThat(progress.isComplete()).isTrue();
+    check.record(new FrameHeader(0, 0, 7, 0, true, 0));
+    check.record(new FrameHeader(1, 1, 7, 0, false, 5));
+    assertThat(check.isComplete()).isFalse();
+    check.record(new FrameHeader(1, 1, 7, 1, true, 5));
+    assertThat(check.isComplete()).isTrue();
   }
 
   @ParameterizedTest
   @CsvSource({"1, 7, 0", "1, 7, 2", "0, 7, 1", "1, 6, 1", "2, 7, 0"})
   void refusesARepeatAGapAndAStray(int producer, int partition, int sequence) throws IOException {
-    progress.record(new FrameHeader(0, 0, 7, 0, true, 0));
-    progress.record(new FrameHeader(1, 1, 7, 0, false, 5));
+    check.record(new FrameHeader(0, 0, 7, 0, true, 0));
+    check.record(new FrameHeader(1, 1, 7, 0, false, 5));
     assertThatThrownBy(
-            () -> progress.record(new FrameHeader(producer, 1, partition, sequence, false, 1)))
+            () -> check.record(new FrameHeader(producer, 1, partition, sequence, false, 1)))
         .hasMessageContaining("out of turn");
   }
 }

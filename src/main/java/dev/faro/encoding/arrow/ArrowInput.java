@@ -18,7 +18,10 @@ import java.nio.ByteOrder;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** Checks Arrow IPC messages from another implementation against a schema. Not thread-safe. */
+/**
+ * Decodes the Arrow IPC messages that a native engine pushes, and validates them against the
+ * shuffle's schema. It is not thread-safe.
+ */
 public final class ArrowInput {
   private static final int PREFIX_BYTES = 2 * Integer.BYTES;
   private static final int LIMIT = Payload.MAX_BYTES;
@@ -32,9 +35,11 @@ public final class ArrowInput {
   }
 
   /**
-   * Consumes messages up to the next record batch that has rows, and makes those the table's.
+   * Consumes messages up to the next record batch that has rows, and replaces the table's rows with
+   * that batch's.
    *
-   * @return a copy of that batch, valid until the next call, or null if there is none
+   * @return a copy of that batch's message, which is valid until the next call, or null if there is
+   *     none
    */
   public @Nullable ByteBuffer nextBatch(ByteBuffer messages, Table table)
       throws CorruptFrameException {

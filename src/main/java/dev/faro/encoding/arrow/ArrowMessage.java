@@ -16,15 +16,18 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The metadata of an Arrow IPC record batch message, which its body follows. */
+/**
+ * Reads and writes the metadata of an Arrow IPC record batch message, which precedes the message's
+ * body.
+ */
 record ArrowMessage(long rows, List<Node> nodes, List<Span> buffers, long bodyBytes) {
   static final int CONTINUATION = -1;
   private static final int STRUCT_BYTES = 16;
 
-  /** One column, in depth-first order. */
+  /** The row count and the null count of one column. Columns are listed in depth-first order. */
   record Node(long rows, long nulls) {}
 
-  /** One buffer's place in the body. */
+  /** The position of one buffer within the message's body. */
   record Span(long offset, long length) {}
 
   void write(ByteSink out) {
@@ -79,9 +82,9 @@ record ArrowMessage(long rows, List<Node> nodes, List<Span> buffers, long bodyBy
         message.headerType() == MessageHeader.RecordBatch && message.header(batch) != null,
         "the Arrow message is not a record batch");
     require(batch.compression() == null, "the Arrow record batch has compressed buffers");
-    int most = metadata.capacity() / STRUCT_BYTES;
+    int maxEntries = metadata.capacity() / STRUCT_BYTES;
     require(
-        batch.nodesLength() <= most && batch.buffersLength() <= most,
+        batch.nodesLength() <= maxEntries && batch.buffersLength() <= maxEntries,
         "the Arrow metadata lists more than it holds");
     List<Node> nodes = new ArrayList<>();
     for (int i = 0; i < batch.nodesLength(); i++) {

@@ -7,7 +7,10 @@ import dev.faro.shaded.arrow.vector.ipc.message.MessageSerializer;
 import java.nio.ByteBuffer;
 import org.apache.spark.sql.types.StructType;
 
-/** The messages of an Arrow IPC stream: a schema, record batches, and the end mark. */
+/**
+ * Builds the messages of an Arrow IPC stream for a native engine to read: the schema, the record
+ * batches and the end-of-stream marker.
+ */
 public final class ArrowOutput {
   private final ByteSink batch = new ByteSink();
   private final ArrowWriter writer = new ArrowWriter(batch);
@@ -22,7 +25,7 @@ public final class ArrowOutput {
     return encapsulate(bytes);
   }
 
-  /** Valid until the next call. */
+  /** Encodes a table as a record batch message, which is valid until the next call. */
   public ByteBuffer batchMessage(Table table) {
     batch.clear();
     writer.write(table, 0, table.rows());

@@ -20,7 +20,10 @@ import dev.faro.frame.LittleEndian;
 import java.util.Iterator;
 import java.util.stream.IntStream;
 
-/** Reads one Arrow IPC record batch message, and checks every buffer before it is used. */
+/**
+ * Decodes one Arrow IPC record batch message into Faro's columns, and checks the bounds of every
+ * buffer before using it.
+ */
 public final class ArrowReader {
   private static final int DECIMAL_BYTES = 16;
 
@@ -55,51 +58,51 @@ public final class ArrowReader {
     };
   }
 
-  /** Appends some rows of the next Arrow column. */
-  private void read(Column column, RowSelection picks) throws CorruptFrameException {
-    boolean hasNulls = nextNode(picks.end()).nulls() != 0;
+  /** Appends the selected rows of the next Arrow column. */
+  private void read(Column column, RowSelection selection) throws CorruptFrameException {
+    boolean hasNulls = nextNode(selection.end()).nulls() != 0;
     if (column instanceof NullColumn untyped) {
-      untyped.appendNulls(picks.count());
+      untyped.appendNulls(selection.count());
       return;
     }
-    int validity = nextBuffer(hasNulls ? Bitmaps.bytesFor(picks.end()) : 0);
+    int validity = nextBuffer(hasNulls ? Bitmaps.bytesFor(selection.end()) : 0);
     int first = column.size();
     if (column instanceof IntColumn ints) {
-      readInts(ints, picks);
+      readInts(ints, selection);
     } else if (column instanceof LongColumn longs) {
-      readLongs(longs, picks);
+      readLongs(longs, selection);
     } else if (column instanceof WideDecimalColumn decimals) {
-      readWideDecimals(decimals, picks);
+      readWideDecimals(decimals, selection);
     } else if (column instanceof BytesColumn text) {
-      readBytes(text, picks);
+      readBytes(text, selection);
     } else if (column instanceof RepeatedColumn repeated) {
-      readRepeated(repeated, picks);
+      readRepeated(repeated, selection);
     } else {
       RowSelection inParts =
           hasNulls && column instanceof StructColumn
-              ? picks.where(row -> Bitmaps.get(bytes, validity, row))
-              : picks;
+              ? selection.where(row -> Bitmaps.get(bytes, validity, row))
+              : selection;
       for (Column part : ((CompositeColumn) column).parts()) {
         read(part, inParts);
       }
-      column.extend(picks.count());
+      column.extend(selection.count());
     }
-    for (int i = 0; hasNulls && i < picks.count(); i++) {
-      if (!Bitmaps.get(bytes, validity, picks.row(i))) {
+    for (int i = 0; hasNulls && i < selection.count(); i++) {
+      if (!Bitmaps.get(bytes, validity, selection.row(i))) {
         column.setNull(first + i);
       }
     }
   }
 
-  private void readInts(IntColumn column, RowSelection picks) throws CorruptFrameException {
+  private void readInts(IntColumn column, RowSelection selection) throws CorruptFrameException {
     IntColumn.Kind kind = column.kind();
-    long end = picks.end();
+    long end = selection.end();
     int start =
         nextBuffer(kind == IntColumn.Kind.BOOLEAN ? Bitmaps.bytesFor(end) : end * kind.bytes());
-    int first = column.extend(picks.count());
+    int first = column.extend(selection.count());
     int[] values = column.values();
-    for (int i = 0; i < picks.count(); i++) {
-      int row = picks.row(i);
+    for (int i = 0; i < selection.count(); i++) {
+      int row = selection.row(i);
       values[first + i] =
           switch (kind) {
             case BOOLEAN -> Bitmaps.get(bytes, start, row) ? 1 : 0;
@@ -110,29 +113,29 @@ public final class ArrowReader {
     }
   }
 
-  private void readLongs(LongColumn column, RowSelection picks) throws CorruptFrameException {
+  private void readLongs(LongColumn column, RowSelection selection) throws CorruptFrameException {
     int width = column.isDecimal() ? DECIMAL_BYTES : Long.BYTES;
-    int start = nextBuffer(picks.end() * width);
-    int first = column.extend(picks.count());
+    int start = nextBuffer(selection.end() * width);
+    int first = column.extend(selection.count());
     long[] values = column.values();
-    for (int i = 0; i < picks.count(); i++) {
-      values[first + i] = LittleEndian.getLong(bytes, start + picks.row(i) * width);
+    for (int i = 0; i < selection.count(); i++) {
+      values[first + i] = LittleEndian.getLong(bytes, start + selection.row(i) * width);
     }
   }
 
-  private void readWideDecimals(WideDecimalColumn column, RowSelection picks)
+  private void readWideDecimals(WideDecimalColumn column, RowSelection selection)
       throws CorruptFrameException {
-    int start = nextBuffer(picks.end() * DECIMAL_BYTES);
-    int first = column.extendWithParts(picks.count());
-    for (int i = 0; i < picks.count(); i++) {
-      int at = start + picks.row(i) * DECIMAL_BYTES;
+    int start = nextBuffer(selection.end() * DECIMAL_BYTES);
+    int first = column.extendWithParts(selection.count());
+    for (int i = 0; i < selection.count(); i++) {
+      int at = start + selection.row(i) * DECIMAL_BYTES;
       column.low()[first + i] = LittleEndian.getLong(bytes, at);
       column.high()[first + i] = LittleEndian.getLong(bytes, at + Long.BYTES);
     }
   }
 
-  private void readBytes(BytesColumn column, RowSelection picks) throws CorruptFrameException {
-    int[] offsets = nextOffsets(picks);
+  private void readBytes(BytesColumn column, RowSelection selection) throws CorruptFrameException {
+    int[] offsets = nextOffsets(selection);
     int span = offsets.length - 1;
     int start = offsets[0];
     int total = offsets[span] - start;
@@ -140,21 +143,22 @@ public final class ArrowReader {
     for (int i = 0; i < span; i++) {
       offsets[i] = offsets[i + 1] - offsets[i];
     }
-    int shift = column.entries().addAll(offsets, span, bytes, data + start, total) - picks.start();
-    int first = column.extend(picks.count());
-    for (int i = 0; i < picks.count(); i++) {
-      column.ids()[first + i] = picks.row(i) + shift;
+    int shift =
+        column.entries().addAll(offsets, span, bytes, data + start, total) - selection.start();
+    int first = column.extend(selection.count());
+    for (int i = 0; i < selection.count(); i++) {
+      column.ids()[first + i] = selection.row(i) + shift;
     }
   }
 
-  private void readRepeated(RepeatedColumn column, RowSelection picks)
+  private void readRepeated(RepeatedColumn column, RowSelection selection)
       throws CorruptFrameException {
-    int[] offsets = nextOffsets(picks);
-    int from = picks.start();
-    int first = column.extend(picks.count());
+    int[] offsets = nextOffsets(selection);
+    int from = selection.start();
+    int first = column.extend(selection.count());
     int[] own = column.offsets();
-    for (int i = 0; i < picks.count(); i++) {
-      int at = picks.row(i) - from;
+    for (int i = 0; i < selection.count(); i++) {
+      int at = selection.row(i) - from;
       own[first + i + 1] = own[first + i] + offsets[at + 1] - offsets[at];
     }
     int end = offsets[offsets.length - 1];
@@ -162,12 +166,13 @@ public final class ArrowReader {
       require(nextNode(end).nulls() == 0, "an Arrow map has a null entry");
       nextBuffer(0);
     }
-    // An array under a null struct may own elements, though few writers give it any.
+    // Usually the elements are one range. An array inside a null struct may have elements too,
+    // which must be skipped.
     RowSelection elements =
-        own[first + picks.count()] - own[first] == end - offsets[0]
+        own[first + selection.count()] - own[first] == end - offsets[0]
             ? RowSelection.range(offsets[0], end - offsets[0])
             : RowSelection.of(
-                picks
+                selection
                     .rows()
                     .flatMap(row -> IntStream.range(offsets[row - from], offsets[row - from + 1])));
     for (Column child : column.children()) {
@@ -175,16 +180,18 @@ public final class ArrowReader {
     }
   }
 
-  /** The offsets of every row from the first that is picked to the last, and of its end. */
-  private int[] nextOffsets(RowSelection picks) throws CorruptFrameException {
-    if (picks.count() == 0) {
+  /**
+   * Reads the next offsets buffer, from the start of the first selected row to the end of the last.
+   */
+  private int[] nextOffsets(RowSelection selection) throws CorruptFrameException {
+    if (selection.count() == 0) {
       // Writers may leave out the one offset of an empty column.
       nextBuffer(0);
       return new int[1];
     }
-    int start = nextBuffer((picks.end() + 1) * Integer.BYTES);
-    int from = picks.start();
-    int[] offsets = new int[(int) picks.end() - from + 1];
+    int start = nextBuffer((selection.end() + 1) * Integer.BYTES);
+    int from = selection.start();
+    int[] offsets = new int[(int) selection.end() - from + 1];
     int previous = 0;
     for (int i = 0; i < offsets.length; i++) {
       offsets[i] = LittleEndian.getInt(bytes, start + (from + i) * Integer.BYTES);
@@ -201,7 +208,9 @@ public final class ArrowReader {
     return node;
   }
 
-  /** Returns where the next buffer starts, having checked that it has this many bytes. */
+  /**
+   * Returns where the next buffer starts, after checking that it has at least {@code needed} bytes.
+   */
   private int nextBuffer(long needed) throws CorruptFrameException {
     require(buffers.hasNext(), "the Arrow batch has fewer buffers than the schema needs");
     ArrowMessage.Span span = buffers.next();

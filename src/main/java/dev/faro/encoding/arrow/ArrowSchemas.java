@@ -27,7 +27,10 @@ import org.apache.spark.sql.types.UserDefinedType;
 import org.apache.spark.sql.types.VarcharType;
 import org.apache.spark.sql.types.YearMonthIntervalType;
 
-/** The Arrow schema of what {@link ArrowWriter} writes and {@link ArrowReader} reads. */
+/**
+ * Converts a Spark schema to the Arrow schema of Faro's {@code arrow} encoding, and checks other
+ * Arrow schemas against it.
+ */
 final class ArrowSchemas {
   private static final int DECIMAL_BITS = 128;
   private static final ArrowType INSTANT = new ArrowType.Timestamp(TimeUnit.MICROSECOND, "UTC");
@@ -56,7 +59,10 @@ final class ArrowSchemas {
     return new Schema(fields(schema));
   }
 
-  /** Names, nullability and time zones may differ, and text may stand for binary or the reverse. */
+  /**
+   * Throws unless both schemas have the same memory layout. Names, nullability and time zones may
+   * differ, and strings and binaries are interchangeable.
+   */
   static void requireSameLayout(Schema expected, Schema given) throws CorruptFrameException {
     requireSame("the schema", expected.getFields(), given.getFields());
   }
@@ -91,7 +97,9 @@ final class ArrowSchemas {
     return type instanceof ArrowType.Utf8 ? ArrowType.Binary.INSTANCE : type;
   }
 
-  /** All nullable, as Faro's columns are: the fields of a null struct are null. */
+  /**
+   * Makes every field nullable, as Faro's columns are, since the fields of a null struct are null.
+   */
   private static List<Field> fields(StructType struct) {
     return Arrays.stream(struct.fields()).map(f -> field(f.name(), f.dataType(), true)).toList();
   }

@@ -19,7 +19,10 @@ import dev.faro.frame.LittleEndian;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The {@code arrow} encoding: one encapsulated IPC record batch message, in the first section. */
+/**
+ * Encodes rows in the {@code arrow} encoding, as one Arrow IPC record batch message in the first
+ * section of a frame's payload.
+ */
 public final class ArrowWriter implements PayloadWriter {
   private static final int DECIMAL_BYTES = 16;
 
@@ -44,58 +47,59 @@ public final class ArrowWriter implements PayloadWriter {
     buffers.clear();
   }
 
-  private void write(Column column, RowSelection picks) {
+  private void write(Column column, RowSelection selection) {
     int validity = body.length();
-    int nullCount = column instanceof NullColumn ? picks.count() : writeValidity(column, picks);
-    nodes.add(new ArrowMessage.Node(picks.count(), nullCount));
+    int nullCount =
+        column instanceof NullColumn ? selection.count() : writeValidity(column, selection);
+    nodes.add(new ArrowMessage.Node(selection.count(), nullCount));
     if (column instanceof NullColumn) {
       return;
     }
     endBuffer(validity);
     if (column instanceof IntColumn ints) {
-      writeInts(ints, picks);
+      writeInts(ints, selection);
     } else if (column instanceof LongColumn longs) {
-      writeLongs(longs, picks);
+      writeLongs(longs, selection);
     } else if (column instanceof WideDecimalColumn decimals) {
-      writeWideDecimals(decimals, picks);
+      writeWideDecimals(decimals, selection);
     } else if (column instanceof BytesColumn bytes) {
-      writeBytes(bytes, picks);
+      writeBytes(bytes, selection);
     } else if (column instanceof RepeatedColumn repeated) {
-      writeRepeated(repeated, picks);
+      writeRepeated(repeated, selection);
     } else {
-      writeParts((CompositeColumn) column, picks);
+      writeParts((CompositeColumn) column, selection);
     }
   }
 
-  /** Returns the number of nulls, and writes nothing if there are none. */
-  private int writeValidity(Column column, RowSelection picks) {
+  /** Writes the validity bitmap, unless there are no nulls, and returns the number of nulls. */
+  private int writeValidity(Column column, RowSelection selection) {
     byte[] nulls = column.nulls();
-    int from = picks.start();
-    if (!picks.isRange()) {
-      nulls = new byte[picks.count()];
+    int from = selection.start();
+    if (!selection.isRange()) {
+      nulls = new byte[selection.count()];
       from = 0;
       for (int i = 0; i < nulls.length; i++) {
-        nulls[i] = (byte) (picks.row(i) == GAP || column.isNull(picks.row(i)) ? 1 : 0);
+        nulls[i] = (byte) (selection.row(i) == GAP || column.isNull(selection.row(i)) ? 1 : 0);
       }
     }
-    int nullCount = Bitmaps.countNulls(nulls, from, from + picks.count());
+    int nullCount = Bitmaps.countNulls(nulls, from, from + selection.count());
     if (nulls != null && nullCount > 0) {
-      Bitmaps.writeValidity(nulls, from, picks.count(), body);
+      Bitmaps.writeValidity(nulls, from, selection.count(), body);
     }
     return nullCount;
   }
 
-  private void writeInts(IntColumn column, RowSelection picks) {
+  private void writeInts(IntColumn column, RowSelection selection) {
     int[] values = column.values();
     IntColumn.Kind kind = column.kind();
-    int count = picks.count();
+    int count = selection.count();
     int start =
         kind == IntColumn.Kind.BOOLEAN
             ? body.extendWithZeros(Bitmaps.bytesFor(count))
             : body.extend((long) count * kind.bytes());
     byte[] bytes = body.bytes();
     for (int i = 0; i < count; i++) {
-      int value = picks.row(i) == GAP ? 0 : values[picks.row(i)];
+      int value = selection.row(i) == GAP ? 0 : values[selection.row(i)];
       switch (kind) {
         case BOOLEAN -> bytes[start + (i >>> 3)] |= (byte) ((value == 0 ? 0 : 1) << (i & 7));
         case BYTE -> bytes[start + i] = (byte) value;
@@ -106,11 +110,11 @@ public final class ArrowWriter implements PayloadWriter {
     endBuffer(start);
   }
 
-  private void writeLongs(LongColumn column, RowSelection picks) {
+  private void writeLongs(LongColumn column, RowSelection selection) {
     int width = column.isDecimal() ? DECIMAL_BYTES : Long.BYTES;
-    int start = body.extend((long) picks.count() * width);
-    for (int i = 0; i < picks.count(); i++) {
-      long value = valueAt(column.values(), picks.row(i));
+    int start = body.extend((long) selection.count() * width);
+    for (int i = 0; i < selection.count(); i++) {
+      long value = valueAt(column.values(), selection.row(i));
       LittleEndian.putLong(body.bytes(), start + i * width, value);
       if (width == DECIMAL_BYTES) {
         LittleEndian.putLong(body.bytes(), start + i * width + Long.BYTES, value >> 63);
@@ -119,43 +123,46 @@ public final class ArrowWriter implements PayloadWriter {
     endBuffer(start);
   }
 
-  private void writeWideDecimals(WideDecimalColumn column, RowSelection picks) {
-    int start = body.extend((long) picks.count() * DECIMAL_BYTES);
-    for (int i = 0; i < picks.count(); i++) {
+  private void writeWideDecimals(WideDecimalColumn column, RowSelection selection) {
+    int start = body.extend((long) selection.count() * DECIMAL_BYTES);
+    for (int i = 0; i < selection.count(); i++) {
       int at = start + i * DECIMAL_BYTES;
-      LittleEndian.putLong(body.bytes(), at, valueAt(column.low(), picks.row(i)));
-      LittleEndian.putLong(body.bytes(), at + Long.BYTES, valueAt(column.high(), picks.row(i)));
+      LittleEndian.putLong(body.bytes(), at, valueAt(column.low(), selection.row(i)));
+      LittleEndian.putLong(body.bytes(), at + Long.BYTES, valueAt(column.high(), selection.row(i)));
     }
     endBuffer(start);
   }
 
-  private void writeBytes(BytesColumn column, RowSelection picks) {
+  private void writeBytes(BytesColumn column, RowSelection selection) {
     ByteEntries entries = column.entries();
     int offsets = body.length();
     int end = 0;
     body.putInt(end);
-    for (int i = 0; i < picks.count(); i++) {
-      end += entries.length(entryAt(column, picks.row(i)));
+    for (int i = 0; i < selection.count(); i++) {
+      end += entries.length(entryAt(column, selection.row(i)));
       body.putInt(end);
     }
     endBuffer(offsets);
     int data = body.length();
-    for (int i = 0; i < picks.count(); i++) {
-      int entry = entryAt(column, picks.row(i));
+    for (int i = 0; i < selection.count(); i++) {
+      int entry = entryAt(column, selection.row(i));
       body.put(entries.bytes(), entries.offsets()[entry], entries.length(entry));
     }
     endBuffer(data);
   }
 
-  /** Only gaps lie between the picked rows, so their elements are one range. */
-  private void writeRepeated(RepeatedColumn column, RowSelection picks) {
+  /**
+   * Writes an array or map column. Only gaps separate the selected rows, so their elements are one
+   * contiguous range.
+   */
+  private void writeRepeated(RepeatedColumn column, RowSelection selection) {
     int[] offsets = column.offsets();
     int start = body.length();
     int elements = 0;
     int end = 0;
     body.putInt(elements);
-    for (int i = 0; i < picks.count(); i++) {
-      int row = picks.row(i);
+    for (int i = 0; i < selection.count(); i++) {
+      int row = selection.row(i);
       if (row != GAP) {
         end = offsets[row + 1];
         elements += end - offsets[row];
@@ -173,12 +180,12 @@ public final class ArrowWriter implements PayloadWriter {
     }
   }
 
-  private void writeParts(CompositeColumn column, RowSelection picks) {
+  private void writeParts(CompositeColumn column, RowSelection selection) {
     RowSelection inParts =
         column.nulls() == null
-            ? picks
+            ? selection
             : RowSelection.of(
-                picks
+                selection
                     .rows()
                     .map(row -> row == GAP || column.isNull(row) ? GAP : column.partRow(row)));
     for (Column part : column.parts()) {

@@ -5,11 +5,14 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Some rows of a column, perhaps with gaps between them. Arrow gives a null struct a row in each
- * field and a column does not, so the fields' rows differ between the two.
+ * A selection vector that says which rows to copy between an Arrow vector and one of Faro's
+ * columns. It is either a range or a list of row numbers.
+ *
+ * <p>The row numbers of a struct's fields differ between the two: Arrow has a row in each field for
+ * a null struct, and Faro's columns do not.
  */
 public final class RowSelection {
-  /** Stands where Arrow has a row and the column has none. */
+  /** The row number that stands for a null which has no row in the source. */
   public static final int GAP = -1;
 
   private final int from;
@@ -44,7 +47,8 @@ public final class RowSelection {
   }
 
   /**
-   * The first row, and below the one after the last, of ascending picks that have no {@link #GAP}.
+   * Returns the first row, as {@link #end} returns the one after the last. Both need an ascending
+   * selection without a {@link #GAP}.
    */
   public int start() {
     return count == 0 ? from : row(0);

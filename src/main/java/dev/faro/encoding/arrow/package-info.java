@@ -1,4 +1,4 @@
-/** Columns as Arrow IPC messages. Internal. */
+/** Encodes Faro's columns as Arrow IPC messages, and decodes them. Internal. */
 @NullMarked
 package dev.faro.encoding.arrow;
 

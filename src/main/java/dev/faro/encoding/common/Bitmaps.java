@@ -4,7 +4,10 @@ import dev.faro.column.Column;
 import dev.faro.frame.ByteSink;
 import org.jspecify.annotations.Nullable;
 
-/** Validity bitmaps as Arrow has them: lowest bit first, and set where a row is not null. */
+/**
+ * Reads and writes validity bitmaps in Arrow's layout, where the lowest bit comes first and a set
+ * bit means that a row is not null.
+ */
 public final class Bitmaps {
   private Bitmaps() {}
 
@@ -34,7 +37,10 @@ public final class Bitmaps {
     }
   }
 
-  /** Marks the nulls among {@code count} rows from {@code first}, and returns how many are not. */
+  /**
+   * Marks the nulls among a column's {@code count} rows from {@code first}, and returns the number
+   * of rows that are not null.
+   */
   public static int readValidity(byte[] bytes, int start, int count, Column column, int first) {
     int present = 0;
     for (int i = 0; i < count; i++) {

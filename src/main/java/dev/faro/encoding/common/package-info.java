@@ -1,4 +1,7 @@
-/** What both encodings need. Internal. */
+/**
+ * Holds the interfaces and the validity bitmaps that the {@code packed} and {@code arrow} encodings
+ * share. Internal.
+ */
 @NullMarked
 package dev.faro.encoding.common;
 

@@ -1,11 +1,11 @@
 package dev.faro.encoding.packed;
 
 /**
- * Doubles that were written with a few decimal places, as prices and readings are. Their bits look
- * random, but they pack well as whole numbers of hundredths or the like.
+ * Converts doubles that have only a few decimal places, such as prices, to scaled integers and back
+ * without loss. The bits of such doubles look random, but the scaled integers bit-pack well.
  */
 final class DecimalDoubles {
-  /** Each is exact, so that dividing by it rounds once. */
+  /** Each of these is exact as a double, so dividing by it rounds only once. */
   private static final double[] POWERS_OF_TEN = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6};
 
   static final int SCALES = POWERS_OF_TEN.length;
@@ -13,11 +13,12 @@ final class DecimalDoubles {
   private DecimalDoubles() {}
 
   /**
-   * Puts a run's whole numbers at the start of {@code out}.
+   * Scales {@code count} doubles, given as their bits, and puts the integers at the start of {@code
+   * out}.
    *
-   * @return their decimal places, or -1 unless every value comes back bit for bit
+   * @return the number of decimal places, or -1 if no scale restores every value bit for bit
    */
-  static int toWhole(long[] bits, int from, int count, long[] out) {
+  static int toScaledLongs(long[] bits, int from, int count, long[] out) {
     for (int places = 0; places < SCALES; places++) {
       double power = POWERS_OF_TEN[places];
       int i = 0;
@@ -34,7 +35,7 @@ final class DecimalDoubles {
     return -1;
   }
 
-  /** Reverses {@link #toWhole}, in place. */
+  /** Reverses {@link #toScaledLongs}, in place. */
   static void toBits(long[] values, int from, int count, int places) {
     double power = POWERS_OF_TEN[places];
     for (int i = from; i < from + count; i++) {
@@ -42,7 +43,7 @@ final class DecimalDoubles {
     }
   }
 
-  private static long bitsOf(long whole, double power) {
-    return Double.doubleToRawLongBits((double) whole / power);
+  private static long bitsOf(long scaled, double power) {
+    return Double.doubleToRawLongBits((double) scaled / power);
   }
 }

@@ -5,15 +5,17 @@ import dev.faro.frame.LittleEndian;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes integers in blocks. Each value is a base plus a multiple of a stride, and only the
- * multiple is stored, in as few bits as the block needs. A sorted block stores its steps instead.
- * Null rows are left out. docs/frame-format.md has the layout.
+ * Bit-packs integers in blocks of 1,024, with frame-of-reference or delta encoding.
+ *
+ * <p>Each value is a base plus a multiple of a stride, and only the multiple is stored, in as few
+ * bits as the block needs. A sorted block stores the steps (deltas) between its values instead.
+ * Null rows are left out. The layout is in docs/frame-format.md.
  */
 final class IntegerPacker {
   static final int BLOCK = 1024;
   static final int STEPS_FLAG = 0x80;
 
-  /** The widest value that one word holds at any bit offset. */
+  /** The most bits that one 64-bit read can return, whatever the bit offset of the value. */
   static final int MAX_SHIFTED_BITS = 56;
 
   /** Wider values are padded to whole bytes, so that the compressor can see them repeat. */
@@ -28,7 +30,7 @@ final class IntegerPacker {
     this.out = out;
   }
 
-  /** Packs {@code count} values, but for those whose byte in {@code nulls} is set. */
+  /** Packs {@code count} values, skipping those whose byte in {@code nulls} is set. */
   void pack(int[] values, int from, int count, byte @Nullable [] nulls, int nullsFrom) {
     for (int i = 0; i < count; ) {
       int filled = 0;
@@ -84,7 +86,8 @@ final class IntegerPacker {
       min = Math.min(min, block[i]);
       max = Math.max(max, block[i]);
     }
-    // Differences wrap around, here and in the reader, so a range of 2^63 or more looks negative.
+    // Differences overflow in the same way here and in the reader. A range of 2^63 or more looks
+    // negative.
     long range = max - min;
     CommonDivisor stride = range > 0 ? CommonDivisor.of(block, stored, min) : CommonDivisor.ONE;
     int width = widthOf(stride.divide(range));
@@ -108,7 +111,8 @@ final class IntegerPacker {
       }
       return;
     }
-    // Each step of the last loop waits for the one before, so it is given few, wide values.
+    // Each iteration of append depends on the one before, so first join values into fewer, wider
+    // ones.
     int groups = count;
     int groupWidth = width;
     for (; 2 * groupWidth <= MAX_SHIFTED_BITS && groups > 1; groupWidth *= 2) {

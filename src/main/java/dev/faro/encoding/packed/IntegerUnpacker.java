@@ -11,19 +11,24 @@ import dev.faro.frame.LittleEndian;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what {@link IntegerPacker} wrote. Null rows get zero. */
+/**
+ * Decodes the bit-packed integers that {@link IntegerPacker} wrote. Null rows get the value zero.
+ */
 final class IntegerUnpacker {
-  /** The header byte and the base. */
+  /** A block has at least a header byte and one byte of its base. */
   private static final int MIN_BLOCK_BYTES = 2;
 
   private final long[] block = new long[BLOCK];
 
-  /** Checks that this many values could follow, so that room for them may be allocated. */
+  /**
+   * Checks that the input is long enough to hold this many values, so that a corrupt count cannot
+   * cause a huge allocation.
+   */
   static void requireRoom(ByteSource in, int values) throws CorruptFrameException {
     require(values / BLOCK <= in.remaining() / MIN_BLOCK_BYTES, "a column is cut short");
   }
 
-  /** Fills {@code count} positions of {@code values}; {@code present} of them are not null. */
+  /** Fills {@code count} positions of {@code values}, of which {@code present} are not null. */
   void unpack(
       ByteSource in,
       int[] values,

@@ -20,13 +20,16 @@ import dev.faro.frame.ByteSource;
 import dev.faro.frame.CorruptFrameException;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what {@link PackedWriter} wrote, and checks every count before it is used. */
+/**
+ * Decodes Faro's own {@code packed} encoding into columns, and validates every count before using
+ * it.
+ */
 public final class PackedReader implements PayloadReader {
   private final int limit;
   private final IntegerUnpacker unpacker = new IntegerUnpacker();
   private int[] lengths = new int[0];
 
-  /** The rows that one column gains, of which {@code present} are not null. */
+  /** The rows that are being appended to one column, of which {@code present} are not null. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared or kept.
   private record Run(int first, int count, int present, byte @Nullable [] nulls) {}
 
@@ -142,7 +145,7 @@ public final class PackedReader implements PayloadReader {
     return column.entries().addAll(lengths, run.count, text.bytes(), text.take(total), total);
   }
 
-  /** Fills {@link #lengths} and returns their sum. */
+  /** Reads lengths into {@link #lengths}, and returns their sum. */
   private int readLengths(ByteSource numbers, Run run, int maxTotal) throws CorruptFrameException {
     if (lengths.length < run.count) {
       lengths = new int[run.count + run.count / 4];

@@ -16,8 +16,11 @@ import dev.faro.frame.LittleEndian;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@code packed} encoding. Text goes to a section of its own, so that the compressor spends its
- * window on what can repeat and skips quickly over packed bits.
+ * Encodes rows in Faro's own {@code packed} encoding, which bit-packs numbers and
+ * dictionary-encodes repeated strings.
+ *
+ * <p>The bytes of strings go to a separate section of the payload, so that the compressor spends
+ * its window on data that can repeat, and skips quickly over packed bits.
  */
 public final class PackedWriter implements PayloadWriter {
   static final int NO_NULLS = 0;
@@ -28,12 +31,15 @@ public final class PackedWriter implements PayloadWriter {
   private final ByteSink text;
   private final IntegerPacker packer;
 
-  /** For each entry of a column, one more than its code in the current dictionary, or zero. */
+  /**
+   * For each of a column's entries, its code in the current dictionary plus one, or zero if it has
+   * no code.
+   */
   private final int[] codeOfEntry = new int[ByteEntries.MAX_SHARED];
 
   private final int[] dictionary = new int[ByteEntries.MAX_SHARED];
   private int[] perRow = new int[0];
-  private long[] whole = new long[0];
+  private long[] scaled = new long[0];
 
   public PackedWriter(ByteSink numbers, ByteSink text) {
     this.numbers = numbers;
@@ -72,7 +78,10 @@ public final class PackedWriter implements PayloadWriter {
     }
   }
 
-  /** Returns the column's nulls if this range has any. */
+  /**
+   * Writes which rows are null. Returns the column's null flags, or null if this range has no
+   * nulls.
+   */
   private byte @Nullable [] writeNulls(Column column, int from, int count) {
     byte[] nulls = column.nulls();
     int nullCount = Bitmaps.countNulls(nulls, from, from + count);
@@ -88,12 +97,12 @@ public final class PackedWriter implements PayloadWriter {
   }
 
   private void writeDoubles(long[] bits, int from, int count, byte @Nullable [] nulls) {
-    if (whole.length < count) {
-      whole = new long[count + count / 4];
+    if (scaled.length < count) {
+      scaled = new long[count + count / 4];
     }
-    int places = DecimalDoubles.toWhole(bits, from, count, whole);
+    int places = DecimalDoubles.toScaledLongs(bits, from, count, scaled);
     numbers.putByte(places + 1);
-    packer.pack(places < 0 ? bits : whole, places < 0 ? from : 0, count, nulls, from);
+    packer.pack(places < 0 ? bits : scaled, places < 0 ? from : 0, count, nulls, from);
   }
 
   private void writeRepeated(RepeatedColumn column, int from, int count, byte @Nullable [] nulls) {
@@ -111,7 +120,7 @@ public final class PackedWriter implements PayloadWriter {
   private void writeBytes(BytesColumn column, int from, int count, byte @Nullable [] nulls) {
     ByteEntries entries = column.entries();
     int distinct = entries.count() <= ByteEntries.MAX_SHARED ? assignCodes(column, from, count) : 0;
-    // Codes pay for themselves once a quarter of the rows repeat a value.
+    // A dictionary is worthwhile once 25% of the rows repeat a value.
     if (distinct > 0 && distinct <= count - (count + 3) / 4) {
       numbers.putVarLong(distinct);
       packer.pack(perRow, 0, count, nulls, from);
@@ -158,7 +167,8 @@ public final class PackedWriter implements PayloadWriter {
     for (int i = 0; i < count; i++) {
       int start = offsets[ids[from + i]];
       if (lengths[i] <= Long.BYTES && start <= source.length - Long.BYTES) {
-        // A call costs more than so short a copy, and the sink has a word to spare.
+        // Copying one long is cheaper than arraycopy here, and the sink has 8 spare bytes at its
+        // end.
         LittleEndian.putLong(target, at, LittleEndian.getLong(source, start));
       } else {
         System.arraycopy(source, start, target, at, lengths[i]);

@@ -1,4 +1,7 @@
-/** Columns in the fewest bytes. Internal. */
+/**
+ * Implements {@code packed}, Faro's own columnar encoding, which aims at the fewest shuffle bytes.
+ * Internal.
+ */
 @NullMarked
 package dev.faro.encoding.packed;
 

@@ -5,7 +5,10 @@ import dev.faro.delivery.write.FrameSender;
 import dev.faro.encoding.TableEncoder;
 import java.util.Arrays;
 
-/** Shares a map's bytes out among its columns, by how each one's part of a sample is stored. */
+/**
+ * Estimates how many of a map output's bytes each column takes, by encoding and compressing a
+ * sample of each column separately.
+ */
 final class ColumnSizeEstimator {
   private static final int SAMPLE_ROWS = 1024;
   private static final long MAX_SAMPLE_BYTES = 4 << 20;
@@ -20,7 +23,7 @@ final class ColumnSizeEstimator {
     this.bytes = new long[columns];
   }
 
-  /** For a table whose rows took so many bytes as frames. */
+  /** Divides the {@code storedBytes} that a table's frames took among its columns. */
   void add(Table table, int[] rowSizes, long storedBytes) {
     int from = Math.max(0, table.rows() - SAMPLE_ROWS) / 2;
     int to = from;

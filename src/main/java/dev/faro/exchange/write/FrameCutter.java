@@ -15,7 +15,10 @@ import java.util.Arrays;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.jspecify.annotations.Nullable;
 
-/** Sorts a full buffer by partition, and cuts it into the payloads of frames. */
+/**
+ * Sorts a map task's buffered rows by partition, and encodes each partition's rows as one or more
+ * frames, the units in which Faro sends shuffle data.
+ */
 final class FrameCutter {
   static final int MAX_ROW_BYTES = 1 << 30;
 
@@ -24,7 +27,7 @@ final class FrameCutter {
   private final TableEncoder encoder;
   private final SparkSizeEstimator sparkSizes = new SparkSizeEstimator();
   private final RowChecksum checksum = new RowChecksum();
-  private final @Nullable ColumnSizeEstimator columnCosts;
+  private final @Nullable ColumnSizeEstimator columnSizes;
   private long rowBytes;
   private long sparkBytes;
   private long bulkBytes;
@@ -33,34 +36,37 @@ final class FrameCutter {
     this.spec = spec;
     this.sender = sender;
     this.encoder = new TableEncoder(spec.options().encoding());
-    this.columnCosts =
+    this.columnSizes =
         Sampling.coversColumnsOf(mapIndex, spec.delivery().maps())
             ? new ColumnSizeEstimator(encoder, sender, spec.schema().size())
             : null;
   }
 
-  /** Sees the rows from {@code first} on, while they are still in the processor's cache. */
-  void noteArrival(Table table, int first, int[] partitions) {
+  /**
+   * Adds the rows from {@code first} on to the row checksum, while they are still in the CPU's
+   * cache.
+   */
+  void addToChecksum(Table table, int first, int[] partitions) {
     if (spec.rowChecksums()) {
       checksum.add(table, first, partitions);
     }
   }
 
   /**
-   * Writes every row of the table, reordering it and overwriting both arrays.
+   * Writes every row of the table. This reorders the table and overwrites both arrays.
    *
-   * @param last whether the map has no more rows
+   * @param last whether the map task has no more rows
    */
   void write(Table table, int[] partitions, int[] rowSizes, boolean last) throws IOException {
-    long start = ownNanos();
+    long start = nanosOutsideBackend();
     long storedBefore = sender.storedBytes();
     long rowBytesBefore = rowBytes;
     int[] ends = table.sortByPartition(partitions, spec.partitions(), rowSizes);
     for (int partition = 0, from = 0; partition < ends.length; from = ends[partition++]) {
       writePartition(table, rowSizes, partition, from, ends[partition], last);
     }
-    if (columnCosts != null) {
-      columnCosts.add(table, rowSizes, sender.storedBytes() - storedBefore);
+    if (columnSizes != null) {
+      columnSizes.add(table, rowSizes, sender.storedBytes() - storedBefore);
     }
     if (spec.sampling().bulkBytes() != null && table.rows() > 0) {
       bulkBytes +=
@@ -70,10 +76,13 @@ final class FrameCutter {
     reportTimeSince(start);
   }
 
-  /** Writes an Arrow message, whose rows the table holds, unchanged unless it must be split. */
+  /**
+   * Writes an Arrow message unchanged, unless it is too large for one frame. In that case its rows,
+   * which {@code table} holds, are split and encoded again.
+   */
   void writeEncoded(int partition, ByteBuffer message, Table table, int[] rowSizes)
       throws IOException {
-    long start = ownNanos();
+    long start = nanosOutsideBackend();
     int count = table.rows();
     long bytes = Arrays.stream(rowSizes, 0, count).asLongStream().sum();
     if (count <= FrameHeader.MAX_ROWS && bytes <= spec.delivery().options().maxFrameBytes()) {
@@ -88,15 +97,17 @@ final class FrameCutter {
     return encoder.allocatedBytes() + sender.allocatedBytes();
   }
 
-  /** Once every row is written. */
+  /**
+   * Reports the size estimates to the exchange's metrics. Call this after the last row is written.
+   */
   void reportEstimates() {
     spec.metrics().sparkBytes().add(sparkBytes);
     SQLMetric inBulk = spec.sampling().bulkBytes();
     if (inBulk != null) {
       inBulk.add(bulkBytes);
     }
-    if (columnCosts != null) {
-      spec.sampling().columnBytes().add(columnCosts.bytes());
+    if (columnSizes != null) {
+      spec.sampling().columnBytes().add(columnSizes.bytes());
     }
   }
 
@@ -112,32 +123,33 @@ final class FrameCutter {
       long bytes = rowSizes[first];
       requireWithinLimit(bytes);
       int end = first + 1;
-      int most = Math.min(to, first + FrameHeader.MAX_ROWS);
-      while (end < most && bytes + rowSizes[end] <= maxBytes) {
+      int maxEnd = Math.min(to, first + FrameHeader.MAX_ROWS);
+      while (end < maxEnd && bytes + rowSizes[end] <= maxBytes) {
         bytes += rowSizes[end++];
       }
-      RowRange run = new RowRange(table, rowSizes, first, end - first, bytes);
-      send(partition, run, encoder.encode(table, first, run.count()), last && end == to);
+      RowRange rows = new RowRange(table, rowSizes, first, end - first, bytes);
+      send(partition, rows, encoder.encode(table, first, rows.count()), last && end == to);
       first = end;
     }
   }
 
-  private void send(int partition, RowRange run, Payload payload, boolean last) throws IOException {
+  private void send(int partition, RowRange rows, Payload payload, boolean last)
+      throws IOException {
     boolean startsPartition = !sender.hasFrames(partition);
-    int stored = sender.send(partition, payload, run.count(), last);
-    long estimate = sparkSizes.estimate(run, stored, startsPartition);
+    int stored = sender.send(partition, payload, rows.count(), last);
+    long estimate = sparkSizes.estimate(rows, stored, startsPartition);
     sender.overstate(partition, estimate - stored);
     sparkBytes += estimate;
-    rowBytes += run.bytes();
+    rowBytes += rows.bytes();
   }
 
-  /** A clock that stands still while the backend works. */
-  private long ownNanos() {
+  /** Reads a clock that excludes the time spent in the backend. */
+  private long nanosOutsideBackend() {
     return System.nanoTime() - sender.sinkNanos();
   }
 
   private void reportTimeSince(long start) {
-    spec.metrics().encodeTime().add(ownNanos() - start);
+    spec.metrics().encodeTime().add(nanosOutsideBackend() - start);
   }
 
   static void requireWithinLimit(long rowBytes) {

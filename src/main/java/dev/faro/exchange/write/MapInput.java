@@ -18,14 +18,15 @@ import scala.Product2;
 import scala.collection.Iterator;
 
 /**
- * The whole input of one map task, which is the only record of its partition. The routing so
- * travels with the map side's RDD, and reduce tasks never load it.
+ * Wraps the whole input of one map task of an exchange as the single record of its RDD partition.
+ * The partitioning logic thus travels with the map side's RDD, and reduce tasks never deserialize
+ * it.
  *
- * <p>An input is {@code orderSensitive} if the same rows in another order would be routed
- * differently.
+ * <p>An input is {@code orderSensitive} if the same rows in another order would go to different
+ * partitions.
  */
 public final class MapInput {
-  /** Gives one map task's input to a pusher. */
+  /** Produces one map task's output from its input, by pushing Arrow IPC messages. */
   public interface Producer<T> extends Serializable {
     void produce(Iterator<T> input, MessagePusher pusher) throws IOException;
   }
@@ -60,13 +61,16 @@ public final class MapInput {
         (input, index) -> buffered(routing.newRouter(index), to -> copyRows(input, outlet, to)));
   }
 
-  /** Rows that Spark has already given their partitions. */
+  /** Wraps rows to which Spark's own code has already assigned partitions. */
   public static RDD<Product2<Integer, MapInput>> ofRoutedRows(
       RDD<Product2<Object, InternalRow>> routed, boolean orderSensitive) {
     return new MapInputRdd<>(routed, orderSensitive, (input, index) -> ofRoutedRows(input));
   }
 
-  /** Arrow messages that an engine has partitioned, by a rule that may depend on their order. */
+  /**
+   * Wraps the input of a native engine, which pushes Arrow messages and partitions them by a rule
+   * that may depend on their order.
+   */
   public static <T> RDD<Product2<Integer, MapInput>> ofMessages(RDD<T> rdd, Producer<T> producer) {
     return new MapInputRdd<>(rdd, true, (input, index) -> pushed(input, producer));
   }
@@ -84,7 +88,7 @@ public final class MapInput {
           ExecutorRuntime executor = ExecutorRuntime.of(SparkEnv.get());
           try (WriteBuffer buffer =
               new WriteBuffer(spec, router, cutter, task, executor.heapShare())) {
-            executor.spares().take(task, WriteBuffer.Room.class).ifPresent(buffer::moveInto);
+            executor.spares().take(task, WriteBuffer.Storage.class).ifPresent(buffer::reuse);
             source.copyTo(buffer);
             executor.spares().leave(task, buffer.finish());
           }
@@ -127,11 +131,11 @@ public final class MapInput {
 
   private static void copyRows(Iterator<InternalRow> rows, RowOutlet outlet, WriteBuffer buffer)
       throws IOException {
-    outlet.leadTo(buffer);
+    outlet.connect(buffer);
     while (rows.hasNext()) {
-      // Spark's own exchange makes the same demand of its child.
+      // Spark's own exchange also requires its child to return UnsafeRows.
       buffer.add((UnsafeRow) rows.next());
     }
-    outlet.leadTo(null);
+    outlet.connect(null);
   }
 }

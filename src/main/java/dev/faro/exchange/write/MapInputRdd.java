@@ -12,7 +12,10 @@ import scala.Product2;
 import scala.Tuple2;
 import scala.collection.Iterator;
 
-/** The map side of an exchange. */
+/**
+ * The RDD on the map side of a Faro exchange, in which each partition is a single {@link MapInput}
+ * record.
+ */
 final class MapInputRdd<T> extends RDD<Product2<Integer, MapInput>> {
   private static final long serialVersionUID = 1L;
 
@@ -43,7 +46,10 @@ final class MapInputRdd<T> extends RDD<Product2<Integer, MapInput>> {
         .iterator();
   }
 
-  /** Spark rolls back whatever has read an indeterminate stage before it runs that stage again. */
+  /**
+   * Marks order-sensitive output as indeterminate if its input is unordered, so that Spark rolls
+   * back the stages that have read it before running this stage again.
+   */
   @Override
   public Enumeration.Value getOutputDeterministicLevel() {
     Enumeration.Value level = input.outputDeterministicLevel();

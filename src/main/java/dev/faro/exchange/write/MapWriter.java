@@ -13,7 +13,10 @@ import org.apache.spark.scheduler.MapStatus;
 import scala.Product2;
 import scala.collection.Iterator;
 
-/** Where a map task of an exchange starts. */
+/**
+ * The entry point of an exchange's map task, which writes the task's input to the backend and
+ * returns its map status.
+ */
 public final class MapWriter extends WriteProcessor {
   private static final long serialVersionUID = 1L;
 

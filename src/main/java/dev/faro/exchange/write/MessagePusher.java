@@ -12,8 +12,9 @@ import org.apache.spark.TaskContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns Arrow IPC messages from any thread into one map's frames. Each batch is decoded once, to
- * refuse it here if it is malformed and to learn its size as rows, and then travels as it came.
+ * Writes the Arrow IPC messages that a native engine pushes, from any thread, as one map task's
+ * output. Each batch is decoded once, to reject it in this task if it is malformed and to learn its
+ * size as rows, and is then sent as it came.
  */
 public final class MessagePusher implements AutoCloseable {
   private final ExchangeSpec spec;
@@ -54,12 +55,15 @@ public final class MessagePusher implements AutoCloseable {
     return task.isInterrupted() || task.isCompleted();
   }
 
-  /** The first push that failed explains more than whatever the engine made of it. */
+  /**
+   * Returns the error of the first failed push, if any, which explains more than the error that the
+   * engine made of it.
+   */
   synchronized Throwable causeOf(Throwable engineFailure) {
     return failure == null ? engineFailure : failure;
   }
 
-  /** Fails if any push did, even if the engine did not pass that on. */
+  /** Closes the pusher, and throws if any push failed, even if the engine ignored that failure. */
   synchronized void finish() {
     close();
     if (failure != null) {
@@ -84,7 +88,7 @@ public final class MessagePusher implements AutoCloseable {
         perRow = new int[table.rows()];
       }
       Arrays.fill(perRow, 0, table.rows(), partition);
-      cutter.noteArrival(table, 0, perRow);
+      cutter.addToChecksum(table, 0, perRow);
       table.measureRows(perRow);
       cutter.writeEncoded(partition, batch, table, perRow);
     }

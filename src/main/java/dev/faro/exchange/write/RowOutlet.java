@@ -7,8 +7,8 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A way into a map task's buffer for an operator below it. Both sides hold it, and each task
- * deserializes a copy of its own.
+ * Lets an operator below an exchange add rows directly to the map task's write buffer. The operator
+ * and the exchange hold the same instance, and each task deserializes a copy of its own.
  */
 public final class RowOutlet implements Serializable {
   private static final long serialVersionUID = 1L;
@@ -21,12 +21,12 @@ public final class RowOutlet implements Serializable {
     return buffer != null;
   }
 
-  /** On the task's thread. */
+  /** Adds a row to the write buffer. Only the task's thread may call this. */
   public void add(UnsafeRow row) throws IOException {
     Objects.requireNonNull(buffer).add(row);
   }
 
-  void leadTo(@Nullable WriteBuffer target) {
+  void connect(@Nullable WriteBuffer target) {
     buffer = target;
   }
 }

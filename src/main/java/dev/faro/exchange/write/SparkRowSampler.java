@@ -9,19 +9,24 @@ import java.util.Arrays;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.jspecify.annotations.Nullable;
 
-/** Rows as Spark's own shuffle writes them, each after its length. */
+/**
+ * Builds samples of the bytes that Spark's own shuffle would write for some rows: each {@code
+ * UnsafeRow}, preceded by its length.
+ */
 final class SparkRowSampler {
 
   private static final int MAX_SAMPLED_ROW_BYTES = 1 << 20;
 
   private @Nullable RowView view;
 
-  /** Before compression. */
+  /** Returns how many bytes Spark would write for these rows, before compression. */
   static long length(RowRange rows) {
     return rows.bytes() + (long) Integer.BYTES * rows.count();
   }
 
-  /** A piece of the stream from this share of the way through. */
+  /**
+   * Returns a sample of those bytes, at a {@code position} from 0 (their start) to 1 (their end).
+   */
   byte[] sample(RowRange rows, double position) {
     if (view == null) {
       view = new RowView(rows.table().columns().size());
@@ -37,7 +42,7 @@ final class SparkRowSampler {
     for (; index < end && sample.remaining() > Integer.BYTES; index++, skip = 0) {
       if (rows.sizes()[index] <= MAX_SAMPLED_ROW_BYTES) {
         UnsafeRow row = view.get(rows.table(), index);
-        // A long row may fill the sample, so it is entered where the sample starts.
+        // One long row may fill the sample, so copy from where the sample starts within the row.
         int first = (int) Math.max(0, skip - Integer.BYTES);
         sample.putInt(row.getSizeInBytes());
         int count = Math.min(sample.remaining(), row.getSizeInBytes() - first);
@@ -50,7 +55,8 @@ final class SparkRowSampler {
   }
 
   /**
-   * Of a row that is too large to build, a piece of the value that makes most of it, if one does.
+   * Samples a row that is too large to build by copying part of the string or binary value that
+   * takes over half of it, if it has one.
    */
   private static void addText(RowRange rows, int index, long skip, ByteBuffer sample) {
     for (Column column : rows.table().columns()) {

@@ -6,17 +6,22 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Estimates what Spark's own shuffle would have stored for each partition. AQE sizes tasks by these
- * figures, and Faro's real ones would give each task several times the rows that users tuned for.
+ * Estimates how many bytes Spark's own shuffle would have stored for the rows that a map task
+ * writes. Map statuses report these estimates because AQE sizes tasks by them. Faro's real, smaller
+ * sizes would give each task several times the rows that users tuned for.
  *
- * <p>Frames are taken to hold the same kind of data if their rows are about as long and Faro
- * shrinks them about as much. Each kind has a ratio of its own, from samples of its frames.
+ * <p>Frames count as the same kind of data if their rows have a similar length and Faro compresses
+ * them by a similar ratio. For each kind, Spark's compression ratio is measured on samples of its
+ * frames.
  */
 final class SparkSizeEstimator {
-  /** A kind is sampled at once, again at this many bytes, and then each time that they double. */
+  /**
+   * A kind of data is sampled when first seen, again at this many bytes, and then each time that
+   * its bytes double.
+   */
   private static final long SECOND_SAMPLE_BYTES = 256 << 10;
 
-  /** The golden ratio, so that samples of later frames fall between those taken so far. */
+  /** Samples are placed by the golden ratio, so that later ones fall between those taken so far. */
   private static final double SAMPLE_STRIDE = 0.618;
 
   private static final class Kind {
@@ -32,17 +37,20 @@ final class SparkSizeEstimator {
   }
 
   private final Map<Integer, Kind> kinds = new HashMap<>();
-  private final SparkRowSampler stream = new SparkRowSampler();
+  private final SparkRowSampler sampler = new SparkRowSampler();
   private final SparkCodec codec = new SparkCodec();
 
-  /** For these rows, which made a frame of this size. */
+  /** Estimates Spark's bytes for these rows, which Faro stored in a frame of {@code frameBytes}. */
   long estimate(RowRange rows, int frameBytes, boolean startsPartition) throws IOException {
     return (startsPartition ? codec.overhead() : 0) + compressedSize(rows, frameBytes);
   }
 
-  /** For these rows if they filled whole blocks of the codec, whatever their partitions. */
+  /**
+   * Estimates Spark's bytes for these rows as if they filled whole compression blocks, ignoring
+   * their partitions.
+   */
   long inBulk(RowRange rows) throws IOException {
-    byte[] sample = stream.sample(rows, 0.5);
+    byte[] sample = sampler.sample(rows, 0.5);
     return Math.round(
         (double) SparkRowSampler.length(rows)
             * codec.compressedSize(sample)
@@ -51,10 +59,10 @@ final class SparkSizeEstimator {
 
   private long compressedSize(RowRange rows, int frameBytes) throws IOException {
     long bytes = SparkRowSampler.length(rows);
-    double shrinking = (double) bytes / frameBytes;
-    // Steps of a factor of two in a row's length, and of its square root in shrinking.
+    double ratio = (double) bytes / frameBytes;
+    // Kinds differ by a factor of 2 in row length, or by a factor of sqrt(2) in the ratio.
     int key =
-        Math.getExponent(shrinking * shrinking) * Long.SIZE
+        Math.getExponent(ratio * ratio) * Long.SIZE
             + Math.getExponent((double) bytes / rows.count());
     Kind kind = kinds.computeIfAbsent(key, unseen -> new Kind());
     int taken = kind.samplesDue();
@@ -62,11 +70,11 @@ final class SparkSizeEstimator {
     int wanted = Math.min(kind.samplesDue() - taken, (int) (bytes / SparkCodec.SAMPLE_BYTES) + 1);
     double offset = (0.5 + taken * SAMPLE_STRIDE) % 1;
     for (int i = 0; i < wanted; i++) {
-      byte[] sample = stream.sample(rows, (i + offset) / wanted);
+      byte[] sample = sampler.sample(rows, (i + offset) / wanted);
       kind.sampledBytes += sample.length;
       kind.compressedBytes += codec.compressedSize(sample);
     }
-    // Nothing better is known of nested values that are too large to sample.
+    // Nested values that are too large to sample give no ratio, so Faro's own size is used.
     return kind.sampledBytes == 0
         ? frameBytes
         : Math.round((double) bytes * kind.compressedBytes / kind.sampledBytes);

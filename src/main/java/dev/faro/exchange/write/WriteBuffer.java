@@ -16,17 +16,24 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one buffer of a map task. Rows wait here in arrival order, each with its partition, so memory
- * depends on the budget and not on the number of reducers.
+ * Buffers a map task's rows as columns, and flushes them to the backend when it is full or Spark
+ * needs the memory. Rows of all partitions share this one buffer, in arrival order, so its memory
+ * does not depend on the number of reducers.
  */
 final class WriteBuffer implements AutoCloseable {
 
-  /** How many times the budget the arrays may take, with their slack and their room for sorting. */
+  /**
+   * The arrays, with their unused capacity and the scratch space for sorting, may take this many
+   * times the budget.
+   */
   private static final int MAX_OVERHEAD = 3;
 
   private static final long SLICE_BYTES = Thresholds.of(1 << 20, 512);
 
-  /** A slice is sized by the rows before it, so it is cut short if its own are far longer. */
+  /**
+   * A slice's row count is chosen from the sizes of earlier rows, so it is cut short at this size
+   * if its own rows are much larger.
+   */
   private static final long MAX_SLICE_BYTES = 4 * SLICE_BYTES;
 
   private static final int MAX_SLICE_ROWS = Thresholds.of(4096, 20);
@@ -34,9 +41,9 @@ final class WriteBuffer implements AutoCloseable {
   private static final long FIRST_RESERVATION_BYTES = Thresholds.of(1 << 20, 512);
   private static final int RESERVATION_STEP = 4;
 
-  /** The arrays of a buffer that has been written out. */
+  /** The arrays of a buffer that has been written out, which a later task can reuse. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  record Room(Table table, int[] partitions, int[] rowSizes) {}
+  record Storage(Table table, int[] partitions, int[] rowSizes) {}
 
   private final ExchangeSpec spec;
   private final Router.@Nullable ByRow rowRouter;
@@ -66,14 +73,17 @@ final class WriteBuffer implements AutoCloseable {
     this.memory = new BufferMemory(task, heapShare, spec.delivery().options(), () -> flush(false));
   }
 
-  /** Before the first row, takes another buffer's arrays if Spark grants them. */
-  void moveInto(Room room) {
-    room.table.clear();
-    long bytes = room.table.footprint() + 2L * Integer.BYTES * room.partitions.length;
+  /**
+   * Reuses an earlier task's arrays, if Spark grants their memory. Call this before adding the
+   * first row.
+   */
+  void reuse(Storage storage) {
+    storage.table.clear();
+    long bytes = storage.table.footprint() + 2L * Integer.BYTES * storage.partitions.length;
     if (memory.cover(bytes)) {
-      table = room.table;
-      partitions = room.partitions;
-      rowSizes = room.rowSizes;
+      table = storage.table;
+      partitions = storage.partitions;
+      rowSizes = storage.rowSizes;
     } else {
       memory.release();
     }
@@ -113,12 +123,12 @@ final class WriteBuffer implements AutoCloseable {
     }
   }
 
-  /** Writes what is left. */
-  Room finish() throws IOException {
+  /** Writes the remaining rows, and returns the arrays for reuse. */
+  Storage finish() throws IOException {
     drainStage();
     memory.beginUse();
     cutter.write(table, partitions, rowSizes, true);
-    return new Room(table, partitions, rowSizes);
+    return new Storage(table, partitions, rowSizes);
   }
 
   @Override
@@ -151,14 +161,14 @@ final class WriteBuffer implements AutoCloseable {
     if (columnRouter != null) {
       columnRouter.assign(table, first, partitions);
     }
-    cutter.noteArrival(table, first, partitions);
+    cutter.addToChecksum(table, first, partitions);
     long budget = memory.budget();
     long used = table.usedBytes() + 2L * Integer.BYTES * table.rows();
     long footprint = table.footprint() + 2L * Integer.BYTES * partitions.length;
-    boolean covered = memory.cover(footprint + cutter.allocatedBytes());
-    boolean stretched = footprint > MAX_OVERHEAD * Math.max(budget, BufferMemory.MIN_BYTES);
-    if (used >= budget || stretched || (!covered && used >= BufferMemory.MIN_BYTES)) {
-      flush(covered && !stretched);
+    boolean granted = memory.cover(footprint + cutter.allocatedBytes());
+    boolean oversized = footprint > MAX_OVERHEAD * Math.max(budget, BufferMemory.MIN_BYTES);
+    if (used >= budget || oversized || (!granted && used >= BufferMemory.MIN_BYTES)) {
+      flush(granted && !oversized);
     } else if (used >= reservedBytes) {
       reserve(used, budget);
     }
@@ -166,12 +176,13 @@ final class WriteBuffer implements AutoCloseable {
   }
 
   /**
-   * Sizes every array for the next step towards the budget, if Spark grants that. Left to grow by
-   * half, they would allocate several times the budget, in arrays that G1 counts as humongous.
+   * Grows every array at once to the next step towards the budget, if Spark grants the memory.
+   * Growing each by 50% on demand would allocate several times the budget, in arrays that G1 treats
+   * as humongous.
    */
   private void reserve(long used, long budget) {
     reservedBytes = Math.min(budget, RESERVATION_STEP * used);
-    // Rows differ, and the last append runs over.
+    // Add slack, since row sizes vary and the last append overshoots.
     long withSlack = reservedBytes + reservedBytes / 16 + SLICE_BYTES;
     if (memory.cover(withSlack)) {
       double factor = (double) withSlack / used;

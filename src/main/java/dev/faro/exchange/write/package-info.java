@@ -1,4 +1,7 @@
-/** A SQL map task: rows and batches to frames. Internal. */
+/**
+ * Implements the map side of a SQL exchange, which buffers rows or batches, partitions them and
+ * encodes them as frames. Internal.
+ */
 @NullMarked
 package dev.faro.exchange.write;
 

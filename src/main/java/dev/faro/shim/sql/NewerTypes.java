@@ -3,18 +3,21 @@ package dev.faro.shim.sql;
 import java.util.Set;
 import org.apache.spark.sql.types.DataType;
 
-/** Types that only some Spark lines have. They go by name, since Faro needs only their layout. */
+/**
+ * Recognizes the SQL data types that only newer Spark versions have. They are matched by class
+ * name, since Faro needs to know only how a row stores them.
+ */
 public final class NewerTypes {
   private static final String PACKAGE = DataType.class.getPackageName() + ".";
 
   private NewerTypes() {}
 
-  /** A row holds these as it holds a binary. */
+  /** Whether a row stores this type as it stores a binary value. */
   public static boolean isOpaqueBytes(DataType type) {
     return isOneOf(type, Set.of("VariantType", "VariantType$", "GeometryType", "GeographyType"));
   }
 
-  /** A time of day, as a long. */
+  /** Whether this is the time-of-day type, which a row stores as a long. */
   public static boolean isTime(DataType type) {
     return isOneOf(type, Set.of("TimeType"));
   }

@@ -1,4 +1,4 @@
-/** What differs between the lines of Spark SQL. Internal. */
+/** Hides the differences between versions of Spark SQL from the rest of Faro. Internal. */
 @NullMarked
 package dev.faro.shim.sql;
 

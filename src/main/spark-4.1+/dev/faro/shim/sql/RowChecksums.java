@@ -2,7 +2,10 @@ package dev.faro.shim.sql;
 
 import org.apache.spark.sql.internal.SQLConf;
 
-/** From 4.1, Spark can compare checksums of rows to find maps whose rerun gave other output. */
+/**
+ * Tells whether a session wants row checksums, which Spark 4.1 and later compare to detect that a
+ * rerun map task wrote different output.
+ */
 public final class RowChecksums {
   private RowChecksums() {}
 

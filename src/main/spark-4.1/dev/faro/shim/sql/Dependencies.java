@@ -11,7 +11,10 @@ import org.apache.spark.sql.internal.SQLConf;
 import scala.Option;
 import scala.Product2;
 
-/** The constructor of a dependency, which on 4.1 takes what to do about row checksums. */
+/**
+ * Creates a {@code ShuffleDependency} with Spark 4.1's constructor, which also takes what to do
+ * when row checksums differ.
+ */
 public final class Dependencies {
   private Dependencies() {}
 

@@ -11,7 +11,10 @@ import org.apache.spark.sql.internal.SQLConf;
 import scala.Option;
 import scala.Product2;
 
-/** The constructor of a dependency, which from 4.2 can also roll a whole query back. */
+/**
+ * Creates a {@code ShuffleDependency} with the constructor of Spark 4.2 and later, which also takes
+ * whether differing row checksums roll back the whole query.
+ */
 public final class Dependencies {
   private Dependencies() {}
 

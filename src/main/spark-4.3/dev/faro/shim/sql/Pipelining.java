@@ -2,7 +2,10 @@ package dev.faro.shim.sql;
 
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 
-/** From 4.3, an exchange may feed its consumers as it runs. */
+/**
+ * Tells whether an exchange is pipelined, which from Spark 4.3 means that its reducers read while
+ * its maps still run.
+ */
 public final class Pipelining {
   private Pipelining() {}
 

@@ -10,7 +10,7 @@ import org.apache.spark.sql.internal.SQLConf;
 import scala.Option;
 import scala.Product2;
 
-/** The constructor of a dependency, before 4.1. */
+/** Creates a {@code ShuffleDependency} with the constructor that Spark has before 4.1. */
 public final class Dependencies {
   private Dependencies() {}
 

@@ -2,7 +2,7 @@ package dev.faro.shim.sql;
 
 import org.apache.spark.sql.internal.SQLConf;
 
-/** Before 4.1, Spark compares no checksums of rows. */
+/** Tells whether a session wants row checksums, which is never, since Spark has none before 4.1. */
 public final class RowChecksums {
   private RowChecksums() {}
 

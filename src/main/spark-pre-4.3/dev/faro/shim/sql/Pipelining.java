@@ -2,7 +2,10 @@ package dev.faro.shim.sql;
 
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 
-/** Before 4.3, no exchange is pipelined. */
+/**
+ * Tells whether an exchange is pipelined, which is never, since Spark has no pipelined shuffle
+ * before 4.3.
+ */
 public final class Pipelining {
   private Pipelining() {}
 

@@ -210,10 +210,10 @@ class FlightBackendTest extends FaultSuite {
   private static byte[] fetch(Secret secret, int port, String ticket, long output)
       throws IOException {
     byte[] request = new FetchRequest(ticket, 0, 2, List.of(output)).toBytes();
-    Duration patience = Wait.DEADLINE;
+    Duration timeout = Wait.DEADLINE;
     try (Transport transport = new Transport(secret);
         InputStream reply =
-            transport.download(HOST, port, request, new ReadTimeouts(patience, () -> false))) {
+            transport.download(HOST, port, request, new ReadTimeouts(timeout, () -> false))) {
       return reply.readAllBytes();
     }
   }

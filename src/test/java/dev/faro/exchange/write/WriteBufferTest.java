@@ -51,7 +51,7 @@ class WriteBufferTest extends FaultSuite {
   private static final int PARTITIONS = 200;
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
-  private record Usage(long allocatedBytes, long claimedBytes, WriteBuffer.Room room) {}
+  private record Usage(long allocatedBytes, long claimedBytes, WriteBuffer.Storage storage) {}
 
   @Override
   protected TestSpark start() {
@@ -68,16 +68,16 @@ class WriteBufferTest extends FaultSuite {
 
   @Test
   void theNextTaskOfAStageAllocatesNoLargeArray() throws IOException {
-    WriteBuffer.Room room = write(BUDGET / 2).room();
+    WriteBuffer.Storage storage = write(BUDGET / 2).storage();
     ReusableBuffers spares = new ReusableBuffers();
-    spares.leave(HandMadeTask.context(), room);
+    spares.leave(HandMadeTask.context(), storage);
 
     Usage next = write(BUDGET / 2, spares);
 
-    assertThat(next.room().table()).isSameAs(room.table());
+    assertThat(next.storage().table()).isSameAs(storage.table());
     assertThat(next.allocatedBytes()).isLessThan(BUDGET / 16);
     assertThat(next.claimedBytes()).isGreaterThan(BUDGET / 2);
-    assertThat(spares.take(HandMadeTask.context(), WriteBuffer.Room.class)).isEmpty();
+    assertThat(spares.take(HandMadeTask.context(), WriteBuffer.Storage.class)).isEmpty();
   }
 
   @Test
@@ -111,7 +111,7 @@ class WriteBufferTest extends FaultSuite {
   }
 
   private Usage write(long bytes, ReusableBuffers spares) throws IOException {
-    AtomicReference<WriteBuffer.Room> room = new AtomicReference<>();
+    AtomicReference<WriteBuffer.Storage> storage = new AtomicReference<>();
     ExchangeMetrics metrics = ExchangeMetrics.create(spark.context());
     DeliverySpec delivery =
         new DeliverySpec("discard", Map.of(), 1, PARTITIONS, false, OPTIONS.delivery(), null);
@@ -133,13 +133,13 @@ class WriteBufferTest extends FaultSuite {
           FrameCutter cutter = new FrameCutter(spec, sender, 0);
           try (WriteBuffer buffer =
               new WriteBuffer(spec, router, cutter, task, Runtimes.executor().heapShare())) {
-            spares.take(task, WriteBuffer.Room.class).ifPresent(buffer::moveInto);
+            spares.take(task, WriteBuffer.Storage.class).ifPresent(buffer::reuse);
             long before = THREADS.getCurrentThreadAllocatedBytes();
             for (long id = 0; id < rows; id++) {
               row.setLong(0, id);
               buffer.add(row);
             }
-            room.set(buffer.finish());
+            storage.set(buffer.finish());
             allocated.set(THREADS.getCurrentThreadAllocatedBytes() - before);
           }
           return cutter.content();
@@ -156,7 +156,7 @@ class WriteBufferTest extends FaultSuite {
     MapDelivery.Result result = new MapDelivery(context, 0, metrics.writeReporter(task)).run(body);
 
     assertThat(result.winner().rows()).isEqualTo(rows);
-    return new Usage(allocated.get(), task.taskMetrics().peakExecutionMemory(), room.get());
+    return new Usage(allocated.get(), task.taskMetrics().peakExecutionMemory(), storage.get());
   }
 
   private static final class Discard implements BackendExecutor, FrameSink {
