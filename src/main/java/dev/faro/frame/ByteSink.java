@@ -36,8 +36,11 @@ public final class ByteSink {
       if (needed > MAX_BYTES) {
         throw new IllegalStateException("A frame of " + needed + " bytes fits no Java array");
       }
-      long doubled = Math.min(2L * bytes.length, (long) bytes.length + MAX_KEPT_BYTES);
-      bytes = Arrays.copyOf(bytes, (int) Math.min(MAX_BYTES, Math.max(needed + 64, doubled)));
+      // A large array grows by 12.5%: doubling would waste heap, and a fixed step would make the
+      // copying quadratic.
+      long grown =
+          (long) bytes.length + Math.min(bytes.length, Math.max(MAX_KEPT_BYTES, bytes.length / 8));
+      bytes = Arrays.copyOf(bytes, (int) Math.min(MAX_BYTES, Math.max(needed + 64, grown)));
     }
     length = (int) (start + count);
     return start;

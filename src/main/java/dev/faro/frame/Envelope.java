@@ -43,6 +43,10 @@ record Envelope(
     return (long) numbers.storedBytes + text.storedBytes;
   }
 
+  boolean isFragment() {
+    return kind == PayloadKind.OPAQUE && header.rows() == 0 && !header.last() && payloadBytes() > 0;
+  }
+
   void write(ByteSink out) {
     int start = out.length();
     out.putByte(MAGIC);

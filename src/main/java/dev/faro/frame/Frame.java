@@ -23,6 +23,14 @@ public final class Frame {
     return envelope.kind();
   }
 
+  /**
+   * Whether this frame holds the start or the middle of a large serialized record, whose bytes
+   * continue in the next frame of the same block.
+   */
+  public boolean isFragment() {
+    return envelope.isFragment();
+  }
+
   /** Decompresses the first section. Ask once. */
   public ByteSource numbers() throws CorruptFrameException {
     return decompressor.numbers(envelope, storedNumbers);

@@ -78,7 +78,8 @@ public final class FrameReader implements AutoCloseable {
     from.skip(length);
     lastFrameBytes = length;
     require(
-        envelope.header().rows() > 0 || payloadBytes == 0, "a frame with no rows has a payload");
+        envelope.header().rows() > 0 || payloadBytes == 0 || envelope.isFragment(),
+        "a frame with no rows has a payload");
     ByteSource payload =
         seal == null
             ? new ByteSource(frame.bytes(), start + envelopeBytes, payloadBytes)

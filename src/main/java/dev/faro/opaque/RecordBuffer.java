@@ -4,12 +4,12 @@ import dev.faro.delivery.DeliverySpec;
 import dev.faro.delivery.write.BufferMemory;
 import dev.faro.delivery.write.FrameSender;
 import dev.faro.delivery.write.HeapShare;
-import dev.faro.frame.ByteSink;
 import dev.faro.frame.FrameHeader;
 import dev.faro.frame.Payload;
 import dev.faro.frame.PayloadKind;
 import dev.faro.shim.Scala;
 import dev.faro.shim.SparkWriting;
+import dev.faro.util.Thresholds;
 import java.io.IOException;
 import java.io.OutputStream;
 import org.apache.spark.ShuffleDependency;
@@ -21,37 +21,70 @@ import scala.Product2;
 import scala.reflect.ClassTag;
 
 /**
- * A map task's serialized records, by partition, until they make frames. Each frame deserializes
- * alone: it is a whole stream, or records of a serializer that allows them to be moved.
+ * Serializes a map task's records with the shuffle's own serializer, buffers them by reduce
+ * partition, and sends each partition's bytes to the backend in frames.
+ *
+ * <p>A frame can be deserialized by itself: it holds a whole serialization stream, or records of a
+ * serializer that supports relocation. The exception is a large record, which is sent in fragments
+ * while it is being serialized, so that the heap never holds a second copy of it.
  */
 final class RecordBuffer implements AutoCloseable {
+  /** A record that serializes to more bytes than this is sent in fragments. */
+  static final int FRAGMENT_BYTES = Thresholds.of(1 << 20, 256);
+
   private static final ClassTag<Object> ANY = Scala.tag(Object.class);
 
-  /** Passes a serializer's bytes to whichever sink is chosen. */
+  /** Passes the bytes of a stream that all partitions share to the current record's partition. */
   private static final class Relay extends OutputStream {
-    ByteSink target;
+    OutputStream target = nullOutputStream();
 
-    Relay(ByteSink target) {
-      this.target = target;
+    @Override
+    public void write(int value) throws IOException {
+      target.write(value);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+      target.write(bytes, offset, length);
+    }
+  }
+
+  /** Collects the bytes of one partition's next frame. */
+  private final class Bucket extends OutputStream {
+    final int partition;
+    final PagedBytes bytes = new PagedBytes();
+    @Nullable SerializationStream stream;
+    int records;
+    long countedBytes;
+
+    /** The length at which the record that is being serialized fills a fragment. */
+    int fragmentEnd;
+
+    boolean hasSentFragment;
+
+    Bucket(int partition) {
+      this.partition = partition;
     }
 
     @Override
     public void write(int value) {
-      target.putByte(value);
+      if (bytes.length() == fragmentEnd) {
+        sendFragment(this);
+      }
+      bytes.put(value);
     }
 
     @Override
-    public void write(byte[] bytes, int offset, int length) {
-      target.put(bytes, offset, length);
+    public void write(byte[] source, int offset, int length) {
+      int copied = 0;
+      while (length - copied > fragmentEnd - bytes.length()) {
+        int step = fragmentEnd - bytes.length();
+        bytes.put(source, offset + copied, step);
+        copied += step;
+        sendFragment(this);
+      }
+      bytes.put(source, offset + copied, length - copied);
     }
-  }
-
-  /** One partition's next frame. */
-  private static final class Bucket {
-    final ByteSink bytes = new ByteSink();
-    @Nullable SerializationStream stream;
-    int records;
-    long countedBytes;
   }
 
   private final ShuffleDependency<?, ?, ?> dependency;
@@ -59,12 +92,13 @@ final class RecordBuffer implements AutoCloseable {
   private final SparkEstimate estimate = new SparkEstimate();
   private final long maxFrameBytes;
   private final SerializerInstance serializer;
-  private final ByteSink nothing = new ByteSink();
-  private final Relay relay = new Relay(new ByteSink());
+  private final Payload payload = new Payload(PayloadKind.OPAQUE);
+  private final Relay relay = new Relay();
   private final @Nullable SerializationStream sharedStream;
   private final @Nullable Bucket[] buckets;
   private final BufferMemory memory;
   private long allocatedBytes;
+  private @Nullable Throwable fragmentFailure;
 
   RecordBuffer(
       ShuffleDependency<?, ?, ?> dependency,
@@ -81,97 +115,139 @@ final class RecordBuffer implements AutoCloseable {
             ? serializer.serializeStream(relay)
             : null;
     this.buckets = new Bucket[spec.partitions()];
-    this.memory = new BufferMemory(task, heapShare, spec.options(), () -> empty(false));
+    this.memory = new BufferMemory(task, heapShare, spec.options(), () -> flushAll(false));
   }
 
   void add(int partition, Product2<?, ?> record) throws IOException {
     memory.beginUse();
     Bucket bucket = buckets[partition];
     if (bucket == null) {
-      bucket = new Bucket();
+      bucket = new Bucket(partition);
       buckets[partition] = bucket;
     } else if (bucket.records == FrameHeader.MAX_ROWS || bucket.bytes.length() >= maxFrameBytes) {
-      send(partition, bucket, false);
+      sendRecords(bucket, false);
     }
     serialize(record, bucket);
     SparkWriting.addToChecksum(dependency, partition, record);
-    if (bucket.countedBytes != bucket.bytes.bytes().length) {
-      account(bucket);
+    if (bucket.hasSentFragment) {
+      // A reduce task must keep the fragments until it has the frame that ends the record.
+      sendRecords(bucket, false);
+    }
+    if (bucket.countedBytes != bucket.bytes.allocatedBytes()) {
+      reserveMemory(bucket);
     }
     memory.endUse();
   }
 
-  /** The partition gets no more records. */
+  /** Sends what is left of a partition that will get no more records. */
   void end(int partition) throws IOException {
     memory.beginUse();
-    drop(partition, true);
+    flush(partition, true);
     memory.endUse();
   }
 
   void finish() throws IOException {
     memory.beginUse();
-    empty(true);
+    flushAll(true);
+  }
+
+  /** Estimates the bytes that Spark's sort shuffle would have stored for the records sent. */
+  long sparkBytes() {
+    return estimate.bytes();
   }
 
   @Override
   public void close() {
     memory.close();
     if (sharedStream != null) {
+      // After a failure the stream may still flush part of a record, which must not be sent.
+      relay.target = OutputStream.nullOutputStream();
       sharedStream.close();
     }
   }
 
   private void serialize(Product2<?, ?> record, Bucket bucket) {
+    bucket.fragmentEnd = bucket.bytes.length() + FRAGMENT_BYTES;
     if (sharedStream != null) {
-      relay.target = bucket.bytes;
+      relay.target = bucket;
       sharedStream.writeKey(record._1(), ANY).writeValue(record._2(), ANY).flush();
     } else {
       if (bucket.stream == null) {
-        bucket.stream = serializer.serializeStream(new Relay(bucket.bytes));
+        bucket.stream = serializer.serializeStream(bucket);
       }
       bucket.stream.writeKey(record._1(), ANY).writeValue(record._2(), ANY);
     }
+    throwFragmentFailure();
     bucket.records++;
   }
 
-  private void account(Bucket grown) throws IOException {
-    allocatedBytes += grown.bytes.bytes().length - grown.countedBytes;
-    grown.countedBytes = grown.bytes.bytes().length;
-    boolean covered = memory.cover(allocatedBytes + sender.allocatedBytes());
+  private void reserveMemory(Bucket grown) throws IOException {
+    allocatedBytes += grown.bytes.allocatedBytes() - grown.countedBytes;
+    grown.countedBytes = grown.bytes.allocatedBytes();
+    boolean covered =
+        memory.cover(allocatedBytes + payload.allocatedBytes() + sender.allocatedBytes());
     if (allocatedBytes >= memory.budget()
         || (!covered && allocatedBytes >= BufferMemory.MIN_BYTES)) {
-      empty(false);
+      flushAll(false);
     }
   }
 
-  private void empty(boolean last) throws IOException {
+  private void flushAll(boolean last) throws IOException {
     for (int partition = 0; partition < buckets.length; partition++) {
-      drop(partition, last);
+      flush(partition, last);
     }
     memory.release();
   }
 
-  long sparkBytes() {
-    return estimate.bytes();
-  }
-
-  private void drop(int partition, boolean last) throws IOException {
+  private void flush(int partition, boolean last) throws IOException {
     Bucket bucket = buckets[partition];
     if (bucket != null) {
-      send(partition, bucket, last);
+      if (bucket.records > 0) {
+        sendRecords(bucket, last);
+      }
       buckets[partition] = null;
       allocatedBytes -= bucket.countedBytes;
     }
   }
 
-  private void send(int partition, Bucket bucket, boolean last) throws IOException {
+  private void sendRecords(Bucket bucket, boolean last) throws IOException {
     if (bucket.stream != null) {
       bucket.stream.close();
       bucket.stream = null;
+      throwFragmentFailure();
     }
-    estimate.add(bucket.bytes, !sender.hasFrames(partition));
-    sender.send(
-        partition, new Payload(PayloadKind.OPAQUE, bucket.bytes, nothing), bucket.records, last);
+    bucket.bytes.moveTo(payload.numbers());
+    sendPayload(bucket.partition, bucket.records, last);
     bucket.records = 0;
+    bucket.hasSentFragment = false;
+  }
+
+  /**
+   * Runs inside the serializer, which might wrap a failure, swallow it or write it to the stream. A
+   * failure is therefore saved until the serializer returns, and later fragments are discarded.
+   */
+  private void sendFragment(Bucket bucket) {
+    bucket.bytes.moveTo(payload.numbers());
+    bucket.fragmentEnd = FRAGMENT_BYTES;
+    bucket.hasSentFragment = true;
+    try {
+      if (fragmentFailure == null) {
+        sendPayload(bucket.partition, 0, false);
+      }
+    } catch (Throwable e) {
+      fragmentFailure = e;
+    }
+    payload.numbers().clear();
+  }
+
+  private void throwFragmentFailure() {
+    if (fragmentFailure != null) {
+      throw Scala.raise(fragmentFailure);
+    }
+  }
+
+  private void sendPayload(int partition, int records, boolean last) throws IOException {
+    estimate.add(payload.numbers(), !sender.hasFrames(partition));
+    sender.send(partition, payload, records, last);
   }
 }

@@ -1,12 +1,6 @@
 package dev.faro.opaque;
 
 import dev.faro.delivery.read.FrameReceiver;
-import dev.faro.frame.ByteSource;
-import dev.faro.frame.CorruptFrameException;
-import dev.faro.frame.Frame;
-import dev.faro.frame.PayloadKind;
-import java.io.ByteArrayInputStream;
-import java.io.InputStream;
 import java.util.NoSuchElementException;
 import org.apache.spark.serializer.SerializerInstance;
 import org.jspecify.annotations.Nullable;
@@ -14,11 +8,11 @@ import scala.Product2;
 import scala.collection.AbstractIterator;
 import scala.collection.Iterator;
 
-/** The records of a read, deserialized a frame at a time. */
+/** Deserializes the records that a reduce task fetches, with the shuffle's own serializer. */
 final class RecordIterator<K, V> extends AbstractIterator<Product2<K, V>> {
   private final FrameReceiver frames;
   private final SerializerInstance serializer;
-  private @Nullable ByteSource payload;
+  private @Nullable PayloadStream stream;
   private @Nullable Iterator<?> records;
 
   RecordIterator(FrameReceiver frames, SerializerInstance serializer) {
@@ -30,32 +24,25 @@ final class RecordIterator<K, V> extends AbstractIterator<Product2<K, V>> {
   public boolean hasNext() {
     while (records == null || !records.hasNext()) {
       records = null;
-      payload = null;
-      // Not deserialized in here, where an error of the user's classes would pass for lost data.
-      frames.receive(() -> payload != null, this::keep);
-      if (payload == null) {
+      if (stream != null) {
+        stream.skipRest();
+        stream = null;
+      }
+      stream = PayloadStream.next(frames);
+      if (stream == null) {
         return false;
       }
-      frames.claimMemory(0);
-      InputStream bytes =
-          new ByteArrayInputStream(payload.bytes(), payload.position(), payload.remaining());
-      records = serializer.deserializeStream(bytes).asKeyValueIterator();
+      records = serializer.deserializeStream(stream).asKeyValueIterator();
     }
     return true;
   }
 
   @Override
-  @SuppressWarnings("unchecked") // They are the map tasks' records.
+  @SuppressWarnings("unchecked") // The map tasks wrote records of these types.
   public Product2<K, V> next() {
     if (!hasNext() || records == null) {
       throw new NoSuchElementException();
     }
     return (Product2<K, V>) records.next();
-  }
-
-  private void keep(Frame frame) throws CorruptFrameException {
-    CorruptFrameException.require(
-        frame.kind() == PayloadKind.OPAQUE, "a frame does not hold records");
-    payload = frame.numbers();
   }
 }

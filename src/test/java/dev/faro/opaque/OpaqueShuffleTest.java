@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.faro.shim.Scala;
+import dev.faro.spi.LostGenerationException;
 import dev.faro.testing.FinalPlan;
 import dev.faro.testing.Shuffles;
 import dev.faro.testing.StoragePaths;
@@ -25,6 +26,8 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -122,6 +125,81 @@ class OpaqueShuffleTest extends FaultSuite {
       assertThat(via("local", shuffled(reused, serializer, 3)).map(pair -> pair._2()[0]).collect())
           .containsExactly(0, 1, 2);
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"local", "flight", "celeborn", "storage"})
+  void largeRecordsArriveIntactAndInOrderAmongSmallOnes(String backend) {
+    int fragment = RecordBuffer.FRAGMENT_BYTES;
+    List<Integer> sizes =
+        List.of(10, 6 * fragment, 0, fragment - 1, fragment, 2 * fragment, 10, fragment + 1);
+    for (Serializer serializer : serializers()) {
+      use(backend);
+      JavaPairRDD<Integer, byte[]> records =
+          context()
+              .parallelize(List.of(0, 1), MAPS)
+              .flatMapToPair(
+                  map ->
+                      sizes.stream().map(size -> new Tuple2<>(map, randomBytes(size))).iterator());
+
+      List<Tuple2<Integer, Integer>> hashes =
+          via(backend, shuffled(records, serializer, 1)).mapValues(Arrays::hashCode).collect();
+
+      for (int map : List.of(0, 1)) {
+        assertThat(hashes.stream().filter(pair -> pair._1() == map).map(Tuple2::_2))
+            .isEqualTo(sizes.stream().map(size -> Arrays.hashCode(randomBytes(size))).toList());
+      }
+    }
+  }
+
+  /** A frame is one array on both sides, so its size bounds the heap that a record costs. */
+  @Test
+  void noFrameGrowsWithItsRecord() {
+    int size = 12 * RecordBuffer.FRAGMENT_BYTES;
+    AtomicInteger largest = new AtomicInteger();
+    Hooks.at(Point.WRITING, call -> largest.accumulateAndGet(call.frame().remaining(), Math::max));
+    for (Serializer serializer : serializers()) {
+      for (int partitions : List.of(1, MANY)) {
+        use(HookedBackend.LOCAL);
+        assertThat(
+                via(HookedBackend.LOCAL, shuffled(oneRecord(size), serializer, partitions))
+                    .map(pair -> Arrays.hashCode(pair._2()))
+                    .coalesce(1)
+                    .collect())
+            .containsExactly(Arrays.hashCode(randomBytes(size)));
+      }
+    }
+    SparkSession session = use(HookedBackend.LOCAL);
+    session.conf().set("spark.faro.enabled", false);
+    session.conf().set("spark.faro.compression.codec", "none");
+    Dataset<Row> rows =
+        session.range(1).selectExpr("repeat(string(id), " + size + ")").repartition(2);
+    assertThat(rows.collectAsList().get(0).getString(0).equals("0".repeat(size))).isTrue();
+    assertThat(FinalPlan.of(rows.queryExecution().executedPlan()).text())
+        .contains("FaroOpaqueExchange");
+
+    assertThat(largest.get())
+        .isBetween(RecordBuffer.FRAGMENT_BYTES, RecordBuffer.FRAGMENT_BYTES + 64);
+  }
+
+  @Test
+  void aBackendsFailureWithinARecordIsNotWrappedByTheSerializer() {
+    AtomicInteger failedWrites = new AtomicInteger();
+    Hooks.at(
+        Point.WRITING,
+        call -> {
+          if (call.is(0, 0)) {
+            failedWrites.incrementAndGet();
+            throw new LostGenerationException("the test lost it", null);
+          }
+        });
+    for (Serializer serializer : serializers()) {
+      use(HookedBackend.CELEBORN);
+      JavaPairRDD<Integer, byte[]> record = oneRecord(3 * RecordBuffer.FRAGMENT_BYTES);
+      assertThat(via(HookedBackend.CELEBORN, shuffled(record, serializer, 1)).count()).isOne();
+    }
+    assertThat(failedWrites).hasValue(2);
+    assertThat(log.fetchFailures()).hasSize(2);
   }
 
   @Test
@@ -255,6 +333,18 @@ class OpaqueShuffleTest extends FaultSuite {
 
   private JavaPairRDD<Integer, Integer> pairs() {
     return context().parallelize(numbers().toList(), MAPS).keyBy(n -> n % KEYS);
+  }
+
+  private JavaPairRDD<Integer, byte[]> oneRecord(int size) {
+    return context()
+        .parallelize(List.of(0), 1)
+        .mapToPair(key -> new Tuple2<>(key, randomBytes(size)));
+  }
+
+  private static byte[] randomBytes(int size) {
+    byte[] bytes = new byte[size];
+    new Random(size).nextBytes(bytes);
+    return bytes;
   }
 
   private static Stream<Integer> numbers() {

@@ -3,7 +3,6 @@ package dev.faro.delivery.read;
 import dev.faro.delivery.CommitProtocol;
 import dev.faro.delivery.DeliveryContext;
 import dev.faro.frame.Frame;
-import dev.faro.frame.FrameHeader;
 import dev.faro.frame.FrameReader;
 import dev.faro.frame.Payload;
 import dev.faro.spi.Block;
@@ -31,7 +30,7 @@ final class FrameFetch {
   private final ReadMemory memory;
   private @Nullable FrameSource source;
   private FrameSource.@Nullable Part part;
-  private @Nullable FrameHeader lastPassed;
+
   private boolean anyFrame;
   private boolean closed;
 
@@ -60,9 +59,9 @@ final class FrameFetch {
 
   /** Passes on at most one frame, and returns false once every one has come. */
   boolean advance(FrameReceiver.Use use) throws IOException {
-    OutOfOrderFrames.Due due = lastPassed == null ? null : early.takeAfter(lastPassed);
-    if (due != null) {
-      pass(due.frame(), due.origin(), use);
+    OutOfOrderFrames.Ready ready = early.takeReady();
+    if (ready != null) {
+      pass(ready.frame(), ready.origin(), use);
       return true;
     }
     if (part != null && readFrame(part, use)) {
@@ -130,18 +129,17 @@ final class FrameFetch {
       return false;
     }
     anyFrame = true;
-    if (ledger.record(frame.header(), from.origin())) {
+    boolean inOrder = ledger.record(frame.header(), from.origin());
+    // A failure to spill the frame fails only this task, because the map output is intact.
+    if (!early.keepIfEarly(frame, from.origin(), inOrder)) {
       pass(frame, from.origin(), use);
-    } else {
-      // A failure to keep it is this task's own, and says nothing against the map's output.
-      early.keep(frame.header(), from.origin());
     }
     return true;
   }
 
   private void pass(Frame frame, Block origin, FrameReceiver.Use use) throws LostOutputException {
-    lastPassed = frame.header();
-    if (frame.header().rows() > 0) {
+
+    if (frame.header().rows() > 0 || frame.isFragment()) {
       try {
         use.accept(frame);
       } catch (IOException e) {

@@ -49,7 +49,7 @@ public final class FrameSender {
   /**
    * Empties a payload into a frame, and returns the bytes stored.
    *
-   * @param rowCount from 1 to {@link FrameHeader#MAX_ROWS}
+   * @param rowCount at most {@link FrameHeader#MAX_ROWS}, and 0 for a fragment of a large record
    * @param last true if the partition is known to get no more, which saves a frame that says so
    */
   public int send(int partition, Payload payload, int rowCount, boolean last) throws IOException {
