@@ -13,6 +13,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.faro.testing.cluster.Jars;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.rules.Rule;
 import org.junit.jupiter.api.Test;
 
 /** Keeps the package map of docs/architecture.md true. */
@@ -61,15 +62,15 @@ class ArchitectureTest {
       sql.plan: shaded.*
       sql.safety: sql.plan sort partition
       sql.coalesce: sql.plan sql.safety
-      sql.partialaggregate: sql.plan sql.safety sql.runtimefilter exchange.write column
-      sql.runtimefilter: sql.plan sql.safety sql.exchange metrics
+      sql.partialaggregate: sql.plan sql.safety exchange.write column shim.sql
+      sql.runtimefilter: sql.plan sql.safety metrics shaded.*
       sql.select: sql.plan column
       sql.sort: sql.plan sql.exchange spill sort exchange.* column
       sql.aggregate: sql.plan sql.exchange spill sort aggregate exchange.* column
-      sql.exchange: sql.* spi runtime delivery exchange.* partition column metrics shim.sql
-      sql: sql.* shaded.*
+      sql.exchange: sql.plan sql.partialaggregate sql.runtimefilter spi runtime delivery exchange.* partition column metrics shim.sql shaded.*
+      sql: sql.* comet
       api: spi runtime delivery sql.plan sql.exchange exchange.* column shim.sql
-      comet: api sql.* column encoding.arrow
+      comet: api sql.plan sql.exchange column encoding.arrow
       pipelined: runtime delivery frame transport encoding column sql.plan metrics
       report: spi metrics
       ui: spi metrics report
@@ -127,7 +128,9 @@ class ArchitectureTest {
   void rulesStartNothing() {
     noClasses()
         .that()
-        .resideInAPackage("dev.faro.sql.rule")
+        .areAssignableTo(Rule.class)
+        .or()
+        .resideInAnyPackage("dev.faro.sql.plan", "dev.faro.sql.safety")
         .should()
         .callMethodWhere(
             target(

@@ -14,9 +14,11 @@ import org.apache.spark.sql.internal.SQLConf;
 import scala.runtime.AbstractFunction1;
 import scala.runtime.BoxedUnit;
 
-/** Warns of a session's settings that have no effect, as it sets them or next plans a query. */
+/**
+ * An analyzer check that warns about session settings that are misspelled or that have no effect.
+ */
 public final class CheckSettings extends AbstractFunction1<LogicalPlan, BoxedUnit> {
-  /** The settings of services, which Faro reads from the application alone. */
+  /** Faro reads the settings of remote shuffle services only when the application starts. */
   private static final List<String> SERVICE_PREFIXES = List.of("spark.celeborn.", "spark.rss.");
 
   private final SparkConf application;
@@ -36,7 +38,10 @@ public final class CheckSettings extends AbstractFunction1<LogicalPlan, BoxedUni
     return BoxedUnit.UNIT;
   }
 
-  /** No message holds a value, which may be a secret. Start-up has checked the application's. */
+  /**
+   * A warning never holds the value, which may be a secret. The application's own settings were
+   * checked at start-up.
+   */
   private void check(String key, String value) {
     if (key.startsWith("spark.sql.") || value.equals(application.get(key, null))) {
       return;

@@ -2,7 +2,6 @@ package dev.faro.comet;
 
 import dev.faro.config.Settings;
 import dev.faro.shim.Scala;
-import dev.faro.sql.exchange.PlanExchangeReads;
 import dev.faro.sql.plan.SessionSettings;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -50,7 +49,7 @@ final class ConvertToCometOperators extends Rule<SparkPlan> {
     // Only after the conversion is it known which scans are Comet's, and so which strings are valid
     // UTF-8.
     for (SparkPlan node : Scala.list(converted.collect(Scala.total(each -> each)))) {
-      PlanExchangeReads.exchangeReadBy(node)
+      FaroExchanges.exchangeReadBy(node)
           .filter(UnvalidatedStrings::mayPassThrough)
           .ifPresent(exchange -> excluded.add(exchange.decision()));
     }
@@ -62,7 +61,7 @@ final class ConvertToCometOperators extends Rule<SparkPlan> {
         plan.transformUp(
             Scala.total(
                 node ->
-                    node instanceof CometPlan || PlanExchangeReads.readsExchange(node)
+                    node instanceof CometPlan || FaroExchanges.readsExchange(node)
                         ? node
                         : node.mapChildren(input -> wrapInPlaceholder(input, excluded))));
     if (!wrapped.exists(CometSinkPlaceHolder.class::isInstance)) {
@@ -76,7 +75,7 @@ final class ConvertToCometOperators extends Rule<SparkPlan> {
   }
 
   private static SparkPlan wrapInPlaceholder(SparkPlan input, Set<ExchangeDecision> excluded) {
-    if (PlanExchangeReads.exchangeReadBy(input)
+    if (FaroExchanges.exchangeReadBy(input)
             .filter(exchange -> !excluded.contains(exchange.decision()))
             .isEmpty()
         || !SharedTypes.includeAll(input.schema())) {

@@ -1,7 +1,6 @@
 package dev.faro.comet;
 
 import dev.faro.shim.Scala;
-import dev.faro.sql.exchange.PlanExchangeReads;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.comet.CometPlan;
 import org.apache.spark.sql.comet.CometSparkToColumnarExec;
@@ -40,7 +39,7 @@ final class InsertCometTransitions extends Rule<SparkPlan> {
     // Spark puts a RowToColumnarExec above an exchange of nested values, which cannot give Spark's
     // vectors. Comet does not need it.
     SparkPlan read = input instanceof RowToColumnarExec conversion ? conversion.child() : input;
-    return PlanExchangeReads.readsExchange(read) ? new FaroToCometExec(read, TRANSITIONS) : input;
+    return FaroExchanges.readsExchange(read) ? new FaroToCometExec(read, TRANSITIONS) : input;
   }
 
   private static boolean isNative(SparkPlan node) {

@@ -56,7 +56,7 @@ final class Coverage {
     } else if (node instanceof FaroSortExec) {
       return isPositive(node, "sortedRows");
     } else if (node instanceof FaroMergeMapsExec merge) {
-      Matcher counts = MERGED.matcher(merge.merger().label());
+      Matcher counts = MERGED.matcher(merge.coalescer().label());
       return counts.find() && !counts.group(1).equals(counts.group(2));
     }
     return (node instanceof FaroJoinFilterExec || node instanceof FaroCombineExec)
@@ -85,7 +85,7 @@ final class Coverage {
           && isPositive(node, "spillSize")) {
         fellBack.add(node.nodeName() + " spilled");
       } else if (node instanceof FaroJoinFilterExec filter
-          && filter.gates().label().contains("not applied")) {
+          && filter.predicates().label().contains("not applied")) {
         fellBack.add("FaroJoinFilter was not applied");
       }
     }

@@ -6,11 +6,13 @@ import dev.faro.config.Setting;
 import dev.faro.config.Settings;
 import dev.faro.shim.Scala;
 import dev.faro.sort.SortKey;
-import dev.faro.sql.exchange.PlanExchangeReads;
+import dev.faro.sql.plan.FaroExchanges;
 import dev.faro.sql.plan.OperatorList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.internal.config.package$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
@@ -54,7 +56,8 @@ public final class ReplaceFinalAggregates {
 
   private static boolean fits(HashAggregateExec aggregate) {
     return OperatorList.HASH_AGGREGATES.has(aggregate)
-        && PlanExchangeReads.readsExchange(aggregate.child())
+        && !(Boolean) SparkEnv.get().conf().get(package$.MODULE$.MEMORY_OFFHEAP_ENABLED())
+        && FaroExchanges.readsExchange(aggregate.child())
         && aggregate.requiredChildDistributionExpressions().isDefined()
         && !aggregate.isStreaming()
         && aggregate.groupingExpressions().nonEmpty()

@@ -1,132 +1,138 @@
 package dev.faro.sql.coalesce;
 
-import dev.faro.config.MergeMode;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
 import dev.faro.shim.Scala;
-import dev.faro.sql.plan.ExchangeReuse;
-import dev.faro.sql.plan.PlanNodes;
+import dev.faro.sql.plan.Declines;
+import dev.faro.sql.plan.MapSideRule;
+import dev.faro.sql.plan.OperatorList;
+import dev.faro.sql.plan.PlanWalk;
+import dev.faro.sql.plan.Rewrite;
 import dev.faro.sql.plan.Rules;
 import dev.faro.sql.safety.BuiltInCode;
 import dev.faro.sql.safety.ShuffledHashJoins;
-import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Set;
-import org.apache.hadoop.fs.FileStatus;
+import java.util.Map;
+import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
+import org.apache.spark.sql.execution.adaptive.BroadcastQueryStageExec;
+import org.apache.spark.sql.execution.exchange.BroadcastExchangeLike;
+import org.apache.spark.sql.execution.exchange.Exchange;
 import org.apache.spark.sql.execution.exchange.REBALANCE_PARTITIONS_BY_COL$;
+import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.apache.spark.sql.faro.FaroMergeMapsExec;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.util.Utils;
 
-/** Puts the merging node below an exchange that may have many small inputs. */
-public final class CoalesceMapTasks {
+/**
+ * Inserts {@code FaroMergeMaps} below an exchange whose stage may scan many small input partitions.
+ * At run time that node coalesces them into fewer map tasks, which write fewer and larger blocks.
+ */
+public final class CoalesceMapTasks extends MapSideRule {
   private static final int TASKS_PER_CORE = 2;
 
-  /** What Spark gives one task by default. */
+  /** The default of {@code spark.sql.files.maxPartitionBytes}. */
   private static final long USUAL_INPUT_BYTES = 128 << 20;
 
-  private CoalesceMapTasks() {}
+  public CoalesceMapTasks(SparkConf conf) {
+    super(Rewrite.MERGE_MAPS, conf);
+  }
 
-  /** Returns the exchange, with the node below it if that may help. */
-  public static SparkPlan merge(
-      ShuffleExchangeExec exchange, Setting.Source settings, SQLConf session) {
-    MergeMode mode = Settings.MERGE_MAPS.from(settings);
+  @Override
+  protected SparkPlan rewrite(FaroExchangeExec exchange, Setting.Source settings) {
     SparkPlan input = exchange.child();
-    List<FileSourceScanExec> scans = FileScanStages.of(input);
-    if (scans.isEmpty() || !BuiltInCode.hasPlainExpressions(exchange)) {
+    List<SparkPlan> operators = operatorsOfTask(input);
+    List<FileSourceScanExec> scans =
+        operators.stream()
+            .filter(FileSourceScanExec.class::isInstance)
+            .map(FileSourceScanExec.class::cast)
+            .toList();
+    if (scans.isEmpty()) {
       return exchange;
     }
-    PartitionPacker grouping = grouping(input.sparkContext(), settings);
-    FileCoalescer merger =
-        new FileCoalescer(mode, grouping, exchange.outputPartitioning().numPartitions());
-    Forecast forecast = new Forecast(session, grouping.smallBytes(), merger);
-    return scans.stream().anyMatch(forecast::mayMergeWith)
-        ? Rules.withChild(exchange, new FaroMergeMapsExec(input, merger))
-        : exchange;
+    PartitionPacker packer = packer(input.sparkContext(), settings);
+    FileCoalescer coalescer =
+        new FileCoalescer(
+            Settings.MERGE_MAPS.from(settings),
+            packer,
+            exchange.outputPartitioning().numPartitions());
+    InputForecast forecast = new InputForecast(SQLConf.get(), packer.smallBytes(), coalescer);
+    boolean accepted =
+        scans.stream().anyMatch(forecast::mayCoalesceAfterAdding)
+            && Declines.of(Rewrite.MERGE_MAPS, exchange)
+                .unless(
+                    () -> operators.stream().allMatch(OperatorList.TASK_INDEPENDENT::has),
+                    "the stage has an operator that may need a task for each partition")
+                .unless(
+                    () -> scans.stream().allMatch(BuiltInCode::hasKnownFormat),
+                    "the stage reads a file format that Faro does not know")
+                .unless(
+                    () ->
+                        BuiltInCode.hasPlainExpressions(exchange)
+                            && operators.stream()
+                                .allMatch(
+                                    node ->
+                                        node instanceof FileSourceScanExec
+                                            || BuiltInCode.hasPlainExpressions(node)),
+                    "the stage has a user's function or a nondeterministic expression")
+                .isAccepted();
+    return accepted ? Rules.withChild(exchange, new FaroMergeMapsExec(input, coalescer)) : exchange;
   }
 
   /**
-   * AQE can split a skewed partition only between maps. A hash join cannot spill its build side,
-   * and so relies on small pieces, and a rebalance exists to make them. The result has canonical
-   * forms, so that it covers every exchange that may be reused for these.
+   * AQE can split a skewed partition only between map tasks. A shuffled hash join relies on small
+   * splits because it cannot spill, and a rebalance exists to make them.
    */
-  public static Set<SparkPlan> exchangesSplitByMap(SparkPlan plan) {
+  @Override
+  protected Map<SparkPlan, String> exchangesToLeaveAlone(SparkPlan query) {
+    Map<SparkPlan, String> reasons = new IdentityHashMap<>();
     if (!SQLConf.get().adaptiveExecutionEnabled()) {
-      return Set.of();
+      return reasons;
     }
-    Set<SparkPlan> split = new HashSet<>();
-    for (SparkPlan node : PlanNodes.reachableFrom(plan)) {
+    for (SparkPlan node : PlanWalk.EVERYTHING.nodes(query).toList()) {
       if (ShuffledHashJoins.isOrMayBecomeOne(node)) {
-        // Once AQE knows the sizes, it may build the other side.
+        // Both sides count, since AQE may build the other one once it knows their sizes.
         for (SparkPlan side : Scala.list(node.children())) {
-          split.add(
-              ExchangeReuse.withoutPruning(side instanceof SortExec sort ? sort.child() : side));
+          reasons.put(
+              side instanceof SortExec sort ? sort.child() : side, ShuffledHashJoins.REASON);
         }
       } else if (node instanceof ShuffleExchangeExec exchange
           && exchange.shuffleOrigin() instanceof REBALANCE_PARTITIONS_BY_COL$) {
-        split.add(ExchangeReuse.withoutPruning(node));
+        reasons.put(node, "a rebalance needs small map outputs to split skewed partitions");
       }
     }
-    return split;
+    return reasons;
   }
 
-  private static PartitionPacker grouping(SparkContext spark, Setting.Source settings) {
+  /** The build side of a broadcast join runs in other tasks, as does the input of a shuffle. */
+  private static List<SparkPlan> operatorsOfTask(SparkPlan stage) {
+    return PlanWalk.CHILDREN
+        .nodes(stage, node -> !(node instanceof Exchange))
+        .filter(node -> !isBroadcast(node))
+        .toList();
+  }
+
+  private static boolean isBroadcast(SparkPlan node) {
+    return node instanceof BroadcastExchangeLike
+        || node instanceof BroadcastQueryStageExec
+        || (node instanceof ReusedExchangeExec reused && isBroadcast(reused.child()));
+  }
+
+  private static PartitionPacker packer(SparkContext spark, Setting.Source settings) {
     long maxBytes = Settings.MAX_GROUP_SIZE.from(settings);
     if (Utils.isDynamicAllocationEnabled(spark.conf())) {
-      // Today's cores say little, and it takes waiting tasks to get more.
+      // Dynamic allocation adds executors only for pending tasks, so there must be enough tasks.
       maxBytes = Math.min(maxBytes, USUAL_INPUT_BYTES);
     }
     return new PartitionPacker(
         Settings.SMALL_INPUT_SIZE.from(settings),
         maxBytes,
         TASKS_PER_CORE * spark.defaultParallelism());
-  }
-
-  /**
-   * A generous guess at how Spark will pack files into inputs, which keeps the node out of plans
-   * where it would do nothing. Asking the scan would run its pruning subqueries.
-   */
-  private static final class Forecast {
-    private final double openBytes;
-    private final double splitBytes;
-    private final long smallBytes;
-    private final FileCoalescer merger;
-    private double inputs;
-    private boolean anySmall;
-
-    Forecast(SQLConf session, long smallBytes, FileCoalescer merger) {
-      this.merger = merger;
-      this.openBytes = (double) session.filesOpenCostInBytes();
-      this.splitBytes = (double) session.filesMaxPartitionBytes();
-      this.smallBytes = smallBytes;
-    }
-
-    /** Adds a scan's files, for as long as they could change the answer. */
-    boolean mayMergeWith(FileSourceScanExec scan) {
-      // Other indexes list their files anew for each caller, and buckets are not packed.
-      if (!(scan.relation().location() instanceof PartitioningAwareFileIndex listed)
-          || scan.bucketedScan()) {
-        return true;
-      }
-      inputs += scan.sparkContext().defaultParallelism();
-      for (var files = listed.allFiles().iterator(); files.hasNext() && !mayMerge(); ) {
-        FileStatus file = files.next();
-        double cost = file.getLen() + openBytes;
-        // Packing can leave half of an input empty.
-        inputs += 2 * cost / splitBytes;
-        anySmall |= splitBytes * file.getLen() < 2 * cost * smallBytes;
-      }
-      return mayMerge();
-    }
-
-    private boolean mayMerge() {
-      return anySmall && merger.isWorthwhile((long) inputs);
-    }
   }
 }

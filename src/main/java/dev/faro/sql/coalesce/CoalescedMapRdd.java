@@ -12,7 +12,7 @@ import org.apache.spark.util.CompletionIterator$;
 import scala.collection.Iterator;
 import scala.runtime.BoxedUnit;
 
-/** Runs each group of inputs in one task. Only the driver keeps the groups. */
+/** An RDD whose partitions each read a group of the parent's partitions, one after another. */
 final class CoalescedMapRdd<T> extends RDD<T> {
   private static final long serialVersionUID = 1L;
 
@@ -54,7 +54,9 @@ final class CoalescedMapRdd<T> extends RDD<T> {
         });
   }
 
-  /** An input that stays alone names no host here, so Spark takes all of its own. */
+  /**
+   * A group of one names no host, so that Spark uses all of that partition's preferred locations.
+   */
   @Override
   public scala.collection.immutable.List<String> getPreferredLocations(Partition partition) {
     List<Input> group = groups.get(partition.index());

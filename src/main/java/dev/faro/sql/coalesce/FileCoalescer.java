@@ -16,28 +16,31 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.scheduler.TaskLocation;
 import org.apache.spark.sql.execution.datasources.FilePartition;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
-import org.apache.spark.sql.faro.MapMerger;
+import org.apache.spark.sql.faro.MapCoalescer;
 
-/** Groups inputs by the files that they read, which are known only once partitions are pruned. */
-public final class FileCoalescer implements MapMerger {
+/**
+ * Coalesces a stage's input partitions by the sizes of their files. It runs when the stage is
+ * submitted, because the files are known only after dynamic partition pruning.
+ */
+final class FileCoalescer implements MapCoalescer {
   private static final long serialVersionUID = 1L;
 
-  /** As many blocks as 200 maps make for 200 reducers. */
+  /** Coalescing pays from as many shuffle blocks as 200 map tasks write for 200 reducers. */
   private static final long MANY_BLOCKS = Thresholds.of(200 * 200, 8);
 
   private final MergeMode mode;
-  private final PartitionPacker grouping;
+  private final PartitionPacker packer;
   private final int reducers;
   private volatile String outcome = "";
 
-  public FileCoalescer(MergeMode mode, PartitionPacker grouping, int reducers) {
+  FileCoalescer(MergeMode mode, PartitionPacker packer, int reducers) {
     this.mode = mode;
-    this.grouping = grouping;
+    this.packer = packer;
     this.reducers = reducers;
   }
 
-  public boolean isWorthwhile(long inputs) {
-    return inputs > grouping.minTasks()
+  boolean isWorthwhile(long inputs) {
+    return inputs > packer.minTasks()
         && (mode == MergeMode.ALWAYS || inputs * reducers >= MANY_BLOCKS);
   }
 
@@ -47,23 +50,23 @@ public final class FileCoalescer implements MapMerger {
   }
 
   @Override
-  public <T> RDD<T> merge(RDD<T> rdd) {
+  public <T> RDD<T> coalesce(RDD<T> rdd) {
     int inputs = rdd.getNumPartitions();
-    RDD<T> merged = rdd;
+    RDD<T> coalesced = rdd;
     try {
       InputScope.requireFields();
       if (isWorthwhile(inputs)) {
-        List<List<Input>> groups = grouping.of(describe(rdd));
+        List<List<Input>> groups = packer.of(describe(rdd));
         if (groups.size() < inputs) {
-          merged = new CoalescedMapRdd<>(rdd, groups);
+          coalesced = new CoalescedMapRdd<>(rdd, groups);
         }
       }
-      outcome = ", " + inputs + " inputs in " + merged.getNumPartitions() + " tasks";
+      outcome = ", " + inputs + " inputs in " + coalesced.getNumPartitions() + " tasks";
     } catch (RuntimeException | LinkageError e) {
       Abandoned.onFailure("FaroMergeMaps", "its planning failed", e);
       outcome = ", abandoned because its planning failed";
     }
-    return merged;
+    return coalesced;
   }
 
   private static List<Input> describe(RDD<?> rdd) {

@@ -12,9 +12,9 @@ import org.apache.spark.memory.TaskMemoryManager;
 import org.apache.spark.util.TaskCompletionListener;
 
 /**
- * Ends one input of a merged map task as Spark would end that input's own task. Spark's operators
- * leave completion listeners and memory consumers with the task, and both refer to their buffers.
- * Spark has no call to take them back, so this reads two private fields.
+ * Cleans up after one input partition of a coalesced map task, as Spark would at the end of a task.
+ * Spark's operators leave completion listeners and memory consumers with the task, and both refer
+ * to their buffers. Spark has no call to take them back, so this reads two private fields.
  */
 final class InputScope {
   private static final Field LISTENERS = field(TaskContextImpl.class, "onCompleteCallbacks");
@@ -31,7 +31,7 @@ final class InputScope {
     this.earlierListeners = listeners.size();
   }
 
-  /** Throws on the driver, where the query can still do without merging, if a field is missing. */
+  /** Throws on the driver, where the query can still run uncoalesced, if a field is missing. */
   static void requireFields() {
     Objects.requireNonNull(LISTENERS, "TaskContextImpl has no field onCompleteCallbacks");
     Objects.requireNonNull(CONSUMERS, "TaskMemoryManager has no field consumers");

@@ -11,15 +11,24 @@ import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Queue;
 
-/** Shares inputs among map tasks. Small ones that prefer the same host may share a task. */
-public record PartitionPacker(long smallBytes, long maxBytes, int minTasks)
-    implements Serializable {
+/**
+ * Packs input partitions into map tasks. Small partitions that prefer the same host may share a
+ * task.
+ *
+ * @param smallBytes a partition of this size or more keeps its own task
+ * @param maxBytes the most input that a shared task reads
+ * @param minTasks the fewest tasks among which the small partitions are spread
+ */
+record PartitionPacker(long smallBytes, long maxBytes, int minTasks) implements Serializable {
   /** A task that fails reads all of its inputs again. */
   static final int MAX_INPUTS = Thresholds.of(100, 5);
 
   record Input(int index, long bytes, Optional<String> host) {}
 
-  /** The groups, and the inputs of each, are in the order of their indexes. */
+  /**
+   * Returns one group for each task. The groups, and the inputs of each, are in the order of their
+   * indexes.
+   */
   List<List<Input>> of(List<Input> inputs) {
     List<List<Input>> groups = new ArrayList<>();
     Map<Optional<String>, List<Input>> smallByHost = new LinkedHashMap<>();

@@ -11,7 +11,10 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 
-/** Whether Faro can carry an exchange. */
+/**
+ * Finds the reason, if any, why Faro cannot carry an exchange: its backend, its partitioning or a
+ * column's type.
+ */
 final class ExchangeSupport {
   private ExchangeSupport() {}
 

@@ -11,13 +11,9 @@ import dev.faro.runtime.DriverRuntime;
 import dev.faro.runtime.OutageFallback;
 import dev.faro.shim.Scala;
 import dev.faro.shim.sql.RowChecksums;
-import dev.faro.sql.runtimefilter.DeferredMapStage;
-import dev.faro.sql.runtimefilter.KeyCollector;
-import dev.faro.sql.runtimefilter.RuntimeFilter;
-import dev.faro.sql.runtimefilter.UpstreamFilters;
+import dev.faro.sql.runtimefilter.FilteredStages;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.spark.MapOutputStatistics;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkContext;
@@ -25,18 +21,18 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.ShufflePartitionSpec;
-import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
 import org.apache.spark.sql.faro.ExchangeShuffle;
 import org.apache.spark.sql.faro.FaroExchangeExec;
-import org.apache.spark.sql.faro.FaroGateExec;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 import scala.concurrent.Future;
 import scala.concurrent.Future$;
 
-/** Turns a plan node into a registered shuffle, the first time that Spark needs one. */
+/**
+ * Registers the shuffle of one exchange node with Spark and its backend, when Spark first needs it.
+ */
 final class LazyShuffle implements ExchangeShuffle {
   private final FaroExchangeExec node;
   private final PlannedExchange decision;
@@ -62,15 +58,8 @@ final class LazyShuffle implements ExchangeShuffle {
   @Override
   public Future<MapOutputStatistics> submit() {
     ShuffleDependency<?, ?, ?> dependency = dependency();
-    int maps = dependency.rdd().getNumPartitions();
-    List<RuntimeFilter> filters = gatesBelow(node, RuntimeFilter.class).toList();
-    Future<MapOutputStatistics> stage =
-        filters.isEmpty() || maps == 0
-            ? start(dependency)
-            : DeferredMapStage.submit(node, filters, () -> start(dependency));
-    gatesBelow(node, KeyCollector.class)
-        .forEach(keys -> keys.follow(stage, maps, node.conf().exchangeReuseEnabled()));
-    return stage;
+    return FilteredStages.submit(
+        node, dependency.rdd().getNumPartitions(), () -> start(dependency));
   }
 
   @Override
@@ -96,16 +85,6 @@ final class LazyShuffle implements ExchangeShuffle {
         : input.context().submitMapStage(dependency);
   }
 
-  /** Under AQE, earlier stages are leaves. */
-  private static <T> Stream<T> gatesBelow(SparkPlan plan, Class<T> kind) {
-    Stream<T> own =
-        plan instanceof FaroGateExec gate && kind.isInstance(gate.gates())
-            ? Stream.of(kind.cast(gate.gates()))
-            : Stream.empty();
-    return Stream.concat(
-        own, Scala.list(plan.children()).stream().flatMap(child -> gatesBelow(child, kind)));
-  }
-
   /** Locks the node, as its lazy values do; a second lock could be taken in either order. */
   private RegisteredShuffle shuffle() {
     synchronized (node) {
@@ -125,20 +104,21 @@ final class LazyShuffle implements ExchangeShuffle {
     DriverRuntime runtime = DriverRuntime.of(spark).orElseThrow();
     ExchangeMetrics metrics = new ExchangeMetrics(node.metrics());
     postPartitionCount(spark, metrics, mapSide.partitions());
-    // One copy, or the dependency could come to rely on checksums that tasks do not compute.
+    // The settings are copied once, or the dependency could expect checksums that tasks do not
+    // compute.
     SQLConf session = node.conf().clone();
-    Optional<OutageFallback> diversion =
+    Optional<OutageFallback> outage =
         OutageFallback.find(runtime, decision.backend(), decision.strict(), mapSide.partitions());
-    if (diversion.isPresent()) {
+    if (outage.isPresent()) {
       Events.postFallback(
-          mapSide.input(), session, diversion.get().objection(), /* leftToSpark= */ false);
-      backendLabel = diversion.get().label();
+          mapSide.input(), session, outage.get().objection(), /* leftToSpark= */ false);
+      backendLabel = outage.get().label();
     }
-    String backend = diversion.isPresent() ? Backends.LOCAL : decision.backend();
+    String backend = outage.isPresent() ? Backends.LOCAL : decision.backend();
     DeliverySpec delivery =
         runtime.newSpec(
             backend, mapSide.input(), mapSide.partitions(), decision.options().delivery());
-    List<FaroEvent.Filter> filters = UpstreamFilters.of(node);
+    List<FaroEvent.Filter> filters = FilteredStages.filtersUpstreamOf(node);
     ExchangeSpec spec =
         new ExchangeSpec(
             delivery,

@@ -16,7 +16,7 @@ import org.apache.spark.sql.internal.SQLConf;
 import scala.collection.immutable.Map;
 
 /**
- * What planning decided for one exchange.
+ * The backend and options that planning chose for one of Faro's exchanges.
  *
  * @param routedBySpark whether Spark's own code gives the rows their partitions
  */
@@ -41,7 +41,8 @@ public record PlannedExchange(
     boolean flat =
         Arrays.stream(exchange.schema().fields())
             .allMatch(field -> ColumnTypes.isFlat(field.dataType()));
-    // Outside whole-stage code, Spark turns batches into rows many times slower than Faro does.
+    // Outside whole-stage code generation, Spark turns batches into rows many times slower than
+    // Faro does.
     boolean fused =
         session.wholeStageEnabled()
             && !WholeStageCodegenExec.isTooManyFields(session, exchange.schema());

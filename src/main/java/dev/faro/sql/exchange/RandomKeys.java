@@ -1,8 +1,11 @@
 package dev.faro.sql.exchange;
 
+import dev.faro.shaded.guava.collect.Lists;
 import dev.faro.shim.Scala;
+import dev.faro.sql.plan.PlanWalk;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
@@ -11,26 +14,26 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.exchange.Exchange;
 
 /**
- * Finds partitioning keys that come from {@code rand()} and its kind. Such a key follows a row's
- * position, so a rerun that reads its input in another order moves rows between partitions.
+ * Finds partitioning keys that come from a nondeterministic expression such as {@code rand()}. Such
+ * a key depends on a row's position, so a rerun that reads its input in another order moves rows
+ * between partitions.
  */
 final class RandomKeys {
   private final Set<ExprId> random = new HashSet<>();
 
   private RandomKeys() {}
 
-  static boolean partition(Exchange exchange) {
+  static boolean areUsedBy(Exchange exchange) {
     RandomKeys columns = new RandomKeys();
-    columns.trace(exchange.child());
+    // Values that have crossed an exchange are stored, and so do not change.
+    Predicate<SparkPlan> inStage = node -> !(node instanceof Exchange);
+    Lists.reverse(PlanWalk.CHILDREN.nodes(exchange.child(), inStage).filter(inStage).toList())
+        .forEach(columns::trace);
     return Scala.list(exchange.expressions()).stream().anyMatch(columns::isRandom);
   }
 
-  /** Stops at the stage's edge: values that have crossed an exchange are stored. */
+  /** Adds the node's random output columns. Its inputs must have been traced. */
   private void trace(SparkPlan node) {
-    if (node instanceof Exchange) {
-      return;
-    }
-    Scala.list(node.children()).forEach(this::trace);
     boolean passesOn = false;
     for (Expression expression : Scala.list(node.expressions())) {
       if (isRandom(expression)) {

@@ -22,18 +22,23 @@ import org.apache.spark.sql.internal.SQLConf;
 import scala.Option;
 import scala.Product2;
 
-/** A shuffle that Spark and its backend both know. It is removed when its dependency is garbage. */
+/**
+ * A columnar shuffle that is registered with both Spark and its backend. Spark's ContextCleaner
+ * removes it once its dependency is garbage-collected.
+ */
 public record RegisteredShuffle(
     ShuffleDependency<?, ?, ?> dependency, ExchangeSpec spec, boolean isRemote) {
   private static final int MAX_ANNOUNCED_COLUMNS = 100;
 
-  /** The shuffle behind a dependency that {@link #register} made. */
+  /** Returns the shuffle behind a dependency that {@link #register} made. */
   public static RegisteredShuffle of(DriverRuntime runtime, ShuffleDependency<?, ?, ?> dependency) {
     ExchangeSpec spec = ((MapWriter) dependency.shuffleWriterProcessor()).spec();
     return new RegisteredShuffle(dependency, spec, runtime.isRemote(dependency.shuffleId()));
   }
 
-  /** The partitioning is a label, for people. */
+  /**
+   * Registers a new shuffle and posts its event. The partitioning is only text for the Faro tab.
+   */
   public static RegisteredShuffle register(
       DriverRuntime runtime,
       RDD<Product2<Integer, MapInput>> input,
@@ -50,7 +55,7 @@ public record RegisteredShuffle(
     return shuffle;
   }
 
-  /** A read for each partition. */
+  /** Returns one partition spec for each reduce partition, as a query without AQE reads them. */
   public ShufflePartitionSpec[] everyPartition() {
     ShufflePartitionSpec[] reads = new ShufflePartitionSpec[spec.partitions()];
     for (int i = 0; i < reads.length; i++) {

@@ -1,17 +1,16 @@
 package dev.faro.sql.exchange;
 
-import dev.faro.config.FallbackReason;
 import dev.faro.metrics.Events;
 import dev.faro.shim.Scala;
+import dev.faro.sql.plan.PlanWalk;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.faro.FaroOpaqueExchangeExec;
-import scala.Option;
 
 /**
- * Posts an event for each exchange that was declined. It belongs after the columnar rules, which
- * AQE runs once for each stage that it starts, however often it plans.
+ * Posts an event for each exchange that Faro does not carry as columns. It is a columnar rule
+ * because AQE runs those once for each stage, however often it plans the query.
  */
 public final class ReportFallbacks extends Rule<SparkPlan> {
   private final SparkContext spark;
@@ -22,12 +21,13 @@ public final class ReportFallbacks extends Rule<SparkPlan> {
 
   @Override
   public SparkPlan apply(SparkPlan plan) {
-    Option<FallbackReason> decline = plan.getTagValue(ReplaceExchanges.DECLINED);
-    if (decline.isDefined()) {
-      Events.postFallback(
-          spark, plan, decline.get(), /* leftToSpark= */ !(plan instanceof FaroOpaqueExchangeExec));
-    }
-    Scala.list(plan.children()).forEach(this::apply);
+    PlanWalk.CHILDREN.nodes(plan).forEach(this::report);
     return plan;
+  }
+
+  private void report(SparkPlan node) {
+    boolean leftToSpark = !(node instanceof FaroOpaqueExchangeExec);
+    Scala.optional(node.getTagValue(ReplaceExchanges.DECLINED))
+        .ifPresent(reason -> Events.postFallback(spark, node, reason, leftToSpark));
   }
 }

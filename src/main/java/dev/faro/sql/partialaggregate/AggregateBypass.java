@@ -1,26 +1,61 @@
 package dev.faro.sql.partialaggregate;
 
 import dev.faro.exchange.write.RowOutlet;
+import dev.faro.shim.sql.RowChecksums;
 import java.io.IOException;
+import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.WholeStageCodegenExec;
+import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
 import org.apache.spark.sql.execution.metric.SQLMetric;
-import org.apache.spark.sql.faro.Bypass;
-import org.apache.spark.sql.faro.Gate;
-import org.apache.spark.sql.faro.Gates;
+import org.apache.spark.sql.faro.BypassPredicate;
+import org.apache.spark.sql.faro.FaroCombineExec;
+import org.apache.spark.sql.faro.FaroExchangeExec;
+import org.apache.spark.sql.faro.FaroMergeMapsExec;
+import org.apache.spark.sql.faro.KeyPredicate;
+import org.apache.spark.sql.faro.KeyPredicateFactory;
 
 /**
- * Judges a partial aggregate by how many of a task's rows start a group. It goes on counting while
- * rows pass by, since keys may only repeat after many.
+ * Decides in each task whether rows should bypass a partial aggregate, from the number of distinct
+ * keys per row. It keeps counting while rows bypass it, because keys may repeat only after many
+ * rows.
  *
- * @param inputKeepsOrder whether each attempt of a task meets its rows in one order
+ * @param trialRows the number of rows between two decisions
+ * @param hasDeterministicOrder whether every attempt of a task gets its rows in the same order
+ * @param outlet the way into the exchange's write buffer
  */
-public record AggregateBypass(int trialRows, boolean inputKeepsOrder, RowOutlet outlet)
-    implements Gates {
-  /** With more groups than this for each row, rows pass by. */
-  private static final double USELESS = 0.9;
+public record AggregateBypass(int trialRows, boolean hasDeterministicOrder, RowOutlet outlet)
+    implements KeyPredicateFactory {
 
-  /** With fewer, all later rows are combined. */
-  private static final double USEFUL = 0.5;
+  /** Rows start to bypass the aggregate when there are more distinct keys per row than this. */
+  private static final double BYPASS_ABOVE = 0.9;
+
+  /** All later rows are aggregated once there are fewer distinct keys per row than this. */
+  private static final double AGGREGATE_BELOW = 0.5;
+
+  /**
+   * Returns the outlet that the exchange's map tasks must open. No rows use it if there is no
+   * bypass.
+   */
+  public static RowOutlet outletInto(FaroExchangeExec exchange) {
+    // Which rows bypass depends on their order, and Spark takes a new checksum for a new result.
+    return atTopOf(exchange.child())
+        .filter(bypass -> bypass.hasDeterministicOrder || !RowChecksums.areWanted(exchange.conf()))
+        .map(AggregateBypass::outlet)
+        .orElseGet(RowOutlet::new);
+  }
+
+  /** Rows may bypass an aggregate only if no operator lies between it and the exchange. */
+  private static Optional<AggregateBypass> atTopOf(SparkPlan node) {
+    if (node instanceof FaroMergeMapsExec || node instanceof WholeStageCodegenExec) {
+      return atTopOf(node.children().head());
+    }
+    return node instanceof HashAggregateExec aggregate
+            && aggregate.child() instanceof FaroCombineExec combine
+        ? Optional.of((AggregateBypass) combine.predicates())
+        : Optional.empty();
+  }
 
   @Override
   public String label() {
@@ -28,48 +63,48 @@ public record AggregateBypass(int trialRows, boolean inputKeepsOrder, RowOutlet 
   }
 
   @Override
-  public Gate open(SQLMetric passed) {
-    return new Trial(passed);
+  public KeyPredicate create(SQLMetric bypassedRows) {
+    return new TaskDecision(bypassedRows);
   }
 
-  private final class Trial implements Bypass {
+  private final class TaskDecision implements BypassPredicate {
     private final DistinctCount groups = new DistinctCount();
-    private final SQLMetric passed;
+    private final SQLMetric bypassedRows;
     private long rows;
-    private int rowsToVerdict = trialRows;
-    private boolean watching = true;
-    private boolean combining = true;
+    private int rowsUntilDecision = trialRows;
+    private boolean active = true;
+    private boolean aggregating = true;
 
-    Trial(SQLMetric passed) {
-      this.passed = passed;
+    TaskDecision(SQLMetric bypassedRows) {
+      this.bypassedRows = bypassedRows;
     }
 
     @Override
-    public boolean isWatching() {
-      return watching;
+    public boolean isActive() {
+      return active;
     }
 
     @Override
-    public boolean admits(int hash) {
+    public boolean test(int hash) {
       groups.add(hash);
-      if (--rowsToVerdict == 0) {
-        judge();
+      if (--rowsUntilDecision == 0) {
+        decide();
       }
-      return combining;
+      return aggregating;
     }
 
     @Override
-    public void send(UnsafeRow row) throws IOException {
+    public void bypass(UnsafeRow row) throws IOException {
       outlet.add(row);
-      passed.add(1);
+      bypassedRows.add(1);
     }
 
-    private void judge() {
+    private void decide() {
       rows += trialRows;
-      rowsToVerdict = trialRows;
+      rowsUntilDecision = trialRows;
       double groupsPerRow = groups.estimate() / rows;
-      watching = groupsPerRow >= USEFUL && outlet.isOpen();
-      combining = !watching || (combining && groupsPerRow <= USELESS);
+      active = groupsPerRow >= AGGREGATE_BELOW && outlet.isOpen();
+      aggregating = !active || (aggregating && groupsPerRow <= BYPASS_ABOVE);
     }
   }
 }

@@ -5,14 +5,22 @@ import dev.faro.config.Setting;
 import dev.faro.config.Settings;
 import dev.faro.exchange.write.RowOutlet;
 import dev.faro.shim.Scala;
+import dev.faro.sql.plan.Declines;
+import dev.faro.sql.plan.KeyHash;
+import dev.faro.sql.plan.MapSideRule;
 import dev.faro.sql.plan.OperatorList;
-import dev.faro.sql.plan.PlanPosition;
+import dev.faro.sql.plan.PlanWalk;
+import dev.faro.sql.plan.Rewrite;
 import dev.faro.sql.plan.Rules;
-import dev.faro.sql.runtimefilter.KeyLineage;
+import dev.faro.sql.safety.AdaptiveJoins;
 import dev.faro.sql.safety.DeterministicOutput;
 import dev.faro.sql.safety.OrderSensitivity;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.SparkConf;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
@@ -28,75 +36,136 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.PartialMerge$;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
 import org.apache.spark.sql.faro.FaroCombineExec;
+import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.apache.spark.sql.faro.FaroMergeMapsExec;
 import org.apache.spark.sql.types.Decimal;
 
-/** Puts the node that judges a partial aggregate below one that feeds an exchange. */
-public final class BypassPartialAggregates {
-  /** One method writes a row's columns, and the JIT compiles it only if it is small. */
+/**
+ * Inserts {@code FaroCombine} below a partial hash aggregate that feeds an exchange. At run time
+ * that node sends rows straight to the exchange if the aggregate does not reduce their number.
+ */
+public final class BypassPartialAggregates extends MapSideRule {
+  /**
+   * One generated method writes all columns of a row, and the JIT compiles it only if it is small.
+   */
   private static final int MAX_COLUMNS = 32;
 
   /** A column takes up to three of the 255 parameter slots of a generated method. */
   private static final int MAX_INPUT_COLUMNS = 80;
 
-  private BypassPartialAggregates() {}
-
-  /** Takes an exchange, and returns it with the node if its input can have one. */
-  public static SparkPlan judgeBelow(SparkPlan exchange, Setting.Source settings) {
-    SparkPlan input = exchange.children().head();
-    if (input instanceof FaroMergeMapsExec) {
-      return Rules.withChild(exchange, judgeBelow(input, settings));
-    }
-    return OperatorList.HASH_AGGREGATES.has(input) && mayBePassed((HashAggregateExec) input)
-        ? Rules.withChild(exchange, judged((HashAggregateExec) input, settings))
-        : exchange;
+  public BypassPartialAggregates(SparkConf conf) {
+    super(Rewrite.COMBINE, conf);
   }
 
-  private static SparkPlan judged(HashAggregateExec aggregate, Setting.Source settings) {
-    AggregateBypass combiner =
+  @Override
+  protected SparkPlan rewrite(FaroExchangeExec exchange, Setting.Source settings) {
+    SparkPlan parent = exchange.child() instanceof FaroMergeMapsExec coalesce ? coalesce : exchange;
+    if (!(parent.children().head() instanceof HashAggregateExec aggregate)
+        || !isPartial(aggregate)
+        || !mayBeBypassed(aggregate, Declines.of(Rewrite.COMBINE, exchange))) {
+      return exchange;
+    }
+    SparkPlan changed = Rules.withChild(parent, withBypass(aggregate, settings));
+    return parent instanceof FaroMergeMapsExec ? Rules.withChild(exchange, changed) : changed;
+  }
+
+  /**
+   * Rows that bypass an aggregate make its stage larger, and they change the order of its groups,
+   * which a function such as {@code sum(DISTINCT)} then adds up.
+   */
+  @Override
+  protected Map<SparkPlan, String> exchangesToLeaveAlone(SparkPlan query) {
+    Map<SparkPlan, String> reasons = new IdentityHashMap<>();
+    PlanWalk.EVERYTHING
+        .nodes(query)
+        .forEach(
+            consumer ->
+                whyInputMustStay(consumer)
+                    .ifPresent(
+                        reason ->
+                            PlanWalk.STAGES
+                                .nodes(consumer)
+                                .filter(FaroExchangeExec.class::isInstance)
+                                .forEach(exchange -> reasons.putIfAbsent(exchange, reason))));
+    return reasons;
+  }
+
+  private static Optional<String> whyInputMustStay(SparkPlan consumer) {
+    return Scala.list(consumer.expressions()).stream().anyMatch(OrderSensitivity::mattersTo)
+        ? Optional.of("a later aggregate function depends on the order of its rows")
+        : AdaptiveJoins.whyReplanningCouldFail(consumer);
+  }
+
+  private static SparkPlan withBypass(HashAggregateExec aggregate, Setting.Source settings) {
+    AggregateBypass bypass =
         new AggregateBypass(
             Settings.COMBINE_TRIAL_ROWS.from(settings),
-            DeterministicOutput.comeInOrderFrom(new PlanPosition(aggregate.child())),
+            DeterministicOutput.hasSameOrder(aggregate.child()),
             new RowOutlet());
     return Rules.withChild(
         aggregate,
         new FaroCombineExec(
-            KeyLineage.hashOf(keysOf(aggregate)),
+            KeyHash.of(keysOf(aggregate)),
             Scala.seq(groupOfOneRow(aggregate)),
-            combiner,
+            bypass,
             aggregate.child()));
   }
 
   /**
-   * An aggregate that asks for no distribution is always followed by one that merges its groups.
-   * That one meets the rows that passed before the groups that did not, so their order must not
-   * matter.
+   * An aggregate that requires no distribution is always followed by one that merges its buffers.
    */
-  private static boolean mayBePassed(HashAggregateExec aggregate) {
-    int columns =
-        aggregate.groupingExpressions().size() + aggregate.aggregateBufferAttributes().size();
-    return aggregate.requiredChildDistributionExpressions().isEmpty()
-        && !aggregate.isStreaming()
-        && !(aggregate.child() instanceof FaroCombineExec)
+  private static boolean isPartial(HashAggregateExec aggregate) {
+    return OperatorList.HASH_AGGREGATES.has(aggregate)
+        && aggregate.requiredChildDistributionExpressions().isEmpty()
         && aggregate.groupingExpressions().nonEmpty()
-        && aggregate.output().size() == columns
-        && columns <= MAX_COLUMNS
-        && aggregate.output().forall(column -> ColumnTypes.isFlat(column.dataType()))
-        && aggregate.child().output().size() <= MAX_INPUT_COLUMNS
-        && aggregate.subqueries().isEmpty()
-        && Scala.list(aggregate.expressions()).stream().allMatch(Expression::deterministic)
-        && Scala.list(aggregate.aggregateExpressions()).stream()
-            .allMatch(
+        && !(aggregate.child() instanceof FaroCombineExec)
+        && aggregate.output().size()
+            == aggregate.groupingExpressions().size() + aggregate.aggregateBufferAttributes().size()
+        && aggregate
+            .aggregateExpressions()
+            .forall(
                 function ->
-                    (function.mode() instanceof Partial$
-                            || function.mode() instanceof PartialMerge$)
-                        && function.filter().isEmpty()
-                        && OrderSensitivity.of(function.aggregateFunction())
-                            == OrderSensitivity.NOTHING)
-        && !FaroCombineExec.shareSubexpression(Scala.seq(inputsOf(aggregate)))
-        && Scala.list(aggregate.aggregateExpressions()).stream()
-            .noneMatch(BypassPartialAggregates::repeatsComputedInput)
-        && readsOwnInput(aggregate);
+                    function.mode() instanceof Partial$
+                        || function.mode() instanceof PartialMerge$);
+  }
+
+  private static boolean mayBeBypassed(HashAggregateExec aggregate, Declines declines) {
+    List<AggregateExpression> functions = Scala.list(aggregate.aggregateExpressions());
+    return declines
+        .unless(() -> !aggregate.isStreaming(), "the aggregate is a streaming one")
+        .unless(
+            () ->
+                aggregate.output().size() <= MAX_COLUMNS
+                    && aggregate.child().output().size() <= MAX_INPUT_COLUMNS,
+            "the aggregate has over %d columns or over %d input columns"
+                .formatted(MAX_COLUMNS, MAX_INPUT_COLUMNS))
+        .unless(
+            () -> aggregate.output().forall(column -> ColumnTypes.isFlat(column.dataType())),
+            "a key or buffer has a nested or interval type")
+        .unless(
+            () ->
+                aggregate.subqueries().isEmpty()
+                    && aggregate.expressions().forall(Expression::deterministic),
+            "the aggregate has a subquery or a nondeterministic expression")
+        .unless(
+            () -> functions.stream().allMatch(function -> function.filter().isEmpty()),
+            "a function has a FILTER clause")
+        // The reducer gets the bypassed rows of a map before the groups that the map aggregated.
+        .unless(
+            () ->
+                functions.stream()
+                    .allMatch(
+                        function ->
+                            OrderSensitivity.of(function.aggregateFunction())
+                                == OrderSensitivity.NONE),
+            "a function could round, overflow or tie differently in another order of its rows")
+        .unless(
+            () ->
+                !FaroCombineExec.shareSubexpression(Scala.seq(inputsOf(aggregate)))
+                    && functions.stream().noneMatch(BypassPartialAggregates::repeatsComputedInput),
+            "an expression that Spark computes once would be computed several times")
+        .unless(() -> readsOwnInput(aggregate), "the aggregate finds its input buffers by position")
+        .isAccepted();
   }
 
   private static List<Expression> keysOf(HashAggregateExec aggregate) {

@@ -1,6 +1,6 @@
 package dev.faro.sql.partialaggregate;
 
-/** Estimates how many different hashes it has seen, to about 2%, by HyperLogLog. */
+/** A HyperLogLog sketch, which estimates the number of distinct hashes to within about 2%. */
 final class DistinctCount {
   private static final int INDEX_BITS = 12;
   private static final int REGISTERS = 1 << INDEX_BITS;

@@ -14,34 +14,36 @@ import org.apache.spark.sql.execution.adaptive.ExchangeQueryStageExec;
 import org.apache.spark.sql.execution.exchange.Exchange;
 import org.apache.spark.sql.internal.SQLConf;
 
-/** Knows which of a plan's exchanges Spark would run once for several consumers. */
+/**
+ * Finds the exchanges of a query that Spark will run only once, because it reuses their shuffle.
+ */
 public final class ExchangeReuse {
-  private final Map<SparkPlan, List<PlanPosition>> byRows = new HashMap<>();
-  private final Map<SparkPlan, Integer> countsWithoutPruning = new HashMap<>();
+  private final Map<SparkPlan, List<PlanPosition>> byCanonicalPlan = new HashMap<>();
+  private final Map<SparkPlan, Integer> countsByKey = new HashMap<>();
 
   public ExchangeReuse(PlanPosition root) {
-    // Equal plans may still give different rows, as two reads of a folder that has changed do.
-    if (!SQLConf.get().exchangeReuseEnabled()) {
-      return;
+    // Without reuse, equal plans may give different rows, as two reads of a changing folder do.
+    if (SQLConf.get().exchangeReuseEnabled()) {
+      addWithSubqueries(root);
     }
-    addWithSubqueries(root);
   }
 
-  /** The exchange, and those that will read the same shuffle. */
-  public List<PlanPosition> of(PlanPosition exchange) {
-    return byRows.getOrDefault(exchange.node.canonicalized(), List.of(exchange));
+  /** Returns the exchange and every other that is certain to share its shuffle. */
+  public List<PlanPosition> sharersOf(PlanPosition exchange) {
+    return byCanonicalPlan.getOrDefault(exchange.node.canonicalized(), List.of(exchange));
+  }
+
+  /** Returns how many exchanges may come to share this one's shuffle, itself included. */
+  public int maxSharersOf(PlanPosition exchange) {
+    return countsByKey.getOrDefault(keyOf(exchange.node), 1);
   }
 
   /**
-   * How many exchanges may come to read this one's shuffle, itself included. Spark drops a dynamic
-   * pruning filter that has no broadcast to use, which can make two exchanges equal later.
+   * Returns a form that is equal for all exchanges that may come to share a shuffle. It leaves out
+   * dynamic partition pruning, since Spark later drops a pruning filter that has no broadcast to
+   * use.
    */
-  public int mostReaders(PlanPosition exchange) {
-    return countsWithoutPruning.getOrDefault(withoutPruning(exchange.node), 1);
-  }
-
-  /** A form that is equal for all exchanges that may come to share a shuffle. */
-  public static SparkPlan withoutPruning(SparkPlan exchange) {
+  static SparkPlan keyOf(SparkPlan exchange) {
     Expression unused = new DynamicPruningExpression(Literal.TrueLiteral());
     return exchange
         .transformAllExpressions(
@@ -50,20 +52,24 @@ public final class ExchangeReuse {
   }
 
   private void addWithSubqueries(PlanPosition root) {
-    for (PlanPosition site : root.all()) {
-      add(site);
-      if (site.node instanceof AdaptiveSparkPlanExec adaptive) {
+    for (PlanPosition position : root.subtree()) {
+      add(position);
+      if (position.node instanceof AdaptiveSparkPlanExec adaptive) {
         addWithSubqueries(new PlanPosition(adaptive.initialPlan()));
       }
-      Scala.list(site.node.subqueries()).forEach(plan -> addWithSubqueries(new PlanPosition(plan)));
+      Scala.list(position.node.subqueries())
+          .forEach(plan -> addWithSubqueries(new PlanPosition(plan)));
     }
   }
 
-  private void add(PlanPosition site) {
-    if (!site.staged
-        && (site.node instanceof Exchange || site.node instanceof ExchangeQueryStageExec)) {
-      byRows.computeIfAbsent(site.node.canonicalized(), rows -> new ArrayList<>()).add(site);
-      countsWithoutPruning.merge(withoutPruning(site.node), 1, Integer::sum);
+  private void add(PlanPosition position) {
+    SparkPlan node = position.node;
+    if (!position.inQueryStage
+        && (node instanceof Exchange || node instanceof ExchangeQueryStageExec)) {
+      byCanonicalPlan
+          .computeIfAbsent(node.canonicalized(), first -> new ArrayList<>())
+          .add(position);
+      countsByKey.merge(keyOf(node), 1, Integer::sum);
     }
   }
 }

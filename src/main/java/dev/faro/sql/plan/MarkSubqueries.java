@@ -11,10 +11,15 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkStrategy;
 
 /**
- * Plans nothing, and marks the operators of subqueries. A subquery is planned alone and before its
- * query, which may reuse its exchanges. So no rewrite changes what those exchanges are given.
+ * A planner strategy that plans nothing, and only tags the logical operators of subqueries. Spark
+ * plans a subquery by itself, before the main query that may reuse its exchanges. A rule cannot see
+ * what that query needs of them, so it does not change the input of a subquery's exchange.
  */
 public final class MarkSubqueries extends SparkStrategy {
+  /** The reason that a rule gives for declining a node of a subquery. */
+  public static final String REASON =
+      "it is in a subquery, whose exchanges the main query may reuse";
+
   private static final TreeNodeTag<Boolean> IN_SUBQUERY = new TreeNodeTag<>("faro.inSubquery");
 
   public MarkSubqueries() {}
@@ -32,7 +37,7 @@ public final class MarkSubqueries extends SparkStrategy {
   }
 
   private static void mark(LogicalPlan node) {
-    // These need no exchange, and a table or a view shares them with later queries.
+    // These operators need no exchange, and a table or a view shares them with later queries.
     if (!(node instanceof Project || node instanceof Filter || node.children().isEmpty())) {
       node.setTagValue(IN_SUBQUERY, true);
     }

@@ -30,6 +30,7 @@ import org.apache.spark.sql.execution.joins.BroadcastNestedLoopJoinExec;
 import org.apache.spark.sql.execution.joins.CartesianProductExec;
 import org.apache.spark.sql.execution.joins.ShuffledHashJoinExec;
 import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
+import org.apache.spark.sql.execution.window.WindowExec;
 import org.apache.spark.sql.faro.FaroAggregateExec;
 import org.apache.spark.sql.faro.FaroCombineExec;
 import org.apache.spark.sql.faro.FaroExchangeExec;
@@ -42,9 +43,9 @@ import org.apache.spark.sql.faro.FaroSelectExec;
 import org.apache.spark.sql.faro.FaroSortExec;
 
 /**
- * The physical operators that a rewrite may apply to or look through, each list with the reason.
- * Only these exact classes count, since a subclass or a sibling may do something else: {@code
- * MergingSessionsExec} is an aggregate that changes its keys.
+ * Lists the physical operators that a rewrite may replace or look through, by the property that
+ * makes that safe. Only these exact classes count, since a subclass or a sibling may do something
+ * else: {@code MergingSessionsExec} is an aggregate that changes its keys.
  */
 public enum OperatorList {
   /** They give their input's rows unchanged, or those that meet a condition on the row alone. */
@@ -88,12 +89,22 @@ public enum OperatorList {
   /** It matches rows by equal keys, it can spill, and AQE runs its sides as separate jobs. */
   SHUFFLED_JOINS(SortMergeJoinExec.class),
 
-  /** It reports the rows that it sees, so a query that has it gets no join filter. */
+  /**
+   * Like those of the lists above, their output is about as large as Spark derives from their
+   * input.
+   */
+  OTHERWISE_ESTIMATED(BroadcastExchangeExec.class, ExpandExec.class, WindowExec.class),
+
+  /** These scans only read, so nothing is lost if AQE drops their stage before it has started. */
+  READ_ONLY_SCANS(
+      BatchScanExec.class, FileSourceScanExec.class, LocalTableScanExec.class, RangeExec.class),
+
+  /** It reports the rows that it sees, so a query that has it gets no runtime filter. */
   OBSERVERS(CollectMetricsExec.class),
 
   /**
-   * Like the lists from the first to {@link #JOINS}, they give the same rows again for the same
-   * input in any order.
+   * Like the operators from {@link #ROW_PRESERVING} to {@link #JOINS}, they give the same rows
+   * whenever they get the same input, in any order.
    */
   OTHERWISE_REPEATABLE(
       BatchScanExec.class,

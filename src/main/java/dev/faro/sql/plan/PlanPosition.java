@@ -7,62 +7,62 @@ import java.util.Objects;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.adaptive.ExchangeQueryStageExec;
 import org.apache.spark.sql.execution.exchange.Exchange;
-import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 import org.jspecify.annotations.Nullable;
 
-/** A place in a plan, which knows its surroundings and can have nodes put above it. */
+/**
+ * A plan node together with its parent and its inputs, as {@link PlanWalk#STAGES} finds them. A
+ * rule that must look both up and down a plan uses this, and can insert nodes at several positions.
+ */
 public final class PlanPosition {
   public final SparkPlan node;
   public final @Nullable PlanPosition parent;
 
-  /** Whether it is within a stage that AQE has made, and so cannot be changed. */
-  public final boolean staged;
+  /** True inside a query stage that AQE has already created, whose plan can no longer change. */
+  public final boolean inQueryStage;
 
-  /** With the plans of earlier stages, and of the exchanges that they reuse. */
   public final List<PlanPosition> children;
 
-  private final List<UnaryOperator<SparkPlan>> wrappers = new ArrayList<>();
+  private final List<UnaryOperator<SparkPlan>> insertions = new ArrayList<>();
 
   public PlanPosition(SparkPlan root) {
     this(root, null, false);
   }
 
-  private PlanPosition(SparkPlan node, @Nullable PlanPosition parent, boolean staged) {
+  private PlanPosition(SparkPlan node, @Nullable PlanPosition parent, boolean inQueryStage) {
     this.node = node;
     this.parent = parent;
-    this.staged = staged;
-    if (node instanceof ExchangeQueryStageExec stage) {
-      children = List.of(new PlanPosition(stage.plan(), this, true));
-    } else if (node instanceof ReusedExchangeExec reused) {
-      children = List.of(new PlanPosition(reused.child(), this, true));
-    } else {
-      children =
-          Scala.list(node.children()).stream()
-              .map(child -> new PlanPosition(child, this, staged))
-              .toList();
-    }
+    this.inQueryStage = inQueryStage;
+    // A leaf has inputs only if it is a query stage or a reused exchange.
+    boolean inputsAreFixed = inQueryStage || node.children().isEmpty();
+    this.children =
+        PlanWalk.STAGES.inputsOf(node).stream()
+            .map(input -> new PlanPosition(input, this, inputsAreFixed))
+            .toList();
   }
 
-  /** It and all below it, parents first. */
-  public List<PlanPosition> all() {
-    List<PlanPosition> sites = new ArrayList<>();
-    addAll(sites);
-    return sites;
+  /** Returns this position and all below it, parents first. */
+  public List<PlanPosition> subtree() {
+    List<PlanPosition> positions = new ArrayList<>();
+    addSubtree(positions);
+    return positions;
   }
 
-  /** The exchanges above it, nearest first. */
+  /** Returns the positions above this one, nearest first. */
+  public Stream<PlanPosition> ancestors() {
+    return Stream.iterate(parent, Objects::nonNull, above -> Objects.requireNonNull(above).parent)
+        .flatMap(Stream::ofNullable);
+  }
+
+  /** Returns the exchanges above this position, nearest first. */
   public Stream<PlanPosition> exchangesAbove() {
-    return Stream.iterate(parent, Objects::nonNull, site -> Objects.requireNonNull(site).parent)
-        .flatMap(Stream::ofNullable)
-        .filter(site -> site.node instanceof Exchange);
+    return ancestors().filter(above -> above.node instanceof Exchange);
   }
 
-  /** Spark's estimate of what the scans below it give. */
+  /** Returns Spark's estimate of the size of all scans at or below this position. */
   public double scannedBytes() {
-    return all().stream()
-        .filter(site -> site.children.isEmpty())
+    return subtree().stream()
+        .filter(position -> position.children.isEmpty())
         .mapToDouble(
             leaf ->
                 Scala.optional(leaf.node.logicalLink())
@@ -71,24 +71,25 @@ public final class PlanPosition {
         .sum();
   }
 
-  public void wrap(UnaryOperator<SparkPlan> wrapper) {
-    wrappers.add(wrapper);
+  /** Has {@link #build} put a new parent above this position's node. */
+  public void insertAbove(UnaryOperator<SparkPlan> newParent) {
+    insertions.add(newParent);
   }
 
-  /** The plan from here down, with what has been put into it. */
+  /** Returns the plan from this position down, with the inserted nodes. */
   public SparkPlan build() {
     SparkPlan built =
         node.children().isEmpty()
             ? node
             : node.withNewChildren(Scala.seq(children.stream().map(PlanPosition::build).toList()));
-    for (UnaryOperator<SparkPlan> wrapper : wrappers) {
-      built = wrapper.apply(built);
+    for (UnaryOperator<SparkPlan> newParent : insertions) {
+      built = newParent.apply(built);
     }
     return built;
   }
 
-  private void addAll(List<PlanPosition> sites) {
-    sites.add(this);
-    children.forEach(child -> child.addAll(sites));
+  private void addSubtree(List<PlanPosition> positions) {
+    positions.add(this);
+    children.forEach(child -> child.addSubtree(positions));
   }
 }

@@ -5,13 +5,19 @@ import dev.faro.config.MergeMode;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
 import dev.faro.shim.Scala;
-import dev.faro.sql.exchange.PlanExchangeReads;
 import dev.faro.util.Abandoned;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import org.apache.spark.SparkConf;
+import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.internal.SQLConf;
 
-/** The optimizations that change a plan beyond its exchanges. None of them can fail a query. */
+/**
+ * Lists the optional plan rewrites, each with its node's name and the setting that turns it off. A
+ * rewrite runs through {@link #apply}, so that a fault in its planning cannot fail a query.
+ */
 public enum Rewrite {
   MERGE_MAPS("FaroMergeMaps", settings -> Settings.MERGE_MAPS.from(settings) != MergeMode.NEVER),
   COMBINE("FaroCombine", Settings.ADAPTIVE_COMBINE::from),
@@ -22,7 +28,7 @@ public enum Rewrite {
 
   private static final String REASON = "its planning failed";
 
-  private final String nodeName;
+  final String nodeName;
 
   @SuppressWarnings("ImmutableEnumChecker") // It only reads a setting.
   private final Predicate<Setting.Source> ownSwitch;
@@ -32,13 +38,31 @@ public enum Rewrite {
     this.ownSwitch = ownSwitch;
   }
 
+  /** Returns a rule that offers each node of a plan to the function, from the leaves up. */
+  public Rule<SparkPlan> ofEachNode(
+      SparkConf conf, BiFunction<SparkPlan, Setting.Source, SparkPlan> rewrite) {
+    return new Rule<>() {
+      @Override
+      public SparkPlan apply(SparkPlan plan) {
+        Setting.Source settings = SessionSettings.of(SQLConf.get(), conf);
+        return Rewrite.this.apply(
+            plan,
+            settings,
+            whole -> whole.transformUp(Scala.total(node -> rewrite.apply(node, settings))));
+      }
+    };
+  }
+
   /**
    * Returns the rewritten plan, or the same plan if the rewrite is turned off or fails. A failure
    * is logged, and shown on the plan's first exchange.
    */
   public SparkPlan apply(
       SparkPlan plan, Setting.Source settings, UnaryOperator<SparkPlan> rewrite) {
-    if (!Settings.OPERATORS.from(settings) || !ownSwitch.test(settings)) {
+    // A plan with no exchange reads no setting, so SET can still correct a wrong one.
+    if (FaroExchanges.firstIn(plan).isEmpty()
+        || !Settings.OPERATORS.from(settings)
+        || !ownSwitch.test(settings)) {
       return plan;
     }
     try {
@@ -50,8 +74,7 @@ public enum Rewrite {
         throw Scala.raise(e);
       }
       Abandoned.onFailure(nodeName, REASON, e);
-      Scala.optional(plan.find(PlanExchangeReads::readsExchange))
-          .flatMap(PlanExchangeReads::exchangeReadBy)
+      FaroExchanges.firstIn(plan)
           .ifPresent(exchange -> exchange.note(nodeName + " abandoned because " + REASON));
       return plan;
     }

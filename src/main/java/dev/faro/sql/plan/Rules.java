@@ -6,15 +6,20 @@ import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.SparkPlan;
 
-/** Helpers for writing rules and putting them together. */
+/** Helper methods for writing physical planning rules and for combining them. */
 public final class Rules {
   private Rules() {}
 
-  public static Rule<SparkPlan> inTurn(Rule<SparkPlan> first, Rule<SparkPlan> second) {
+  /** Returns a rule that applies the given rules in order. */
+  public static Rule<SparkPlan> inOrder(List<Rule<SparkPlan>> rules) {
     return new Rule<>() {
       @Override
       public SparkPlan apply(SparkPlan plan) {
-        return second.apply(first.apply(plan));
+        SparkPlan result = plan;
+        for (Rule<SparkPlan> rule : rules) {
+          result = rule.apply(result);
+        }
+        return result;
       }
     };
   }
@@ -23,7 +28,10 @@ public final class Rules {
     return node.withNewChildren(Scala.seq(List.of(child)));
   }
 
-  /** Spark runs the extensions' rules for after its transitions in reverse order. */
+  /**
+   * Returns the rules to run before and after Spark inserts its row and columnar transitions. Spark
+   * runs the "after" rules of several extensions in reverse order.
+   */
   public static ColumnarRule aroundTransitions(Rule<SparkPlan> before, Rule<SparkPlan> after) {
     return new ColumnarRule() {
       @Override

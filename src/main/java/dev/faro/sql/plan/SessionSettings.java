@@ -4,11 +4,13 @@ import dev.faro.config.Setting;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.internal.SQLConf;
 
-/** The settings of a query. */
+/** Reads Faro's settings for a query from its session's {@code SQLConf}. */
 public final class SessionSettings {
   private SessionSettings() {}
 
-  /** The application's values stand where there is no session to have copied them. */
+  /**
+   * A key that the session lacks has the value that it has in the application's {@code SparkConf}.
+   */
   public static Setting.Source of(SQLConf session, SparkConf application) {
     return key -> session.getConfString(key, application.get(key, null));
   }

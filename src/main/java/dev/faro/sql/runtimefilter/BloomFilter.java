@@ -2,7 +2,7 @@ package dev.faro.sql.runtimefilter;
 
 /**
  * A Bloom filter of 32-bit hashes, in which a probe reads one word. With four keys for each word,
- * it passes about one absent hash in 200.
+ * its false positive rate is about 0.5%.
  *
  * @param words all of its state, in a type that Spark registers with Kryo
  */

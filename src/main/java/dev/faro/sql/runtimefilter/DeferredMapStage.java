@@ -21,8 +21,11 @@ import scala.concurrent.Promise;
 import scala.concurrent.Promise$;
 import scala.runtime.BoxedUnit;
 
-/** A map stage that starts once its filters are known. To AQE it is a stage that runs. */
-public final class DeferredMapStage {
+/**
+ * Delays the submission of a map stage until its runtime filters are ready. AQE sees a running
+ * stage.
+ */
+final class DeferredMapStage {
   /** Tasks hold their filters outside Spark's execution memory, so these get 3% of the heap. */
   private static final int PART_OF_HEAP = 32;
 
@@ -44,13 +47,13 @@ public final class DeferredMapStage {
     this.start = start;
   }
 
-  /** The result can be cancelled, as a job can. */
-  public static Future<MapOutputStatistics> submit(
+  /** Returns the stage's statistics, as a future that AQE can cancel as it would a job. */
+  static Future<MapOutputStatistics> submit(
       FaroExchangeExec node,
       List<RuntimeFilter> filters,
       Supplier<Future<MapOutputStatistics>> start) {
     DeferredMapStage stage = new DeferredMapStage(node, filters, start);
-    ExecutorService thread = ThreadUtils.newDaemonSingleThreadExecutor("faro-held-stage");
+    ExecutorService thread = ThreadUtils.newDaemonSingleThreadExecutor("faro-deferred-stage");
     node.inBackground(thread, stage::run);
     thread.shutdown();
     return stage.action;
@@ -85,7 +88,7 @@ public final class DeferredMapStage {
   private void awaitFilters() throws InterruptedException, ExecutionException, SparkException {
     CompletableFuture<Void> all =
         CompletableFuture.allOf(
-            filters.stream().map(RuntimeFilter::settled).toArray(CompletableFuture<?>[]::new));
+            filters.stream().map(RuntimeFilter::resolved).toArray(CompletableFuture<?>[]::new));
     long maxNanos =
         Collections.min(filters.stream().map(RuntimeFilter::maxWait).toList()).toNanos();
     for (long begun = System.nanoTime();
@@ -93,7 +96,7 @@ public final class DeferredMapStage {
       try {
         all.get(Waits.KILL_CHECK_MILLIS, TimeUnit.MILLISECONDS);
       } catch (TimeoutException stillWaiting) {
-        // Time to look at the query again.
+        // The loop checks again whether the query still needs the stage.
       }
     }
     if (!isWanted() || filters.stream().anyMatch(RuntimeFilter::hasFailedSource)) {

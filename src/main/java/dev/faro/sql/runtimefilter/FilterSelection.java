@@ -1,15 +1,15 @@
 package dev.faro.sql.runtimefilter;
 
-import dev.faro.shim.Scala;
+import dev.faro.config.Settings;
+import dev.faro.shaded.guava.base.Suppliers;
+import dev.faro.shaded.guava.collect.Lists;
+import dev.faro.sql.plan.Declines;
 import dev.faro.sql.plan.ExchangeReuse;
 import dev.faro.sql.plan.MarkSubqueries;
 import dev.faro.sql.plan.OperatorList;
-import dev.faro.sql.plan.PlanNodes;
 import dev.faro.sql.plan.PlanPosition;
-import dev.faro.sql.safety.AdaptiveJoins;
+import dev.faro.sql.plan.Rewrite;
 import dev.faro.sql.safety.DeterministicOutput;
-import dev.faro.sql.safety.ShuffledHashJoins;
-import dev.faro.sql.safety.SkippedErrors;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,160 +18,178 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
-import org.apache.spark.sql.execution.ExternalRDDScanExec;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.FilterExec;
-import org.apache.spark.sql.execution.RDDScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.joins.ShuffledJoin;
 import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.apache.spark.sql.faro.FaroJoinFilterExec;
 
 /**
- * Chooses the filters of one plan. It goes from the top down, since a scan that an upper join
- * filters becomes worth filtering by at a lower one.
+ * Chooses the runtime filters of one plan among the candidates of its joins. It goes from the top
+ * down, because a scan that an upper join filters is then selective enough to filter a lower join.
  */
 final class FilterSelection {
   /** A scan does not wait for scans that are more than this many times its size. */
   private static final int MAX_SOURCE_RATIO = 16;
 
-  private final List<PlanPosition> sites;
-  private final ExchangeReuse twins;
+  private final List<PlanPosition> positions;
+  private final ExchangeReuse reuse;
   private final long minScanBytes;
-  private final boolean declined;
+  private final Supplier<Optional<String>> whyUnsafe;
   private final List<FilterCandidate> chosen = new ArrayList<>();
 
-  /** For each exchange, those that it waits for besides its inputs. */
+  /** For each deferred exchange, the exchanges whose keys it waits for. */
   private final Map<PlanPosition, List<PlanPosition>> awaited = new HashMap<>();
 
-  FilterSelection(PlanPosition root, ExchangeReuse twins, long minScanBytes) {
-    this.sites = root.all();
-    this.twins = twins;
+  FilterSelection(PlanPosition root, ExchangeReuse reuse, long minScanBytes) {
+    this.positions = root.subtree();
+    this.reuse = reuse;
     this.minScanBytes = minScanBytes;
-    this.declined =
-        PlanNodes.reachableFrom(root.node).stream().anyMatch(FilterSelection::forbidsFilters);
+    this.whyUnsafe = Suppliers.memoize(() -> FilterSafety.whyUnsafeIn(root.node));
   }
 
-  /**
-   * AQE drops the operators around an empty stage, with whatever they have observed. It also
-   * coalesces partitions by the size of both sides, so a filter puts more of the other in a task.
-   */
-  private static boolean forbidsFilters(SparkPlan node) {
-    return OperatorList.OBSERVERS.has(node)
-        || ShuffledHashJoins.isOrMayBecomeOne(node)
-        || AdaptiveJoins.mayFailIfPlannedOtherwise(node)
-        || SkippedErrors.mayComeOutIfSmaller(node);
+  /** Records that one exchange waits for another's keys, so that no choice closes a cycle. */
+  void addWait(PlanPosition deferred, PlanPosition source) {
+    awaited.computeIfAbsent(deferred, first -> new ArrayList<>()).add(source);
   }
 
-  /** Notes a wait that an earlier plan has begun. */
-  void noteWait(PlanPosition held, PlanPosition source) {
-    awaited.computeIfAbsent(held, first -> new ArrayList<>()).add(source);
-  }
-
+  /** Returns at most one candidate for each join, from the top of the plan down. */
   List<FilterCandidate> choose() {
-    for (PlanPosition site : sites) {
-      if (!site.staged
-          && OperatorList.SHUFFLED_JOINS.has(site.node)
-          && site.node instanceof ShuffledJoin join
-          && !MarkSubqueries.isMarked(site.node)
-          && disturbsNoOtherOperator(site)) {
-        chooseAmong(FilterCandidate.of(site, join));
+    for (PlanPosition position : positions) {
+      if (!position.inQueryStage
+          && OperatorList.SHUFFLED_JOINS.has(position.node)
+          && position.node instanceof ShuffledJoin join) {
+        chooseAmong(FilterCandidate.of(position, join), position.node);
       }
     }
+    // A small scan is worth filtering only if it supplies the keys for a filter that is kept.
     Deque<FilterCandidate> kept = new ArrayDeque<>();
-    for (int i = chosen.size() - 1; i >= 0; i--) {
-      FilterCandidate route = chosen.get(i);
-      if (route.planned().isPresent()
-          || isLarge(route)
-          || kept.stream()
-              .anyMatch(lower -> lower.source().site().all().contains(route.target().site()))) {
-        kept.addFirst(route);
+    for (FilterCandidate candidate : Lists.reverse(chosen)) {
+      if (declines(candidate)
+          .unless(
+              () ->
+                  candidate.existingFilter().isPresent()
+                      || isLarge(candidate)
+                      || kept.stream()
+                          .anyMatch(
+                              lower ->
+                                  lower
+                                      .source()
+                                      .position()
+                                      .subtree()
+                                      .contains(candidate.target().position())),
+              "the scan is smaller than " + Settings.JOIN_FILTER_MIN_SCAN.key())
+          .isAccepted()) {
+        kept.addFirst(candidate);
       }
     }
     return List.copyOf(kept);
   }
 
-  /** A join stops reading one side where the other has no more rows. */
-  private boolean disturbsNoOtherOperator(PlanPosition join) {
-    return !declined
-        && join.all().stream()
-            .flatMap(site -> Scala.list(site.node.expressions()).stream())
-            .allMatch(Expression::deterministic);
-  }
-
-  private void chooseAmong(List<FilterCandidate> routes) {
-    boolean planned = routes.stream().anyMatch(route -> route.planned().isPresent());
-    routes.stream()
+  private void chooseAmong(List<FilterCandidate> candidates, SparkPlan join) {
+    if (candidates.isEmpty()) {
+      Declines.of(Rewrite.JOIN_FILTER, join)
+          .because("no join key leads to a scan whose unmatched rows can be dropped");
+    }
+    boolean alreadyChosen =
+        candidates.stream().anyMatch(candidate -> candidate.existingFilter().isPresent());
+    candidates.stream()
         .filter(
-            route ->
-                planned
-                    ? route.planned().filter(RuntimeFilter::isPending).isPresent()
-                    : isWorthwhile(route))
-        .filter(this::isSound)
+            candidate ->
+                alreadyChosen
+                    ? candidate.existingFilter().filter(RuntimeFilter::isPending).isPresent()
+                    : isWorthwhile(candidate))
+        .filter(candidate -> isSafe(candidate, join))
         .max(
             Comparator.comparingDouble(
-                route ->
-                    route.target().site().scannedBytes()
-                        / (1 + route.source().site().scannedBytes())))
+                candidate ->
+                    candidate.target().position().scannedBytes()
+                        / (1 + candidate.source().position().scannedBytes())))
         .ifPresent(
-            route -> {
-              chosen.add(route);
-              noteWait(route.heldExchange(), route.sourceExchange());
+            candidate -> {
+              chosen.add(candidate);
+              addWait(candidate.deferredExchange(), candidate.sourceExchange());
             });
   }
 
-  private boolean isWorthwhile(FilterCandidate route) {
-    PlanPosition target = route.target().site();
-    PlanPosition source = route.source().site();
-    return !target.staged
-        && source.scannedBytes() <= (isLarge(route) ? MAX_SOURCE_RATIO : 1) * target.scannedBytes()
-        && source.all().stream().anyMatch(this::isSelective)
-        // A filter would end the reuse.
-        && target.exchangesAbove().allMatch(exchange -> twins.mostReaders(exchange) == 1);
+  private boolean isWorthwhile(FilterCandidate candidate) {
+    PlanPosition target = candidate.target().position();
+    PlanPosition source = candidate.source().position();
+    return !target.inQueryStage
+        && declines(candidate)
+            .unless(
+                () -> source.subtree().stream().anyMatch(this::isSelective),
+                "the other side of the join has no selective condition")
+            .unless(
+                () ->
+                    source.scannedBytes()
+                        <= (isLarge(candidate) ? MAX_SOURCE_RATIO : 1) * target.scannedBytes(),
+                "the other side of the join is too large to wait for")
+            .unless(
+                () ->
+                    target.exchangesAbove().allMatch(exchange -> reuse.maxSharersOf(exchange) == 1),
+                "an exchange above the scan is reused")
+            .isAccepted();
   }
 
-  private boolean isSound(FilterCandidate route) {
-    PlanPosition exchange = route.sourceExchange();
-    boolean canNote =
-        route.notedKeys().isPresent()
-            || (!exchange.staged
-                && twins.mostReaders(exchange) == twins.of(exchange).size()
-                && twins.of(exchange).stream()
-                    .allMatch(
-                        twin -> twin.node instanceof FaroExchangeExec && sites.contains(twin)));
-    return canNote
-        && DeterministicOutput.comeFrom(exchange)
-        && !readsRdd(route.heldExchange())
-        && !needs(exchange, route.heldExchange(), new HashSet<>());
+  private boolean isSafe(FilterCandidate candidate, SparkPlan join) {
+    PlanPosition source = candidate.sourceExchange();
+    PlanPosition deferred = candidate.deferredExchange();
+    return declines(candidate)
+        .unless(() -> !MarkSubqueries.isMarked(join), MarkSubqueries.REASON)
+        .ifPresent(whyUnsafe)
+        .unless(
+            () -> FilterSafety.isDeterministic(join),
+            "the join's input has a nondeterministic expression")
+        .unless(
+            () -> candidate.existingCollector().isPresent() || canCollectKeysAt(source),
+            "the other side's stage has started, or is shared with a subquery")
+        .unless(
+            () -> DeterministicOutput.hasSameRows(source.node),
+            "the other side could give other rows if it were recomputed")
+        .unless(
+            () -> FilterSafety.onlyReads(deferred.node),
+            "the stage reads an RDD or a source that may have side effects")
+        .unless(
+            () -> !waitsFor(source, deferred, new HashSet<>()),
+            "the other side already waits for this stage")
+        .isAccepted();
   }
 
   /**
-   * AQE drops a held stage if the other side is empty. An RDD may have to run even then, as a
-   * stream's batch does to commit its state. A finished checkpoint only reads.
+   * Every exchange that shares the shuffle needs the collector too, or Spark would not reuse it.
    */
-  private static boolean readsRdd(PlanPosition exchange) {
-    return PlanNodes.reachableFrom(exchange.node).stream()
-        .anyMatch(
-            node ->
-                (node instanceof RDDScanExec scan && !scan.rdd().isCheckpointed())
-                    || node instanceof ExternalRDDScanExec<?>);
+  private boolean canCollectKeysAt(PlanPosition exchange) {
+    List<PlanPosition> sharers = reuse.sharersOf(exchange);
+    return !exchange.inQueryStage
+        && reuse.maxSharersOf(exchange) == sharers.size()
+        && sharers.stream()
+            .allMatch(
+                sharer -> sharer.node instanceof FaroExchangeExec && positions.contains(sharer));
   }
 
-  private boolean isLarge(FilterCandidate route) {
-    return route.target().site().scannedBytes() >= minScanBytes;
+  private static Declines declines(FilterCandidate candidate) {
+    return Declines.of(Rewrite.JOIN_FILTER, candidate.deferredExchange().node);
   }
 
-  /** Without a condition, a side most likely has a partner for every row. */
-  private boolean isSelective(PlanPosition site) {
-    return (site.node instanceof FilterExec filter && restricts(filter.condition()))
-        || (site.node instanceof FileSourceScanExec scan
+  private boolean isLarge(FilterCandidate candidate) {
+    return candidate.target().position().scannedBytes() >= minScanBytes;
+  }
+
+  /** A side with no condition most likely has a match for every row of the other side. */
+  private boolean isSelective(PlanPosition position) {
+    return (position.node instanceof FilterExec filter && restricts(filter.condition()))
+        || (position.node instanceof FileSourceScanExec scan
             && scan.partitionFilters().exists(FilterSelection::restricts))
-        || site.node instanceof FaroJoinFilterExec
-        || chosen.stream().anyMatch(route -> route.target().site().equals(site));
+        || position.node instanceof FaroJoinFilterExec
+        || chosen.stream().anyMatch(candidate -> candidate.target().position().equals(position));
   }
 
   private static boolean restricts(Expression condition) {
@@ -181,13 +199,13 @@ final class FilterSelection {
   }
 
   /** Whether one exchange cannot finish before another has. */
-  private boolean needs(PlanPosition exchange, PlanPosition other, Set<PlanPosition> seen) {
+  private boolean waitsFor(PlanPosition exchange, PlanPosition other, Set<PlanPosition> seen) {
     return seen.add(exchange)
-        && exchange.all().stream()
+        && exchange.subtree().stream()
             .anyMatch(
-                site ->
-                    site.equals(other)
-                        || awaited.getOrDefault(site, List.of()).stream()
-                            .anyMatch(source -> needs(source, other, seen)));
+                position ->
+                    position.equals(other)
+                        || awaited.getOrDefault(position, List.of()).stream()
+                            .anyMatch(source -> waitsFor(source, other, seen)));
   }
 }

@@ -3,33 +3,31 @@ package dev.faro.sql.runtimefilter;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
 import dev.faro.shim.Scala;
-import dev.faro.sql.exchange.PlanExchangeReads;
 import dev.faro.sql.plan.ExchangeReuse;
 import dev.faro.sql.plan.PlanPosition;
+import dev.faro.sql.plan.PlanWalk;
 import dev.faro.sql.plan.Rewrite;
 import dev.faro.sql.plan.SessionSettings;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
-import org.apache.spark.sql.faro.FaroGateExec;
+import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.faro.FaroJoinFilterExec;
 import org.apache.spark.sql.faro.FaroJoinKeysExec;
 import org.apache.spark.sql.faro.FaroMergeMapsExec;
 import org.apache.spark.sql.internal.SQLConf;
 
 /**
- * Lets one side of a shuffled join filter a scan of the other. AQE runs this on each new plan, and
- * may or may not adopt the result. So every plan must give each waiting stage a source of keys, and
- * one that cannot lets that stage start.
+ * Inserts runtime filters, by which the keys of one side of a sort-merge join filter a scan of the
+ * other side. AQE runs this rule on each new plan, and may or may not adopt the result. So every
+ * plan must either give a waiting stage a source of keys, or let that stage start without its
+ * filter.
  */
 public final class InsertRuntimeFilters extends Rule<SparkPlan> {
   private final SparkContext spark;
@@ -41,29 +39,24 @@ public final class InsertRuntimeFilters extends Rule<SparkPlan> {
   @Override
   public SparkPlan apply(SparkPlan plan) {
     SparkPlan bare = withoutUnstagedNodes(plan);
-    List<RuntimeFilter> waiting = new ArrayList<>();
-    addWaiting(bare, waiting);
-    Set<RuntimeFilter> served = new HashSet<>();
+    List<RuntimeFilter> waiting =
+        FilteredStages.ofKind(
+            PlanWalk.STAGES.nodes(
+                bare, node -> !(node instanceof QueryStageExec stage && stage.isMaterialized())),
+            RuntimeFilter.class);
+    Set<RuntimeFilter> supplied = new HashSet<>();
     Setting.Source settings = SessionSettings.of(SQLConf.get(), spark.conf());
     SparkPlan filtered =
-        Rewrite.JOIN_FILTER.apply(bare, settings, same -> addFilters(same, settings, served));
-    waiting.removeAll(served);
-    waiting.forEach(filter -> filter.release(NoFilterReason.REPLANNED));
+        Rewrite.JOIN_FILTER.apply(bare, settings, same -> addFilters(same, settings, supplied));
+    waiting.stream()
+        .filter(filter -> !supplied.contains(filter))
+        .forEach(filter -> filter.release(NoFilterReason.REPLANNED));
     return filtered;
-  }
-
-  private static void addWaiting(SparkPlan node, List<RuntimeFilter> waiting) {
-    if (node instanceof FaroGateExec gate && gate.gates() instanceof RuntimeFilter filter) {
-      waiting.add(filter);
-    } else if (node instanceof ShuffleQueryStageExec stage && !stage.isMaterialized()) {
-      addWaiting(stage.plan(), waiting);
-    }
-    Scala.list(node.children()).forEach(child -> addWaiting(child, waiting));
   }
 
   /**
    * AQE carries parts of the last plan into this one, where their exchange or their join may be
-   * gone. So whatever has not become a stage is decided afresh.
+   * gone. So whatever has not become a query stage is decided again.
    */
   private static SparkPlan withoutUnstagedNodes(SparkPlan plan) {
     return plan.transformUp(
@@ -74,94 +67,97 @@ public final class InsertRuntimeFilters extends Rule<SparkPlan> {
                     : node));
   }
 
-  /** Adds each filter that has a source of keys to {@code served}, once nothing can fail. */
-  private SparkPlan addFilters(SparkPlan plan, Setting.Source settings, Set<RuntimeFilter> served) {
-    if (!plan.exists(PlanExchangeReads::readsExchange)) {
-      return plan;
-    }
+  /**
+   * Adds each filter that has a source of keys to {@code supplied}, once nothing more can throw.
+   */
+  private SparkPlan addFilters(
+      SparkPlan plan, Setting.Source settings, Set<RuntimeFilter> supplied) {
     PlanPosition root = new PlanPosition(plan);
-    ExchangeReuse twins = new ExchangeReuse(root);
-    FilterSelection choice =
-        new FilterSelection(root, twins, Settings.JOIN_FILTER_MIN_SCAN.from(settings));
-    Set<RuntimeFilter> offered = servedByStages(root.all(), choice);
-    Map<List<Object>, KeyCollector> noted = new HashMap<>();
-    for (FilterCandidate route : choice.choose()) {
-      RuntimeFilter filter = route.planned().orElseGet(() -> addFilter(route, settings));
+    ExchangeReuse reuse = new ExchangeReuse(root);
+    FilterSelection selection =
+        new FilterSelection(root, reuse, Settings.JOIN_FILTER_MIN_SCAN.from(settings));
+    Set<RuntimeFilter> offered = suppliedByRunningStages(root.subtree(), selection);
+    Map<List<Object>, KeyCollector> collectors = new HashMap<>();
+    for (FilterCandidate candidate : selection.choose()) {
+      RuntimeFilter filter =
+          candidate.existingFilter().orElseGet(() -> addFilter(candidate, settings));
       filter.offer(
-          route
-              .notedKeys()
+          candidate
+              .existingCollector()
               .orElseGet(
                   () ->
-                      addKeys(route, twins, noted, Settings.JOIN_FILTER_MAX_KEYS.from(settings))));
+                      addCollector(
+                          candidate,
+                          reuse,
+                          collectors,
+                          Settings.JOIN_FILTER_MAX_KEYS.from(settings))));
       offered.add(filter);
     }
     SparkPlan built = root.build();
-    served.addAll(offered);
+    supplied.addAll(offered);
     return built;
   }
 
-  /** The filters whose keys are on their way, whatever has become of their join. */
-  private static Set<RuntimeFilter> servedByStages(
-      List<PlanPosition> sites, FilterSelection choice) {
-    Set<RuntimeFilter> served = new HashSet<>();
-    for (PlanPosition source : sites) {
-      gates(source, KeyCollector.class)
-          .ifPresent(
-              keys -> {
-                for (PlanPosition target : sites) {
-                  gates(target, RuntimeFilter.class)
-                      .filter(filter -> filter.awaits(keys))
-                      .ifPresent(
-                          filter -> {
-                            served.add(filter);
-                            filter.offer(keys);
-                            choice.noteWait(
-                                target.exchangesAbove().findFirst().orElseThrow(),
-                                source.exchangesAbove().findFirst().orElseThrow());
-                          });
-                }
-              });
+  /**
+   * Returns the filters whose keys a stage is already collecting, even if their join has changed.
+   */
+  private static Set<RuntimeFilter> suppliedByRunningStages(
+      List<PlanPosition> positions, FilterSelection selection) {
+    Set<RuntimeFilter> supplied = new HashSet<>();
+    for (PlanPosition source : positions) {
+      if (source.node instanceof FaroJoinKeysExec node
+          && node.predicates() instanceof KeyCollector keys) {
+        for (PlanPosition target : positions) {
+          if (target.node instanceof FaroJoinFilterExec probe
+              && probe.predicates() instanceof RuntimeFilter filter
+              && filter.awaits(keys)) {
+            supplied.add(filter);
+            filter.offer(keys);
+            selection.addWait(
+                target.exchangesAbove().findFirst().orElseThrow(),
+                source.exchangesAbove().findFirst().orElseThrow());
+          }
+        }
+      }
     }
-    return served;
+    return supplied;
   }
 
-  private static RuntimeFilter addFilter(FilterCandidate route, Setting.Source settings) {
+  private static RuntimeFilter addFilter(FilterCandidate candidate, Setting.Source settings) {
     RuntimeFilter filter =
         new RuntimeFilter(
-            route.ownKeys(),
-            route.otherKeys(),
-            route.probesEveryRow(),
+            candidate.ownKeys(),
+            candidate.otherKeys(),
+            candidate.probesEveryRow(),
             Settings.JOIN_FILTER_MAX_WAIT.from(settings));
-    route.target().site().wrap(scan -> new FaroJoinFilterExec(route.target().hash(), filter, scan));
+    candidate
+        .target()
+        .position()
+        .insertAbove(scan -> new FaroJoinFilterExec(candidate.target().hash(), filter, scan));
     return filter;
   }
 
-  /** An exchange's twins get the same node, and so stay its twins. */
-  private KeyCollector addKeys(
-      FilterCandidate route,
-      ExchangeReuse twins,
-      Map<List<Object>, KeyCollector> noted,
+  /** All exchanges that share a shuffle get the same collector, so that Spark still reuses it. */
+  private KeyCollector addCollector(
+      FilterCandidate candidate,
+      ExchangeReuse reuse,
+      Map<List<Object>, KeyCollector> collectors,
       int maxKeys) {
-    List<PlanPosition> exchanges = twins.of(route.sourceExchange());
-    Expression hash = route.source().at(exchanges.get(0).children.get(0)).hash().canonicalized();
-    return noted.computeIfAbsent(
+    List<PlanPosition> exchanges = reuse.sharersOf(candidate.sourceExchange());
+    Expression hash =
+        candidate.source().at(exchanges.get(0).children.get(0)).hash().canonicalized();
+    return collectors.computeIfAbsent(
         List.of(exchanges.get(0), hash),
-        unnoted -> {
+        absent -> {
           KeyCollector keys = new KeyCollector(spark, maxKeys, exchanges.size() > 1);
           for (PlanPosition exchange : exchanges) {
             PlanPosition input = exchange.children.get(0);
-            Expression own = route.source().at(input).hash();
-            // Below the merging node, to share the stage's generated code.
+            Expression own = candidate.source().at(input).hash();
+            // It goes below FaroMergeMaps, so that it is part of the stage's generated code.
             (input.node instanceof FaroMergeMapsExec ? input.children.get(0) : input)
-                .wrap(rows -> new FaroJoinKeysExec(own, keys, rows));
+                .insertAbove(rows -> new FaroJoinKeysExec(own, keys, rows));
           }
           return keys;
         });
-  }
-
-  private static <T> Optional<T> gates(PlanPosition site, Class<T> kind) {
-    return site.node instanceof FaroGateExec node && kind.isInstance(node.gates())
-        ? Optional.of(kind.cast(node.gates()))
-        : Optional.empty();
   }
 }

@@ -8,8 +8,9 @@ import org.apache.spark.util.AccumulatorV2;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings each map task's keys to the driver with its result, so that a filter costs no job. The
- * driver's copy keeps nothing, and passes each report on with its map's index.
+ * An accumulator that brings each map task's key hashes to the driver with the task's result, so
+ * that a runtime filter needs no job of its own. The driver's copy keeps nothing, and passes each
+ * report on with its map's index.
  */
 final class KeyAccumulator extends AccumulatorV2<KeySet.Report, Boolean> {
   private static final long serialVersionUID = 1L;

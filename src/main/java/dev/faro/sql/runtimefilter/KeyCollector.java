@@ -11,8 +11,8 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.internal.config.package$;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec$;
 import org.apache.spark.sql.execution.metric.SQLMetric;
-import org.apache.spark.sql.faro.Gate;
-import org.apache.spark.sql.faro.Gates;
+import org.apache.spark.sql.faro.KeyPredicate;
+import org.apache.spark.sql.faro.KeyPredicateFactory;
 import org.apache.spark.storage.BlockManager;
 import org.apache.spark.util.RpcUtils;
 import org.apache.spark.util.TaskCompletionListener;
@@ -21,15 +21,16 @@ import scala.concurrent.Future;
 import scala.runtime.BoxedUnit;
 
 /**
- * Collects the hashes of one join side's keys while its map stage runs, and broadcasts a filter.
+ * Collects the key hashes of one side of a join while its map stage runs, and then broadcasts them
+ * as a Bloom filter.
  */
-public final class KeyCollector implements Gates {
+final class KeyCollector implements KeyPredicateFactory {
   private static final long serialVersionUID = 1L;
 
-  /** How many times its even share of the keys one map may have. This bounds what maps send. */
+  /** One map task may have this many times its even share of the keys, which bounds its result. */
   private static final int MAX_SKEW = 8;
 
-  /** Any map may have so many, since all maps may have the same few keys. */
+  /** Any map task may have this many keys, since all of them may have the same few. */
   private static final int MIN_KEYS_OF_MAP = Thresholds.of(1 << 14, 4);
 
   private final transient SparkContext spark;
@@ -43,19 +44,20 @@ public final class KeyCollector implements Gates {
   private final long maxDirectReportBytes;
   private final boolean local;
 
-  /** False once the outcome is known, so that a stage that runs again sends no keys. */
+  /** This becomes false once the outcome is known, so that a recomputed stage sends no keys. */
   private volatile boolean wanted = true;
 
   private transient volatile boolean stageFailed;
   private volatile String label = "";
 
-  /** Each task deserializes a copy of its own, and may run several inputs. */
+  /** Each task deserializes its own copy of this class, and may read several partitions with it. */
   private transient @Nullable Collector collector;
 
   /**
-   * @param shared whether several exchanges have it, which are expected to become one stage
+   * @param shared whether several exchanges have this collector, and Spark is expected to run only
+   *     one
    */
-  public KeyCollector(SparkContext spark, int maxKeys, boolean shared) {
+  KeyCollector(SparkContext spark, int maxKeys, boolean shared) {
     this.shared = shared;
     this.spark = spark;
     this.maxKeys = maxKeys;
@@ -79,7 +81,7 @@ public final class KeyCollector implements Gates {
   }
 
   @Override
-  public Gate open(SQLMetric rows) {
+  public KeyPredicate create(SQLMetric rows) {
     if (collector == null) {
       TaskContext task = TaskContext.get();
       long share = Math.max(MIN_KEYS_OF_MAP, (long) MAX_SKEW * maxKeys / task.numPartitions());
@@ -95,8 +97,8 @@ public final class KeyCollector implements Gates {
     return collector;
   }
 
-  /** Makes the filter when this map stage ends. */
-  public <T> void follow(Future<T> stage, int maps, boolean exchangesAreReused) {
+  /** Builds and broadcasts the filter when the given map stage succeeds. */
+  <T> void buildFilterAfter(Future<T> stage, int maps, boolean exchangesAreReused) {
     if (shared && !exchangesAreReused) {
       // The setting has changed since planning, and each stage may have other keys.
       receive(0, KeySet.Report.of(NoFilterReason.REPLANNED));
@@ -111,7 +113,7 @@ public final class KeyCollector implements Gates {
         AdaptiveSparkPlanExec$.MODULE$.executionContext());
   }
 
-  /** It never completes if the stage fails, since AQE then cancels the stages that wait. */
+  /** The result never completes if the stage fails, since AQE then cancels the stages that wait. */
   CompletableFuture<FilterOutcome> outcome() {
     return outcome;
   }
@@ -143,7 +145,7 @@ public final class KeyCollector implements Gates {
         report.bytes() > maxBytes ? KeySet.Report.of(NoFilterReason.RESULT_TOO_LARGE) : report);
   }
 
-  /** A map that reports twice only adds keys that are there already. */
+  /** A map task that reports twice only adds keys that the set already has. */
   private void receive(int map, KeySet.Report report) {
     synchronized (reportedMaps) {
       if (keys.reason() == null) {
@@ -175,7 +177,10 @@ public final class KeyCollector implements Gates {
     }
   }
 
-  /** The keys of only some maps would drop rows that have a partner. */
+  /**
+   * Returns null unless every map task has reported, since a partial filter would drop matching
+   * rows.
+   */
   private @Nullable BloomFilter takeFilter(int maps) {
     synchronized (reportedMaps) {
       boolean whole = keys.reason() == null && reportedMaps.cardinality() == maps;
@@ -191,14 +196,14 @@ public final class KeyCollector implements Gates {
     outcome.complete(new FilterOutcome.Missing(why));
   }
 
-  private record Collector(KeySet keys) implements Gate {
+  private record Collector(KeySet keys) implements KeyPredicate {
     @Override
-    public boolean isWatching() {
+    public boolean isActive() {
       return keys.reason() == null;
     }
 
     @Override
-    public boolean admits(int hash) {
+    public boolean test(int hash) {
       keys.add(hash);
       return true;
     }

@@ -1,6 +1,7 @@
 package dev.faro.sql.runtimefilter;
 
 import dev.faro.shim.Scala;
+import dev.faro.sql.plan.KeyHash;
 import dev.faro.sql.plan.OperatorList;
 import dev.faro.sql.plan.PlanPosition;
 import java.util.HashMap;
@@ -13,19 +14,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.AttributeReference;
-import org.apache.spark.sql.catalyst.expressions.Cast;
-import org.apache.spark.sql.catalyst.expressions.Cast$;
 import org.apache.spark.sql.catalyst.expressions.CheckOverflow;
-import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.IsNull;
-import org.apache.spark.sql.catalyst.expressions.KnownFloatingPointNormalized;
-import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.expressions.Pmod;
-import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero;
 import org.apache.spark.sql.catalyst.plans.ExistenceJoin;
 import org.apache.spark.sql.catalyst.plans.InnerLike;
 import org.apache.spark.sql.catalyst.plans.JoinType;
@@ -38,58 +30,21 @@ import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.execution.joins.BaseJoinExec;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.NumericType;
-import org.apache.spark.sql.types.UserDefinedType;
 
 /**
- * Some keys, as they are called in the output of one site. They can be followed down through any
- * operator whose output rows each have the keys of an input row, and depend on no input row with
- * other keys.
+ * Traces join keys down a plan towards their scan. It follows them through any operator whose
+ * output rows each have the keys of an input row, and depend on no input row with other keys.
+ *
+ * @param keys the keys, in terms of the output columns of the node at the position
  */
-public record KeyLineage(PlanPosition site, List<Expression> keys) {
-  /** Given columns, they raise no error. Spark makes the middle two of a null-safe comparison. */
-  private static final Set<Class<?>> HARMLESS =
-      Set.of(
-          AttributeReference.class,
-          Literal.class,
-          Coalesce.class,
-          IsNull.class,
-          KnownFloatingPointNormalized.class,
-          NormalizeNaNAndZero.class);
-
-  /** Spark's own hash for partitions, which is equal for keys that a join takes as equal. */
-  public static Expression hashOf(List<Expression> keys) {
-    return ((Pmod) new HashPartitioning(Scala.seq(keys), 1).partitionIdExpression()).left();
-  }
-
-  /** Whether a key raises no error, even on a row that would never have reached its join. */
-  public static boolean isHarmless(Expression key) {
-    boolean itself =
-        (HARMLESS.contains(key.getClass()) && !hidesDecimals(key.dataType()))
-            || (key.getClass() == Cast.class
-                && key.children().head().dataType() instanceof NumericType from
-                && key.dataType() instanceof NumericType to
-                && Cast$.MODULE$.canUpCast(from, to)
-                // Spark calls decimal(19, 0) to bigint an upcast, though it can overflow.
-                && (to instanceof DecimalType || !(from instanceof DecimalType)));
-    return itself && Scala.list(key.children()).stream().allMatch(KeyLineage::isHarmless);
-  }
-
-  /** Only a decimal that is a column by itself can be brought to its scale, as below. */
-  private static boolean hidesDecimals(DataType type) {
-    return !(type instanceof DecimalType)
-        && type.existsRecursively(
-            part -> part instanceof DecimalType || part instanceof UserDefinedType<?>);
-  }
-
+record KeyLineage(PlanPosition position, List<Expression> keys) {
   /**
-   * The hash of the keys as their join will see them. A source may give 7 for 7.00, which has
-   * another hash, and Spark corrects that only when it writes the row for an exchange.
+   * Returns the hash of the keys as their join will see them. A source may give 7 for 7.00, which
+   * has another hash, and Spark corrects that only when it writes the row for an exchange.
    */
-  public Expression hash() {
-    return hashOf(
+  Expression hash() {
+    return KeyHash.of(
         mapColumns(
             column ->
                 column.dataType() instanceof DecimalType type
@@ -97,26 +52,26 @@ public record KeyLineage(PlanPosition site, List<Expression> keys) {
                     : column));
   }
 
-  /** This, and each step down that can be taken. */
-  public List<KeyLineage> path() {
+  /** Returns this step and each one below it, as far as the keys can be traced. */
+  List<KeyLineage> path() {
     return Stream.iterate(
             Optional.of(this), Optional::isPresent, step -> step.flatMap(KeyLineage::down))
         .map(Optional::orElseThrow)
         .toList();
   }
 
-  /** The same keys in another site, whose columns are these under other ids. */
-  public KeyLineage at(PlanPosition twin) {
-    List<Attribute> own = Scala.list(site.node.output());
+  /** Returns the same keys in an equal plan, whose columns have other expression ids. */
+  KeyLineage at(PlanPosition sharer) {
+    List<Attribute> own = Scala.list(position.node.output());
     Map<ExprId, Expression> names = new HashMap<>();
     for (int i = 0; i < own.size(); i++) {
-      names.put(own.get(i).exprId(), twin.node.output().apply(i));
+      names.put(own.get(i).exprId(), sharer.node.output().apply(i));
     }
-    return new KeyLineage(twin, renamed(names));
+    return new KeyLineage(sharer, renamed(names));
   }
 
   private Optional<KeyLineage> down() {
-    SparkPlan node = site.node;
+    SparkPlan node = position.node;
 
     if (OperatorList.ROW_PRESERVING.has(node)
         || (OperatorList.SHUFFLES.has(node)
@@ -127,7 +82,7 @@ public record KeyLineage(PlanPosition site, List<Expression> keys) {
     } else if (OperatorList.AGGREGATES.has(node)
         && node instanceof BaseAggregateExec aggregate
         && aggregate.groupingExpressions().nonEmpty()) {
-      // A computed group may have the id of the column that it is computed from.
+      // A computed grouping key may have the id of the column that it is computed from.
       Set<ExprId> groups =
           Scala.list(aggregate.groupingExpressions()).stream()
               .filter(Attribute.class::isInstance)
@@ -136,7 +91,7 @@ public record KeyLineage(PlanPosition site, List<Expression> keys) {
       return into(0, unaliased(Scala.list(aggregate.resultExpressions())))
           .filter(below -> below.columns().allMatch(column -> groups.contains(column.exprId())));
     } else if (OperatorList.JOINS.has(node) && node instanceof BaseJoinExec join) {
-      // Not into a side that the join fills with nulls.
+      // The keys are not traced into a side that the join pads with nulls.
       JoinType type = join.joinType();
       Optional<KeyLineage> left =
           type instanceof InnerLike || keepsLeft(type) || type instanceof LeftSemi$
@@ -151,14 +106,16 @@ public record KeyLineage(PlanPosition site, List<Expression> keys) {
     return Optional.empty();
   }
 
-  /** Whether a left row without a partner still counts, and a right one does not. */
-  public static boolean keepsLeft(JoinType type) {
+  /**
+   * Whether an unmatched left row affects the join's result, and an unmatched right row does not.
+   */
+  static boolean keepsLeft(JoinType type) {
     return type instanceof LeftOuter$ || type instanceof LeftAnti$ || type instanceof ExistenceJoin;
   }
 
   private Optional<KeyLineage> into(int child, List<Expression> named) {
-    KeyLineage below = new KeyLineage(site.children.get(child), named);
-    return below.columns().allMatch(below.site.node.outputSet()::contains)
+    KeyLineage below = new KeyLineage(position.children.get(child), named);
+    return below.columns().allMatch(below.position.node.outputSet()::contains)
         ? Optional.of(below)
         : Optional.empty();
   }
@@ -167,7 +124,7 @@ public record KeyLineage(PlanPosition site, List<Expression> keys) {
     return keys.stream().flatMap(key -> Scala.list(key.references()).stream());
   }
 
-  /** A column that is computed becomes one that no input has. */
+  /** Undoes renames. A computed column gets an id that no input has, which ends the trace. */
   private List<Expression> unaliased(List<NamedExpression> results) {
     Map<ExprId, Expression> names = new HashMap<>();
     for (NamedExpression result : results) {

@@ -3,8 +3,8 @@ package dev.faro.sql.runtimefilter;
 import java.util.concurrent.Semaphore;
 
 /**
- * One key set's claim on the 6.25% of the heap that a JVM's key sets share. Spark's memory manager
- * cannot grant it, since the driver has no execution memory.
+ * Reserves heap for one {@link KeySet}, out of the 6.25% that all key sets of a JVM share. Spark's
+ * memory manager cannot grant it, since the driver has no execution memory.
  */
 final class KeyMemory {
   private static final int KIB = 1 << 10;
@@ -22,7 +22,7 @@ final class KeyMemory {
     this.freeKib = freeKib;
   }
 
-  /** Changes the claim to so many bytes, and returns false if they are not free. */
+  /** Changes the reservation to this many bytes, and returns false if they are not free. */
   boolean resize(long bytes) {
     int wanted = (int) ((bytes + KIB - 1) / KIB);
     if (wanted <= heldKib) {

@@ -7,9 +7,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The distinct hashes of a join side's keys, in a map task or on the driver. A small set is exact.
- * A large one is a Bloom filter with room for the most keys allowed, so its memory is bounded, and
- * the sets of different tasks can be merged. A set that passes a limit forgets its hashes.
+ * Holds the distinct key hashes of one side of a join, in a map task or on the driver. A small set
+ * is exact. A large one is a Bloom filter with room for the most keys allowed, so its memory is
+ * bounded, and the sets of different tasks can be merged. A set that passes a limit forgets its
+ * hashes.
  */
 final class KeySet {
   private static final int MAX_EXACT_KEYS = Thresholds.of(1 << 19, 8);

@@ -2,8 +2,8 @@ package dev.faro.sql.runtimefilter;
 
 import dev.faro.config.Settings;
 
-/** The reasons why a stage runs without the join filter that was planned for it. */
-public enum NoFilterReason {
+/** The reasons why a stage runs without the runtime filter that was planned for it. */
+enum NoFilterReason {
   TOO_MANY_KEYS(
       "the other side has too many keys",
       "The limit is " + Settings.JOIN_FILTER_MAX_KEYS.key() + "."),
@@ -12,7 +12,7 @@ public enum NoFilterReason {
       "The keys that are being collected share 6.25% of the heap of a driver or an executor."),
   RESULT_TOO_LARGE(
       "its keys do not fit a task's result",
-      "They may take an eighth of spark.driver.maxResultSize, or of spark.task.maxDirectResultSize after failures."),
+      "They may take 12.5% of spark.driver.maxResultSize, or of spark.task.maxDirectResultSize after failures."),
   STAGE_TOO_LARGE(
       "its stage has too many filters",
       "The filters of one stage may take 3% of an executor's heap."),

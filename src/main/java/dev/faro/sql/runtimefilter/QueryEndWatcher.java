@@ -1,7 +1,7 @@
 package dev.faro.sql.runtimefilter;
 
-import dev.faro.sql.plan.PlanNodes;
-import java.util.Set;
+import dev.faro.sql.plan.PlanWalk;
+import java.util.List;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -9,9 +9,9 @@ import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds out whether a query has ended without needing one of its stages, which AQE drops from its
- * plan without cancelling. A thread's execution id is only a hint: the thread may have inherited
- * it, or may be building a cache that outlives the query.
+ * Detects that a query has ended without one of its stages, because AQE drops a stage from its plan
+ * without cancelling it. A thread's execution id is only a hint: the thread may have inherited it,
+ * or may be building a cache that outlives the query.
  */
 final class QueryEndWatcher {
   private final SparkPlan exchange;
@@ -31,9 +31,11 @@ final class QueryEndWatcher {
   boolean hasDroppedStage() {
     // Asking for the plan of a query that still runs could wait for its planning.
     if (running != null && SQLExecution.getQueryExecution(executionId) == null) {
-      Set<SparkPlan> nodes = PlanNodes.reachableFrom(running.executedPlan());
+      List<SparkPlan> nodes = PlanWalk.EVERYTHING.nodes(running.executedPlan()).toList();
       running = null;
-      dropped = nodes.stream().anyMatch(this::hasMadeStage) && !nodes.contains(exchange);
+      dropped =
+          nodes.stream().anyMatch(this::hasMadeStage)
+              && nodes.stream().noneMatch(node -> node.id() == exchange.id());
     }
     return dropped;
   }

@@ -13,41 +13,42 @@ import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.execution.joins.BaseJoinExec;
 import org.apache.spark.sql.execution.metric.SQLMetric;
-import org.apache.spark.sql.faro.Gate;
-import org.apache.spark.sql.faro.Gates;
+import org.apache.spark.sql.faro.KeyPredicate;
+import org.apache.spark.sql.faro.KeyPredicateFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The filter of one scan. AQE plans a query again after each stage, so several plans may each offer
- * their own node for the other side's keys. The first to have them serves.
+ * The runtime filter of one scan: a Bloom filter of the keys on the other side of a join. AQE plans
+ * the query again after each stage, so several plans may each offer a {@link KeyCollector}. The
+ * filter takes the keys of the first to finish.
  */
-public final class RuntimeFilter implements Gates {
+final class RuntimeFilter implements KeyPredicateFactory {
   private static final long serialVersionUID = 1L;
 
-  /** A task stops looking once so many rows in turn have nearly all passed. */
+  /** A task stops probing if the filter drops under 6.25% of this many consecutive rows. */
   private static final int TRIAL_ROWS = Thresholds.of(1 << 18, 16);
 
   private static final int MIN_DROPPED = TRIAL_ROWS / 16;
 
   private final transient List<Expression> joinKeys;
   private final transient Set<KeyCollector> offers = ConcurrentHashMap.newKeySet();
-  private final transient CompletableFuture<FilterOutcome> settled = new CompletableFuture<>();
+  private final transient CompletableFuture<FilterOutcome> resolved = new CompletableFuture<>();
   private final transient Duration maxWait;
   private final String source;
   private final boolean probesEveryRow;
   private transient volatile @Nullable KeyCollector latestOffer;
 
-  /** Set before its stage starts, and so the same for every attempt of every task. */
+  /** This is set before the stage starts, so every attempt of every task uses the same filter. */
   private volatile @Nullable Broadcast<long[]> filter;
 
   private volatile @Nullable NoFilterReason whyNotApplied;
 
   /**
-   * The keys of both sides are what later plans know it by.
+   * Later AQE plans recognize the filter by the keys of both sides.
    *
    * @param probesEveryRow whether its tasks must go on probing, however few rows they drop
    */
-  public RuntimeFilter(
+  RuntimeFilter(
       List<Expression> ownKeys,
       List<Expression> otherKeys,
       boolean probesEveryRow,
@@ -58,34 +59,34 @@ public final class RuntimeFilter implements Gates {
     this.maxWait = maxWait;
   }
 
-  public boolean isFor(List<Expression> ownKeys, List<Expression> otherKeys) {
+  boolean isFor(List<Expression> ownKeys, List<Expression> otherKeys) {
     return joinKeys.equals(canonical(ownKeys, otherKeys));
   }
 
-  /** Whether this is its join, above which its work leaves no trace. */
-  public boolean endsAt(BaseJoinExec join) {
+  /** Whether the filter was made for this join. */
+  boolean belongsTo(BaseJoinExec join) {
     return canonical(Scala.list(join.leftKeys()), Scala.list(join.rightKeys()))
         .containsAll(joinKeys);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The step cannot fail.
-  public void offer(KeyCollector keys) {
+  void offer(KeyCollector keys) {
     offers.add(keys);
     latestOffer = keys;
-    keys.outcome().thenAccept(settled::complete);
+    keys.outcome().thenAccept(resolved::complete);
   }
 
-  public boolean awaits(KeyCollector keys) {
+  boolean awaits(KeyCollector keys) {
     return isPending() && offers.contains(keys);
   }
 
-  public boolean isPending() {
-    return !settled.isDone();
+  boolean isPending() {
+    return !resolved.isDone();
   }
 
-  /** Lets its stage run without a filter, unless it has one. */
-  public void release(NoFilterReason why) {
-    settled.complete(new FilterOutcome.Missing(why));
+  /** Lets the stage run without a filter, unless the filter is already built. */
+  void release(NoFilterReason why) {
+    resolved.complete(new FilterOutcome.Missing(why));
   }
 
   @Override
@@ -95,30 +96,32 @@ public final class RuntimeFilter implements Gates {
   }
 
   @Override
-  public Gate open(SQLMetric dropped) {
+  public KeyPredicate create(SQLMetric dropped) {
     Broadcast<long[]> words = filter;
     return new Probe(
         words == null ? null : new BloomFilter(words.value()), !probesEveryRow, dropped);
   }
 
-  CompletableFuture<?> settled() {
-    return settled;
+  CompletableFuture<?> resolved() {
+    return resolved;
   }
 
   Duration maxWait() {
     return maxWait;
   }
 
-  /** Whether it waits for a stage that has failed, and that the latest plan still has. */
+  /** Whether the stage that collects the keys in the latest plan has failed. */
   boolean hasFailedSource() {
     KeyCollector keys = latestOffer;
     return isPending() && keys != null && keys.hasFailed();
   }
 
-  /** Fixes what its tasks will do, and returns the bytes of the filter that they will hold. */
+  /**
+   * Decides whether the stage's tasks use the filter, and returns the bytes that they will hold.
+   */
   long start(long maxBytes) {
     release(NoFilterReason.TIMED_OUT);
-    FilterOutcome outcome = settled.join();
+    FilterOutcome outcome = resolved.join();
     if (outcome instanceof FilterOutcome.Ready ready && ready.bytes() <= maxBytes) {
       filter = ready.words();
       return ready.bytes();
@@ -136,7 +139,7 @@ public final class RuntimeFilter implements Gates {
     return Stream.concat(own.stream(), other.stream()).map(Expression::canonicalized).toList();
   }
 
-  private static final class Probe implements Gate {
+  private static final class Probe implements KeyPredicate {
     private final boolean mayStop;
     private final SQLMetric dropped;
     private @Nullable BloomFilter keys;
@@ -150,12 +153,12 @@ public final class RuntimeFilter implements Gates {
     }
 
     @Override
-    public boolean isWatching() {
+    public boolean isActive() {
       return keys != null;
     }
 
     @Override
-    public boolean admits(int hash) {
+    public boolean test(int hash) {
       boolean passes = keys == null || keys.mightContain(hash);
       if (!passes) {
         dropped.add(1);

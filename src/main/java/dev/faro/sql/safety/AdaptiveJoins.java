@@ -1,62 +1,67 @@
 package dev.faro.sql.safety;
 
 import dev.faro.shim.Scala;
-import dev.faro.sql.plan.PlanPosition;
+import dev.faro.sql.plan.PlanWalk;
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import java.util.Optional;
 import org.apache.spark.sql.catalyst.plans.LeftExistence$;
-import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.BroadcastQueryStageExec;
-import org.apache.spark.sql.execution.adaptive.QueryStageExec;
-import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
-import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeLike;
-import org.apache.spark.sql.execution.exchange.Exchange;
 import org.apache.spark.sql.execution.joins.BaseJoinExec;
 import org.apache.spark.sql.internal.SQLConf;
 
 /**
- * Recognizes joins whose kind or build side AQE may still change, from the sizes of their stages.
+ * Finds joins that could fail if AQE chose another join strategy or build side for them. AQE
+ * chooses from the sizes of finished stages, so a rewrite must not change the size of a stage below
+ * such a join, or the order in which those stages finish.
  */
 public final class AdaptiveJoins {
   private AdaptiveJoins() {}
 
-  /**
-   * Whether the node is such a join, and another choice could fail where Spark's does not. No
-   * rewrite may then change the size of a stage below it, or the order in which they end.
-   */
-  public static boolean mayFailIfPlannedOtherwise(SparkPlan node) {
-    if (!(node instanceof BaseJoinExec operator) || !SQLConf.get().adaptiveExecutionEnabled()) {
-      return false;
+  /** Returns why another choice could fail where Spark's succeeds, if the node is such a join. */
+  public static Optional<String> whyReplanningCouldFail(SparkPlan node) {
+    if (ShuffledHashJoins.isOrMayBecomeOne(node)) {
+      return Optional.of(ShuffledHashJoins.REASON);
     }
-    PlanPosition join = new PlanPosition(node);
-    return mayBePlannedAgain(join)
-        && (mayFailInSomePairs(operator)
-            || SizeEstimates.mayUnderstateSideOf(join)
-            || join.all().stream()
-                .skip(1)
-                .filter(
-                    below ->
-                        mayFailInSomeRows(below.node) || SizeEstimates.mayUnderstate(below.node))
-                .anyMatch(
-                    below ->
-                        below.exchangesAbove().limit(1).noneMatch(AdaptiveJoins::startsAtOnce)));
+    if (!(node instanceof BaseJoinExec join) || !mayBeReplanned(node)) {
+      return Optional.empty();
+    }
+    if (mayFailOnSomePairs(join)) {
+      return Optional.of(
+          "AQE could choose a join that evaluates a key or condition that can fail on other rows");
+    }
+    List<SparkPlan> inputs = operatorsThatAqeMayReplan(node);
+    if (inputs.stream().anyMatch(AdaptiveJoins::mayFailOnUnmatchedRows)) {
+      return Optional.of(
+          "AQE could choose a join that computes a column that can fail on other rows");
+    }
+    return SizeEstimates.mayUnderstateSideOf(join)
+            || inputs.stream().anyMatch(SizeEstimates::mayUnderstate)
+        ? Optional.of(
+            "AQE could broadcast a side of a join that is far larger than Spark's estimate")
+        : Optional.empty();
+  }
+
+  /** A leaf stage always runs as planned, and AQE knows its true size afterwards. */
+  private static List<SparkPlan> operatorsThatAqeMayReplan(SparkPlan join) {
+    return PlanWalk.STAGES.nodes(join, node -> !LeafStages.endsAt(node)).skip(1).toList();
   }
 
   /**
-   * A broadcast join computes its streamed side's columns only in the rows that match. They are all
-   * computed if the join stays shuffled, or if that side is the one broadcast.
+   * A broadcast join computes the columns of its streamed side only for rows that have a match.
+   * They are computed for all rows if the join stays shuffled, or if that side is the broadcast
+   * one.
    */
-  private static boolean mayFailInSomeRows(SparkPlan node) {
-    return ExpressionErrors.arePossibleIn(computedColumns(node));
+  private static boolean mayFailOnUnmatchedRows(SparkPlan node) {
+    return ExpressionErrors.arePossibleIn(ComputedColumns.of(node));
   }
 
   /**
-   * A hash join skips the keys after a null one. A join that only tests for a partner stops at the
-   * first, and each kind of join tries them in its own order.
+   * A hash join does not evaluate the keys that follow a null key. A semi or anti join stops at the
+   * first match, and each join strategy tries the candidates in its own order.
    */
-  private static boolean mayFailInSomePairs(BaseJoinExec join) {
+  private static boolean mayFailOnSomePairs(BaseJoinExec join) {
     return (join.leftKeys().size() > 1
             && (ExpressionErrors.arePossibleIn(Scala.list(join.leftKeys()))
                 || ExpressionErrors.arePossibleIn(Scala.list(join.rightKeys()))))
@@ -64,37 +69,19 @@ public final class AdaptiveJoins {
             && ExpressionErrors.arePossibleIn(Scala.list(join.condition().toList())));
   }
 
-  public static List<NamedExpression> computedColumns(SparkPlan node) {
-    if (node instanceof ProjectExec project) {
-      return Scala.list(project.projectList());
+  /** AQE no longer changes a broadcast join once its broadcast has started. */
+  private static boolean mayBeReplanned(SparkPlan join) {
+    if (!SQLConf.get().adaptiveExecutionEnabled()) {
+      return false;
     }
-    return node instanceof BaseAggregateExec aggregate
-        ? Scala.list(aggregate.resultExpressions())
-        : List.of();
-  }
-
-  /** A broadcast join is settled once its broadcast has started. */
-  private static boolean mayBePlannedAgain(PlanPosition join) {
-    for (PlanPosition side : join.children) {
-      if (side.node instanceof BroadcastQueryStageExec) {
+    for (SparkPlan side : Scala.list(join.children())) {
+      if (side instanceof BroadcastQueryStageExec) {
         return false;
-      } else if (side.node instanceof BroadcastExchangeLike) {
-        return !startsAtOnce(side);
+      } else if (side instanceof BroadcastExchangeLike) {
+        return !LeafStages.endsAt(side);
       }
     }
     return mayBroadcastLater();
-  }
-
-  /** AQE can drop an exchange only while it waits for another stage. */
-  public static boolean startsAtOnce(PlanPosition exchange) {
-    return exchange.all().stream()
-        .skip(1)
-        .map(below -> below.node)
-        .noneMatch(
-            node ->
-                node instanceof Exchange
-                    || node instanceof QueryStageExec
-                    || node instanceof InMemoryTableScanExec);
   }
 
   private static boolean mayBroadcastLater() {
@@ -103,7 +90,7 @@ public final class AdaptiveJoins {
         session
             .getConf(SQLConf.ADAPTIVE_AUTO_BROADCASTJOIN_THRESHOLD())
             .getOrElse(session::autoBroadcastJoinThreshold);
-    // A side that is more than one stage is held to the threshold of static plans.
+    // AQE compares a side that is more than one finished stage with the non-adaptive threshold.
     return (Long) threshold >= 0 || session.autoBroadcastJoinThreshold() >= 0;
   }
 }

@@ -19,11 +19,15 @@ import org.apache.spark.sql.types.ObjectType;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /**
- * Recognizes expressions and file formats whose results depend on their input alone. A user's
- * function may claim that, and still read its task's id, a clock or a service.
+ * Recognizes Spark's built-in expressions and file formats, whose results depend only on their
+ * input. A user's function may claim to be deterministic and still read its task's id, a clock or a
+ * service.
  */
 public final class BuiltInCode {
-  /** They read the files that the driver listed, and keep nothing from one file to the next. */
+  /**
+   * These formats read the files that the driver listed, and keep nothing from one file to the
+   * next.
+   */
   private static final Set<String> FILE_FORMATS =
       Set.of(
           "org.apache.spark.sql.avro.AvroFileFormat",
@@ -36,7 +40,7 @@ public final class BuiltInCode {
           "org.apache.spark.sql.execution.datasources.text.TextFileFormat",
           "org.apache.spark.sql.execution.datasources.xml.XmlFileFormat");
 
-  /** Their values are computed once, on the driver. */
+  /** The value of such a subquery is computed once, on the driver. */
   private static final Set<Class<?>> SUBQUERIES =
       Set.of(InSubqueryExec.class, ScalarSubquery.class);
 

@@ -3,9 +3,10 @@ package dev.faro.sql.safety;
 import dev.faro.partition.Routings;
 import dev.faro.shim.Scala;
 import dev.faro.sql.plan.OperatorList;
-import dev.faro.sql.plan.PlanPosition;
+import dev.faro.sql.plan.PlanWalk;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.spark.sql.catalyst.FileSourceOptions;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.execution.FileSourceScanExec;
@@ -20,8 +21,8 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StringType;
 
 /**
- * Recognizes a plan that gives the same rows each time that it runs. Only such a plan's keys can be
- * a filter, since a lost stage of it runs again after the other side has been filtered.
+ * Tells whether a plan gives the same rows each time that it runs. Spark recomputes a stage whose
+ * map output is lost, so a rewrite may rely on a stage's rows only if they cannot change.
  */
 public final class DeterministicOutput {
   private static final List<OperatorList> OPERATORS =
@@ -37,7 +38,9 @@ public final class DeterministicOutput {
   private static final List<OperatorList> REORDERING =
       List.of(OperatorList.SHUFFLES, OperatorList.AGGREGATES, OperatorList.SORTS);
 
-  /** These fix their files when they are planned. Others may read a database as it changes. */
+  /**
+   * These scans list their files once, when they are planned. Others may read a changing database.
+   */
   private static final Set<String> SCANS =
       Set.of(
           "org.apache.iceberg.spark.source.SparkBatchQueryScan",
@@ -51,16 +54,20 @@ public final class DeterministicOutput {
 
   private DeterministicOutput() {}
 
-  public static boolean comeFrom(PlanPosition site) {
-    return site.all().stream().allMatch(below -> isRepeatable(below.node));
+  /** Whether every run of the plan gives the same rows, in any order. */
+  public static boolean hasSameRows(SparkPlan plan) {
+    return PlanWalk.STAGES.nodes(plan).allMatch(DeterministicOutput::isRepeatable);
   }
 
-  /** Whether each attempt of a task also meets them in one order. A broadcast is made only once. */
-  public static boolean comeInOrderFrom(PlanPosition site) {
-    return site.node instanceof BroadcastExchangeExec
-        || (isRepeatable(site.node)
-            && REORDERING.stream().noneMatch(list -> list.has(site.node))
-            && site.children.stream().allMatch(DeterministicOutput::comeInOrderFrom));
+  /** Whether every attempt of a task gets the same rows from the plan, in the same order. */
+  public static boolean hasSameOrder(SparkPlan plan) {
+    // A broadcast is computed only once, so all attempts see the same one.
+    Predicate<SparkPlan> runsAgain = node -> !(node instanceof BroadcastExchangeExec);
+    return PlanWalk.STAGES
+        .nodes(plan, runsAgain)
+        .filter(runsAgain)
+        .allMatch(
+            node -> isRepeatable(node) && REORDERING.stream().noneMatch(list -> list.has(node)));
   }
 
   private static boolean isRepeatable(SparkPlan node) {
@@ -89,13 +96,13 @@ public final class DeterministicOutput {
     return true;
   }
 
-  /** A scan that ignores errors skips the rest of a file after a passing one. */
+  /** A scan that ignores errors skips the rest of a file even after a transient error. */
   private static boolean readsEveryFile(scala.collection.immutable.Map<String, String> options) {
     FileSourceOptions files = new FileSourceOptions(options);
     return !files.ignoreCorruptFiles() && !files.ignoreMissingFiles();
   }
 
-  /** Such a group is spelt as its first row was. */
+  /** The key of a group of collated strings is spelled as in whichever row came first. */
   private static boolean isCollated(DataType type) {
     return type instanceof StringType && !type.equals(DataTypes.StringType);
   }

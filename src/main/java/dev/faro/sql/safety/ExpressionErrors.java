@@ -1,7 +1,6 @@
 package dev.faro.sql.safety;
 
 import dev.faro.shim.Scala;
-import dev.faro.sql.runtimefilter.KeyLineage;
 import java.util.List;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Add;
@@ -11,6 +10,7 @@ import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.BinaryArithmetic;
 import org.apache.spark.sql.catalyst.expressions.CaseWhen;
 import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Cast$;
 import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.Divide;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
@@ -24,6 +24,7 @@ import org.apache.spark.sql.catalyst.expressions.In;
 import org.apache.spark.sql.catalyst.expressions.InSet;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.catalyst.expressions.KnownFloatingPointNormalized;
 import org.apache.spark.sql.catalyst.expressions.LessThan;
 import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -35,13 +36,26 @@ import org.apache.spark.sql.catalyst.expressions.Substring;
 import org.apache.spark.sql.catalyst.expressions.Subtract;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
+import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.FractionalType;
 import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.UserDefinedType;
 
-/** Judges whether expressions can raise an error. Any that is not listed here can. */
-final class ExpressionErrors {
-  /** They raise no error of their own. Spark makes a decimal of a sum that has ten spare digits. */
+/** Tells whether expressions can raise an error. Any expression that is not listed here can. */
+public final class ExpressionErrors {
+  /** These are safe in a join key. Spark makes Coalesce and IsNull of a null-safe comparison. */
+  private static final Set<Class<?>> SAFE_IN_KEYS =
+      Set.of(
+          AttributeReference.class,
+          Literal.class,
+          Coalesce.class,
+          IsNull.class,
+          KnownFloatingPointNormalized.class,
+          NormalizeNaNAndZero.class);
+
+  /** These raise no error of their own. Spark plans MakeDecimal only with ten spare digits. */
   private static final Set<Class<?>> SAFE =
       Set.of(
           AggregateExpression.class,
@@ -73,19 +87,48 @@ final class ExpressionErrors {
 
   private ExpressionErrors() {}
 
+  /**
+   * Whether a join key can be computed and hashed at its scan, on rows that would never have
+   * reached the join, with no error and with the hash that the join would see.
+   */
+  public static boolean isSafeKey(Expression key) {
+    boolean itself =
+        (SAFE_IN_KEYS.contains(key.getClass()) && !hasNestedDecimals(key.dataType()))
+            || isWideningCast(key);
+    return itself && Scala.list(key.children()).stream().allMatch(ExpressionErrors::isSafeKey);
+  }
+
   static boolean arePossibleIn(List<?> expressions) {
     return expressions.stream()
         .map(Expression.class::cast)
         .anyMatch(
             part ->
-                !KeyLineage.isHarmless(part)
-                    && (!isSafe(part) || arePossibleIn(Scala.list(part.children()))));
+                !isSafeKey(part) && (!isSafe(part) || arePossibleIn(Scala.list(part.children()))));
+  }
+
+  /** Spark also calls decimal(19, 0) to bigint an upcast, although that can overflow. */
+  private static boolean isWideningCast(Expression part) {
+    return part.getClass() == Cast.class
+        && part.children().head().dataType() instanceof NumericType from
+        && part.dataType() instanceof NumericType to
+        && Cast$.MODULE$.canUpCast(from, to)
+        && (to instanceof DecimalType || !(from instanceof DecimalType));
+  }
+
+  /**
+   * A source may give a decimal at another scale, which can be corrected only in a top-level
+   * column.
+   */
+  private static boolean hasNestedDecimals(DataType type) {
+    return !(type instanceof DecimalType)
+        && type.existsRecursively(
+            part -> part instanceof DecimalType || part instanceof UserDefinedType<?>);
   }
 
   private static boolean isSafe(Expression part) {
     if (part instanceof AggregateFunction function) {
-      // A function that no order of its rows can affect does not overflow.
-      return OrderSensitivity.of(function) == OrderSensitivity.NOTHING;
+      // A function that is insensitive to the order of its rows does not overflow.
+      return OrderSensitivity.of(function) == OrderSensitivity.NONE;
     }
     return SAFE.contains(part.getClass())
         || (isNumeric(part)
@@ -103,7 +146,7 @@ final class ExpressionErrors {
     return part.getClass() == Cast.class && !((Cast) part).ansiEnabled();
   }
 
-  /** Spark gives a decimal result all the digits that it can need, up to the most that it has. */
+  /** Spark gives a decimal result every digit that it can need, unless that would be over 38. */
   private static boolean hasRoomForAnyResult(Expression part) {
     return part.dataType() instanceof DecimalType decimal
         ? decimal.precision() < DecimalType.MAX_PRECISION()

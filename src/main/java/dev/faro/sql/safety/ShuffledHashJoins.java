@@ -6,10 +6,15 @@ import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
 import org.apache.spark.sql.internal.SQLConf;
 
 /**
- * Recognizes shuffled hash joins. Their build side cannot spill, so no rewrite may lead AQE to give
- * one task more of it.
+ * Recognizes shuffled hash joins, whose build side cannot spill. AQE coalesces and splits
+ * partitions by the sizes of both sides, so a rewrite that changes either could give one task a
+ * larger build side.
  */
 public final class ShuffledHashJoins {
+  /** The reason that a rule gives for declining near such a join. */
+  public static final String REASON =
+      "a shuffled hash join, which cannot spill, could get a larger build side";
+
   private ShuffledHashJoins() {}
 
   /** Under two settings, AQE may turn a sort-merge join into one once it knows the sizes. */

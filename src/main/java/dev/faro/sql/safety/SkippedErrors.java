@@ -1,32 +1,44 @@
 package dev.faro.sql.safety;
 
 import dev.faro.shim.Scala;
+import dev.faro.sql.plan.PlanWalk;
+import java.util.Optional;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.TakeOrderedAndProjectExec;
 import org.apache.spark.sql.execution.exchange.Exchange;
 import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
 
-/** Recognizes sort-merge joins that spare Spark an error by not reading part of their input. */
+/**
+ * Finds sort-merge joins and limits that avoid an error only because they stop reading sorted input
+ * early. If a stage shrinks, AQE may choose a broadcast join instead, which reads all of that
+ * input.
+ */
 public final class SkippedErrors {
   private SkippedErrors() {}
 
   /**
-   * A sort-merge join stops reading one side where the other ends, which spares the operators that
-   * come after that side's sort. The broadcast join that a smaller stage may bring reads it all.
+   * Returns the reason, if an expression that can fail lies between the node and the sort below it.
    */
-  public static boolean mayComeOutIfSmaller(SparkPlan node) {
-    // So does a limit on rows that a join has already put in its order.
+  public static Optional<String> whySmallerInputCouldFail(SparkPlan node) {
     boolean stopsEarly =
         node instanceof SortMergeJoinExec
             || (node instanceof TakeOrderedAndProjectExec top
                 && top.child().outputOrdering().nonEmpty());
-    return stopsEarly && node.children().exists(SkippedErrors::mayFailAfterSort);
+    boolean mayFail =
+        stopsEarly
+            && Scala.list(node.children()).stream()
+                .flatMap(child -> PlanWalk.CHILDREN.nodes(child, SkippedErrors::isLazy))
+                .filter(SkippedErrors::isLazy)
+                .anyMatch(below -> ExpressionErrors.arePossibleIn(Scala.list(below.expressions())));
+    return mayFail
+        ? Optional.of(
+            "AQE could choose a join that reads sorted rows on which an expression can fail")
+        : Optional.empty();
   }
 
-  private static boolean mayFailAfterSort(SparkPlan node) {
-    return !(node instanceof SortExec || node instanceof Exchange || node.children().isEmpty())
-        && (ExpressionErrors.arePossibleIn(Scala.list(node.expressions()))
-            || node.children().exists(SkippedErrors::mayFailAfterSort));
+  /** A sort and an exchange read all of their input, whatever their consumer reads. */
+  private static boolean isLazy(SparkPlan node) {
+    return !(node instanceof SortExec || node instanceof Exchange || node.children().isEmpty());
   }
 }

@@ -14,8 +14,11 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 import scala.Function1;
 import scala.collection.Iterator;
 
-/** Runs a {@link FaroSelectExec}. */
-public record SelectedBatches() implements BatchSelector {
+/**
+ * Executes {@link FaroSelectExec}: picks columns from each batch, and hides the rows with null
+ * keys.
+ */
+record SelectedBatches() implements BatchSelector {
   @Override
   public RDD<ColumnarBatch> select(FaroSelectExec node, RDD<ColumnarBatch> scanned) {
     List<ExprId> input = Scala.list(node.child().output()).stream().map(Attribute::exprId).toList();

@@ -3,8 +3,10 @@ package dev.faro.sql.sort;
 import dev.faro.column.ColumnTypes;
 import dev.faro.shim.Scala;
 import dev.faro.sort.SortKey;
-import dev.faro.sql.exchange.PlanExchangeReads;
+import dev.faro.sql.plan.FaroExchanges;
 import dev.faro.sql.plan.OperatorList;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.internal.config.package$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -27,7 +29,8 @@ public final class ReplaceSorts {
 
   private static boolean fits(SortExec sort) {
     return OperatorList.SORTS.has(sort)
-        && PlanExchangeReads.readsExchange(sort.child())
+        && !(Boolean) SparkEnv.get().conf().get(package$.MODULE$.MEMORY_OFFHEAP_ENABLED())
+        && FaroExchanges.readsExchange(sort.child())
         && Scala.list(sort.output()).stream()
             .allMatch(column -> ColumnTypes.isFlat(column.dataType()))
         && Scala.list(sort.sortOrder()).stream()

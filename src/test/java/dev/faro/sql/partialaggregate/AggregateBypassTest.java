@@ -3,7 +3,7 @@ package dev.faro.sql.partialaggregate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.faro.sql.plan.PlanNodes;
+import dev.faro.sql.plan.PlanWalk;
 import dev.faro.testing.Lines;
 import dev.faro.testing.PlanMetrics;
 import dev.faro.testing.Rows;
@@ -274,7 +274,7 @@ class AggregateBypassTest extends FaultSuite {
                     "KEYS",
                     "(SELECT DISTINCT 1 + id % 10000 k FROM range(0, 38000, 1, 2) WHERE 1 + id % 10000 IS NOT NULL)"));
 
-    assertThat(PlanNodes.reachableFrom(query.queryExecution().executedPlan()))
+    assertThat(PlanWalk.EVERYTHING.nodes(query.queryExecution().executedPlan()))
         .noneMatch(FaroCombineExec.class::isInstance);
     assertThat(new Query(query).rowsVia("local")).contains("(9)");
   }

@@ -51,9 +51,9 @@ class DeferredMapStageTest extends FaultSuite {
   }
 
   @AfterEach
-  void requireNoHeldStage() {
+  void requireNoDeferredStage() {
     spark.session().catalog().clearCache();
-    Wait.until("held stages to end", () -> !isAnyStageHeld());
+    Wait.until("deferred stages to end", () -> !isAnyStageDeferred());
   }
 
   @Test
@@ -88,7 +88,7 @@ class DeferredMapStageTest extends FaultSuite {
             Option.empty(),
             () -> {
               Future<Long> started = Wait.inBackground(() -> join.queryExecution().toRdd().count());
-              Wait.until("a stage to be held", DeferredMapStageTest::isAnyStageHeld);
+              Wait.until("a stage to be deferred", DeferredMapStageTest::isAnyStageDeferred);
               return started;
             });
     keys.countDown();
@@ -103,7 +103,7 @@ class DeferredMapStageTest extends FaultSuite {
     Dataset<Row> none = session.range(0, 9, 1, 2).where("id * id = 2").selectExpr("id + 1 j");
     Dataset<Row> query = join(session).withColumn("j", functions.expr("k + 1")).join(none, "j");
     assertThat(query.collectAsList()).isEmpty();
-    Wait.until("the held stage to end", () -> !isAnyStageHeld());
+    Wait.until("the deferred stage to end", () -> !isAnyStageDeferred());
     keys.countDown();
     AdaptiveSparkPlanExec plan = (AdaptiveSparkPlanExec) query.queryExecution().executedPlan();
     assertThat(Scala.list(plan.context().stageCache().values()))
@@ -193,8 +193,8 @@ class DeferredMapStageTest extends FaultSuite {
     return PlanMetrics.sum(query, FaroJoinFilterExec.class, "rows");
   }
 
-  static boolean isAnyStageHeld() {
+  static boolean isAnyStageDeferred() {
     return Thread.getAllStackTraces().keySet().stream()
-        .anyMatch(thread -> thread.getName().startsWith("faro-held"));
+        .anyMatch(thread -> thread.getName().startsWith("faro-deferred"));
   }
 }

@@ -22,9 +22,11 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.function.FlatMapFunction;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SQLContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
@@ -33,6 +35,8 @@ import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 import org.apache.spark.sql.faro.FaroJoinFilterExec;
 import org.apache.spark.sql.faro.FaroJoinKeysExec;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.sources.BaseRelation;
+import org.apache.spark.sql.sources.TableScan;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.MethodOrderer;
@@ -167,7 +171,7 @@ class RuntimeFilterTest extends FaultSuite {
     String none =
         "SELECT * FROM facts f JOIN (SELECT * FROM items WHERE kind + item < 0) i ON f.item = i.item";
     assertThat(spark.session().sql(none).collectAsList()).isEmpty();
-    awaitNoHeldStage();
+    awaitNoDeferredStage();
   }
 
   @ParameterizedTest
@@ -203,7 +207,7 @@ class RuntimeFilterTest extends FaultSuite {
   }
 
   @Test
-  void aSourceThatFailsEndsTheQueryAndItsHeldStage() {
+  void aSourceThatFailsEndsTheQueryAndItsDeferredStage() {
     Hooks.at(
         Point.DRAINING,
         call -> {
@@ -215,7 +219,7 @@ class RuntimeFilterTest extends FaultSuite {
             .sql("SELECT * FROM facts f JOIN %s i ON f.item = i.item".formatted(FEW));
 
     assertThatThrownBy(query::collect).hasMessageContaining("staged");
-    awaitNoHeldStage();
+    awaitNoDeferredStage();
     assertThat(
             new Query(query)
                 .exchanges().stream()
@@ -241,7 +245,8 @@ class RuntimeFilterTest extends FaultSuite {
             "SELECT note FROM facts f JOIN read0 r ON f.item = r.id UNION ALL SELECT string(amount) FROM facts f JOIN read1 r ON f.item = r.id");
     assertThat(new Query(query).rowsVia("local")).hasSize(10 * (17 + 34));
     assertThat(
-            PlanMetrics.nodes(query, FaroJoinKeysExec.class).stream().map(FaroJoinKeysExec::gates))
+            PlanMetrics.nodes(query, FaroJoinKeysExec.class).stream()
+                .map(FaroJoinKeysExec::predicates))
         .hasSize(2)
         .doesNotHaveDuplicates();
   }
@@ -520,9 +525,38 @@ class RuntimeFilterTest extends FaultSuite {
   }
 
   /** A stream's batch is such an RDD, and commits its state only if its tasks run. */
+  /** Spark takes a struct for most of the stage even where it is null. */
+  @ParameterizedTest
+  @CsvSource({"200, false", "2, true"})
+  void norIsASideThatDropsAWideStruct(int fields, boolean filtered) {
+    spark
+        .session()
+        .sql(
+            "CREATE TABLE sparse%d USING parquet AS SELECT item, id, if(id < 0, struct(id%s), null) s FROM facts"
+                .formatted(fields, ", id + 1".repeat(fields)));
+    Dataset<Row> query =
+        run(
+            "l.id FROM (SELECT item, id FROM sparse%d w SEMI JOIN FEW i ON w.item = i.item AND (s IS NULL OR kind > id)) l JOIN range(0, 9000, 1, 2) r ON item %% 9000 = r.id"
+                .formatted(fields),
+            Map.of("spark.sql.adaptive.autoBroadcastJoinThreshold", "30k"));
+
+    assertThat(dropped(query) > 0).isEqualTo(filtered);
+  }
+
+  /** A V1 source can wrap any RDD, such as a streaming batch. */
+  @Test
+  void aStageThatReadsAnUnknownSourceIsNotDeferred() {
+    SparkSession session = spark.session(Map.of("spark.faro.joinFilter.minScanSize", "0"));
+    Dataset<Row> source = session.baseRelationToDataFrame(new WrappedRows(session.table("facts")));
+    Dataset<Row> query = source.join(session.sql("SELECT * FROM " + FEW), "item");
+
+    assertThat(new Query(query).rowsVia("local")).hasSize(990);
+    assertThat(PlanMetrics.nodes(query, FaroJoinFilterExec.class)).isEmpty();
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void aStageThatReadsAnRddIsNotHeld(boolean cached) {
+  void aStageThatReadsAnRddIsNotDeferred(boolean cached) {
     SparkSession session = spark.session(Map.of("spark.faro.joinFilter.minScanSize", "0"));
     Dataset<Row> batch = session.table("facts").localCheckpoint(false);
     if (cached) {
@@ -582,6 +616,29 @@ class RuntimeFilterTest extends FaultSuite {
     assertThat(dropped(query) > 800).isEqualTo(!nested);
   }
 
+  private static final class WrappedRows extends BaseRelation implements TableScan {
+    private final Dataset<Row> rows;
+
+    WrappedRows(Dataset<Row> rows) {
+      this.rows = rows;
+    }
+
+    @Override
+    public SQLContext sqlContext() {
+      return rows.sparkSession().sqlContext();
+    }
+
+    @Override
+    public StructType schema() {
+      return rows.schema();
+    }
+
+    @Override
+    public RDD<Row> buildScan() {
+      return rows.rdd();
+    }
+  }
+
   private static InternalRow rowOf(Object value) {
     return new GenericInternalRow(new Object[] {value});
   }
@@ -605,7 +662,7 @@ class RuntimeFilterTest extends FaultSuite {
     return PlanMetrics.sum(query, FaroJoinFilterExec.class, "rows");
   }
 
-  private static void awaitNoHeldStage() {
-    Wait.until("held stages to end", () -> !DeferredMapStageTest.isAnyStageHeld());
+  private static void awaitNoDeferredStage() {
+    Wait.until("deferred stages to end", () -> !DeferredMapStageTest.isAnyStageDeferred());
   }
 }

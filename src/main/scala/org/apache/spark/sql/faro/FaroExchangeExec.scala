@@ -15,11 +15,11 @@ import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
 /**
- * An exchange that Faro carries as columns. It is Scala only because javac cannot extend
- * `Exchange`, so it does nothing but delegate.
+ * A shuffle exchange whose rows travel as columnar frames. It is written in Scala only because
+ * javac cannot extend `Exchange`, and it delegates all work to Java.
  *
- * The decision is outside `equals`: exchanges that give the same rows are reused, whatever carries
- * them.
+ * The decision is not part of `equals`, so exchanges with the same rows are reused whatever their
+ * backend.
  */
 final class FaroExchangeExec(
     partitioning: Partitioning,
@@ -35,7 +35,7 @@ final class FaroExchangeExec(
 
   override lazy val metrics: Map[String, SQLMetric] = decision.newMetrics(sparkContext)
 
-  // In this node's own scope, by which last-attempt metrics find the map stage.
+  // The stage is submitted in this node's RDD scope, by which last-attempt metrics find it.
   @transient override lazy val mapOutputStatisticsFuture: Future[MapOutputStatistics] =
     executeQuery(shuffle.submit())
 
@@ -50,7 +50,7 @@ final class FaroExchangeExec(
     if (supportsColumnar) shuffle.batches(specs).asInstanceOf[RDD[InternalRow]]
     else shuffle.rows(specs)
 
-  /** The shuffle that Spark's node would make of the child's rows. */
+  /** Returns the shuffle dependency that Spark's own node would make for the child's rows. */
   def sparksDependency: ShuffleDependency[Int, InternalRow, InternalRow] =
     ShuffleExchangeExec.prepareShuffleDependency(
       inputRDD,
@@ -60,7 +60,7 @@ final class FaroExchangeExec(
       metrics
     )
 
-  /** Runs work on another thread, as if on this one. */
+  /** Runs the work on another thread, with this thread's session and local properties. */
   def inBackground(thread: ExecutorService, work: Runnable): Unit =
     SQLExecution.withThreadLocalCaptured(session, thread)(work.run())
 
@@ -80,7 +80,7 @@ final class FaroExchangeExec(
     )
 }
 
-/** What planning decided for one exchange. It is shared by every copy of the node. */
+/** The choices that planning made for one exchange. Every copy of the node shares them. */
 trait ExchangeDecision extends java.io.Serializable {
   def emitsBatches: Boolean
   def acceptsBatches: Boolean

@@ -7,30 +7,30 @@ import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
 /**
- * Runs several partitions of its child in one task. Like [[FaroExchangeExec]], it only delegates,
- * and its merger is outside `equals`.
+ * Coalesces small partitions of its child into fewer map tasks. A [[MapCoalescer]] does the work,
+ * and is not part of `equals`.
  */
-case class FaroMergeMapsExec(child: SparkPlan)(val merger: MapMerger) extends UnaryExecNode {
+case class FaroMergeMapsExec(child: SparkPlan)(val coalescer: MapCoalescer) extends UnaryExecNode {
 
   override def nodeName: String = "FaroMergeMaps"
   override def output: Seq[Attribute] = child.output
   override def supportsColumnar: Boolean = child.supportsColumnar
   override def supportsRowBased: Boolean = child.supportsRowBased
   override def vectorTypes: Option[Seq[String]] = child.vectorTypes
-  override def stringArgs: Iterator[Any] = Iterator(merger.label)
+  override def stringArgs: Iterator[Any] = Iterator(coalescer.label)
 
   // An exchange gives the same rows with this node as without, so either can be reused for both.
   override protected def doCanonicalize(): SparkPlan = child.canonicalized
-  override protected def doExecute(): RDD[InternalRow] = merger.merge(child.execute())
+  override protected def doExecute(): RDD[InternalRow] = coalescer.coalesce(child.execute())
   override protected def doExecuteColumnar(): RDD[ColumnarBatch] =
-    merger.merge(child.executeColumnar())
-  override protected def otherCopyArgs: Seq[AnyRef] = merger :: Nil
+    coalescer.coalesce(child.executeColumnar())
+  override protected def otherCopyArgs: Seq[AnyRef] = coalescer :: Nil
   override protected def withNewChildInternal(newChild: SparkPlan): FaroMergeMapsExec =
-    copy(child = newChild)(merger)
+    copy(child = newChild)(coalescer)
 }
 
-/** Groups the inputs of one exchange. It is shared by every copy of the node. */
-trait MapMerger extends java.io.Serializable {
+/** Coalesces the input partitions of one exchange. Every copy of the node shares it. */
+trait MapCoalescer extends java.io.Serializable {
   def label: String
-  def merge[T](inputs: RDD[T]): RDD[T]
+  def coalesce[T](inputs: RDD[T]): RDD[T]
 }

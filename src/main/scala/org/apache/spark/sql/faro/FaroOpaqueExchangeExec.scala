@@ -4,7 +4,10 @@ import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.exchange.ShuffleOrigin
 
-/** Spark's own exchange in all but its name, which says that the rows go as opaque frames. */
+/**
+ * An exchange that runs as Spark's own does, but whose serialized rows go to Faro's backend as
+ * opaque frames.
+ */
 final class FaroOpaqueExchangeExec(
     partitioning: Partitioning,
     input: SparkPlan,

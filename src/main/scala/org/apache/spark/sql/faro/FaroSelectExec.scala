@@ -8,8 +8,8 @@ import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
 /**
- * Stands for a projection that only picks columns and a filter that only drops nulls, so that a
- * scan's batches reach an exchange without becoming rows. It only delegates.
+ * Replaces a projection that only picks columns and a filter that only drops nulls, so that a
+ * scan's batches reach an exchange without becoming rows.
  */
 case class FaroSelectExec(
     picked: Option[Seq[Attribute]],
@@ -55,6 +55,7 @@ case class FaroSelectExec(
     copy(child = newChild)(selector)
 }
 
+/** Applies a [[FaroSelectExec]] to the batches of its scan. */
 trait BatchSelector extends java.io.Serializable {
   def select(node: FaroSelectExec, scanned: RDD[ColumnarBatch]): RDD[ColumnarBatch]
 }

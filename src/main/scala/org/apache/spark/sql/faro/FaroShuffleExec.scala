@@ -6,8 +6,8 @@ import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.exchange.{ShuffleExchangeExec, ShuffleOrigin}
 
 /**
- * An exchange that names its backend. It extends Spark's own node, since several of Spark's rules
- * know no other kind of exchange.
+ * The base of Faro's exchange nodes, which show their backend in `EXPLAIN`. It extends Spark's
+ * node, since several of Spark's rules know no other kind of exchange.
  */
 abstract class FaroShuffleExec(
     partitioning: Partitioning,
@@ -30,6 +30,17 @@ abstract class FaroShuffleExec(
   /** Adds a remark to the line of this node, and of its copies, in `EXPLAIN` and the SQL tab. */
   def note(text: String): Unit = setTagValue(FaroShuffleExec.Note, text)
 
+  /** Records a rewrite that was declined near this exchange, for `EXPLAIN FORMATTED` to show. */
+  def addDecline(text: String): Unit =
+    setTagValue(FaroShuffleExec.Declines, (declines :+ text).distinct)
+
+  private def declines: Seq[String] = getTagValue(FaroShuffleExec.Declines).getOrElse(Nil)
+
+  override def verboseStringWithOperatorId(): String =
+    super.verboseStringWithOperatorId().stripSuffix("\n") + declines
+      .map("\nDeclined: " + _)
+      .mkString + "\n"
+
   override def canEqual(other: Any): Boolean = getClass.isInstance(other)
   override def equals(other: Any): Boolean = canEqual(other) && super.equals(other)
 
@@ -39,4 +50,5 @@ abstract class FaroShuffleExec(
 
 private object FaroShuffleExec {
   private val Note = TreeNodeTag[String]("faro.note")
+  private val Declines = TreeNodeTag[Seq[String]]("faro.declines")
 }

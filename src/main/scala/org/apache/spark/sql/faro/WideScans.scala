@@ -18,8 +18,8 @@ import org.apache.spark.sql.types.StructType
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
 /**
- * Parquet for a scan that has too many columns for generated code. Spark reads such a table into
- * batches and gives their rows, and this format gives the batches instead.
+ * A Parquet format that returns batches for a scan with too many columns for generated code. Spark
+ * also reads such a table into batches, but returns their rows.
  */
 private final class WideParquetFormat extends ParquetFileFormat {
   override def buildReaderWithPartitionValues(
@@ -42,7 +42,10 @@ private final class WideParquetFormat extends ParquetFileFormat {
     )
 }
 
-/** Reads such a scan through a copy, which has its session. The plan's own scan stays as it is. */
+/**
+ * Reads a wide Parquet scan as batches, through a copy of its node that keeps the scan's own
+ * session.
+ */
 object WideScans {
 
   /** Other formats have another reader for rows, which may convert values differently. */

@@ -1,8 +1,8 @@
 package dev.faro.sql
+package coalesce
 
 import dev.faro.config.MergeMode
-import dev.faro.sql.plan.PlanNodes
-import dev.faro.sql.exec.{FileMerger, MapGroups}
+import dev.faro.sql.plan.PlanWalk
 import dev.faro.sql.Plans._
 import org.apache.spark.TaskContext
 import org.apache.spark.sql.{DataFrame, Row, SparkSession}
@@ -14,7 +14,7 @@ import org.scalatest.funsuite.AnyFunSuite
 import scala.collection.JavaConverters._
 
 /** Small inputs share map tasks, unless that could change a result. */
-class MergeMapsSuite extends AnyFunSuite with SharedApplication {
+class CoalesceMapTasksSuite extends AnyFunSuite with SharedApplication {
   private val Always = "spark.faro.mergeMaps" -> "always"
   // An open cost of a whole input gives each file an input of its own.
   private val FilePerInput = "spark.sql.files.openCostInBytes" -> "128m"
@@ -109,10 +109,13 @@ class MergeMapsSuite extends AnyFunSuite with SharedApplication {
         s"SELECT /*+ $hint(s) */ max(noise) m FROM parquet.`$small` s JOIN range(0, 99, 1, 2) USING (id)"
       val query = s"SELECT m, (${join(inner)}) FROM (${join(outer)})"
       val unrun = session(spark, Always, FilePerInput, NoBroadcast).sql(query).queryExecution
-      val planned = PlanNodes.reachableFrom(unrun.executedPlan).asScala
+      val planned = PlanWalk.EVERYTHING.nodes(unrun.executedPlan).toList.asScala
       assert(!planned.exists(_.isInstanceOf[FaroMergeMapsExec]), unrun.executedPlan)
       val plan = carrying(spark, Always, FilePerInput, NoBroadcast)(_.sql(query)).faro
-      assert(PlanNodes.reachableFrom(plan).asScala.exists(_.isInstanceOf[ReusedExchangeExec]), plan)
+      assert(
+        PlanWalk.EVERYTHING.nodes(plan).toList.asScala.exists(_.isInstanceOf[ReusedExchangeExec]),
+        plan
+      )
     }
   }
 
@@ -197,8 +200,8 @@ class MergeMapsSuite extends AnyFunSuite with SharedApplication {
 
   test("a group prefers the host of its inputs") {
     val hosts = (0 until 12).map(i => i -> Seq(s"host${i % 2}"))
-    val merged = new FileMerger(MergeMode.ALWAYS, new MapGroups(1, 1, 4), 1)
-      .merge(spark.context.makeRDD(hosts))
+    val merged = new FileCoalescer(MergeMode.ALWAYS, new PartitionPacker(1, 1, 4), 1)
+      .coalesce(spark.context.makeRDD(hosts))
     val groups = merged.glom().collect()
     assert(groups.length == 4 && groups.flatten.sorted.toSeq == (0 until 12))
     for ((inputs, partition) <- groups.zip(merged.partitions); input <- inputs) {
