@@ -3,6 +3,7 @@ package dev.faro.comet;
 import dev.faro.sql.exchange.ReplaceExchanges;
 import dev.faro.sql.plan.Rules;
 import dev.faro.util.Warnings;
+import java.util.List;
 import org.apache.comet.CometSparkSessionExtensions;
 import org.apache.comet.rules.CometRule;
 import org.apache.spark.sql.SparkSession;
@@ -36,9 +37,10 @@ public final class CometBridge extends AbstractFunction1<SparkSessionExtensions,
 
   private static Rule<SparkPlan> convert(
       SparkSession session, Warnings warnings, boolean preparesStages) {
-    return Rules.inTurn(
-        new ReplaceExchanges(session.sparkContext(), warnings),
-        new ConvertToCometOperators(
-            new CometRule(session, preparesStages), session.sparkContext().conf()));
+    return Rules.inOrder(
+        List.of(
+            new ReplaceExchanges(session.sparkContext(), warnings),
+            new ConvertToCometOperators(
+                new CometRule(session, preparesStages), session.sparkContext().conf())));
   }
 }

@@ -2,6 +2,7 @@ package dev.faro.comet;
 
 import dev.faro.config.Settings;
 import dev.faro.shim.Scala;
+import dev.faro.sql.plan.FaroExchanges;
 import dev.faro.sql.plan.SessionSettings;
 import java.util.Collections;
 import java.util.IdentityHashMap;

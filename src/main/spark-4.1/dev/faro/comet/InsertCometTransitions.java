@@ -1,6 +1,7 @@
 package dev.faro.comet;
 
 import dev.faro.shim.Scala;
+import dev.faro.sql.plan.FaroExchanges;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.comet.CometPlan;
 import org.apache.spark.sql.comet.CometSparkToColumnarExec;
