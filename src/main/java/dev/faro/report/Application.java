@@ -6,13 +6,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one event log adds to a {@link Fleet}.
+ * The summary of one application's event log, as it appears in the report over many applications
+ * ({@link Fleet}).
  *
- * @param id with the attempt after a slash, if it has one
- * @param started an ISO 8601 instant
- * @param build null if it ran without Faro, or if its log does not say
- * @param totals those of its tab
- * @param days by the day in UTC on which its tasks ended
+ * @param id the application id, followed by a slash and the attempt id if it has one
+ * @param started the start time, as an ISO 8601 instant
+ * @param build the Faro build, or null if the application ran without Faro or its log does not say
+ * @param totals the totals that its Faro tab shows
+ * @param days its shuffle bytes, by the UTC day on which its tasks ended
  */
 public record Application(
     String id,

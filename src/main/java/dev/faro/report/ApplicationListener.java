@@ -15,7 +15,10 @@ import org.apache.spark.scheduler.SparkListenerApplicationStart;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.jspecify.annotations.Nullable;
 
-/** Sums up one event log. It must hear each event before the tab's listener does. */
+/**
+ * A listener that builds the {@link Application} summary while one event log is replayed. It must
+ * receive each event before the {@link ReportListener} does.
+ */
 final class ApplicationListener extends SparkListener {
   private final ReportListener tab;
   private final Map<String, ByteComparison> days = new TreeMap<>();

@@ -1,6 +1,9 @@
 package dev.faro.report;
 
-/** Some shuffle bytes, and an estimate of the same under Spark's sort shuffle. */
+/**
+ * A number of shuffle bytes, paired with an estimate of what Spark's sort shuffle would have stored
+ * for the same data.
+ */
 public record ByteComparison(long shuffleBytes, long shuffleBytesWithoutFaro) {
   static final ByteComparison NONE = new ByteComparison(0, 0);
 

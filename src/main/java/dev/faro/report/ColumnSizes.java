@@ -5,7 +5,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The bytes of columns by their names, over all exchanges. */
+/**
+ * Adds up estimated shuffle bytes by column name, and keeps only the largest columns so that its
+ * memory is bounded.
+ */
 final class ColumnSizes {
   private static final int KEPT = 1000;
 

@@ -22,19 +22,22 @@ import org.apache.spark.deploy.history.EventLogFileReader;
 import org.apache.spark.scheduler.ReplayListenerBus;
 
 /**
- * One application's log, which is a file or a folder of rolling ones, read as a History Server
- * does.
+ * Replays one application's Spark event log, as a History Server does, to summarize its shuffles.
+ * The log is a file, or a folder of rolling files.
  */
 public record EventLog(FileSystem store, FileStatus root) {
   private static final String ROLLING_PREFIX = "eventlog_v2_";
 
-  /** Frequent or large, and of no use here. Any other line is parsed, so that damage is noticed. */
+  /**
+   * The events that are skipped, because they are frequent or large and are not needed. Every other
+   * line is parsed, so that corruption is noticed.
+   */
   private static final List<String> UNUSED =
       Stream.of("TaskStart", "BlockUpdated", "JobStart", "StageExecutorMetrics")
           .map(name -> "{\"Event\":\"SparkListener" + name + "\"")
           .toList();
 
-  /** The logs at or below a path, by name. */
+  /** Returns the logs at or below a path, sorted by name. */
   public static List<EventLog> find(FileSystem store, FileStatus place) throws IOException {
     if (!place.isDirectory() || place.getPath().getName().startsWith(ROLLING_PREFIX)) {
       return List.of(new EventLog(store, place));
@@ -49,7 +52,7 @@ public record EventLog(FileSystem store, FileStatus root) {
     return logs;
   }
 
-  /** Holds one line at a time. */
+  /** Replays the log, holding only one line in memory at a time. */
   public Application read(SparkConf conf) throws IOException {
     EventLogFileReader reader =
         Scala.optional(EventLogFileReader.apply(store, root))
@@ -84,7 +87,7 @@ public record EventLog(FileSystem store, FileStatus root) {
                 isGrowing,
                 line -> UNUSED.stream().noneMatch(line::startsWith));
       } catch (Exception e) {
-        // Jackson's message would quote the line.
+        // Do not pass Jackson's exception on, since its message would quote the line.
         if (!(e instanceof JsonProcessingException)) {
           throw e;
         }
@@ -103,7 +106,7 @@ public record EventLog(FileSystem store, FileStatus root) {
       return Optional.ofNullable(lines.readLine());
     } catch (IOException e) {
       if (isGrowing) {
-        // Its codec's last block is not whole yet.
+        // The log is still being written, and its last compression block is incomplete.
         return Optional.empty();
       }
       throw Scala.raise(e);

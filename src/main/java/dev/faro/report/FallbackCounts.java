@@ -5,7 +5,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Shuffles and their bytes by reason. Reasons hold no text of the user's, so there are few. */
+/**
+ * Adds up the number and the bytes of shuffles for each fallback reason, and keeps the latest
+ * examples. Reasons contain no text from users, so there are few of them.
+ */
 final class FallbackCounts {
   private static final int EXAMPLES = 5;
 

@@ -15,19 +15,21 @@ import org.apache.spark.sql.execution.SparkPlanInfo;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What did not go where Faro would have put it. A fallback is announced when it is planned, which
- * {@code EXPLAIN} does too, and so counts only once a task or a metric shows that it runs.
+ * Counts the shuffles that fell back to Spark or to another backend, and their bytes, by reason.
+ *
+ * <p>A fallback's event is posted during planning, which {@code EXPLAIN} also does. It is therefore
+ * counted only once a task or a metric shows that the shuffle runs.
  */
 final class FallbackTracker {
   private static final int REMEMBERED = 2000;
 
-  /** Among the metrics of tasks, only an exchange has one of this name. */
+  /** Among the SQL metrics that tasks update, only an exchange has one with this name. */
   private static final String EXCHANGE_METRIC = "data size";
 
   private static final String NOT_SQL = "Not a SQL exchange, but the shuffle of an RDD or a limit";
   private static final String UNEXPLAINED = "A SQL exchange for which the log gives no reason";
 
-  /** One exchange that was announced. */
+  /** A fallback whose event has been seen, and whose shuffle may not have run yet. */
   private final class Planned {
     final FellBack event;
     final Report.@Nullable Query query;
@@ -56,10 +58,10 @@ final class FallbackTracker {
   private final Map<Integer, Boolean> otherRdds = BoundedCollections.map(REMEMBERED);
 
   /**
-   * The likeliest reason for an exchange that is in no logged plan, such as that of a Dataset's
+   * The most likely fallback for an exchange that is in no logged plan, such as that of a Dataset's
    * RDD.
    */
-  private @Nullable Supplier<Planned> unplaced;
+  private @Nullable Supplier<Planned> fallbackWithoutPlan;
 
   private long leftToSpark;
   private long sparkExchangeBytes;
@@ -67,17 +69,20 @@ final class FallbackTracker {
   void add(FellBack event, Report.@Nullable Query query) {
     if (event.node() != null) {
       byNode.put(event.node(), event);
-      unplaced = query == null ? () -> new Planned(event, null) : unplaced;
+      fallbackWithoutPlan = query == null ? () -> new Planned(event, null) : fallbackWithoutPlan;
     } else if (event.mapRddId() != null) {
       byRdd.put(event.mapRddId(), new Planned(event, query));
     } else {
       Planned ofFirstRelease = new Planned(event, query);
       ofFirstRelease.run();
-      unplaced = event.leftToSpark() ? () -> ofFirstRelease : unplaced;
+      fallbackWithoutPlan = event.leftToSpark() ? () -> ofFirstRelease : fallbackWithoutPlan;
     }
   }
 
-  /** Spark copies a node after Faro has seen it, so only its plans give the metrics' ids. */
+  /**
+   * Finds the exchanges that fell back in a logged plan. Spark copies a node after Faro has seen
+   * it, so only its logged plans have the metrics' final ids.
+   */
   void findIn(SparkPlanInfo plan, Report.Query query) {
     FellBack event =
         plan.nodeName().matches("(FaroOpaque)?Exchange")
@@ -94,12 +99,15 @@ final class FallbackTracker {
     }
   }
 
-  /** The driver sets an exchange's number of partitions as it starts, even with no input. */
+  /**
+   * Counts a fallback when the driver sets its exchange's number of partitions, which happens as it
+   * starts, even if it has no input.
+   */
   void noteDriverUpdate(long accumulator) {
     Optional.ofNullable(byAccumulator.get(accumulator)).ifPresent(Planned::run);
   }
 
-  /** For each task that has written to a shuffle, Faro's or not. */
+  /** Adds a task that has written to a shuffle, whether or not that shuffle is Faro's. */
   void addTask(RunningStage stage, List<AccumulableInfo> updates, long bytes, boolean byFaro) {
     Optional<Long> exchange =
         updates.stream()
@@ -108,8 +116,8 @@ final class FallbackTracker {
             .findAny();
     sparkExchangeBytes += exchange.isPresent() && !byFaro ? bytes : 0;
     Planned planned = exchange.map(byAccumulator::get).orElse(byRdd.get(stage.rddId()));
-    if (planned == null && exchange.isPresent() && !byFaro && unplaced != null) {
-      planned = unplaced.get();
+    if (planned == null && exchange.isPresent() && !byFaro && fallbackWithoutPlan != null) {
+      planned = fallbackWithoutPlan.get();
       byRdd.put(stage.rddId(), planned);
     }
     if (planned != null) {

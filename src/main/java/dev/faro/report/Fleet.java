@@ -14,11 +14,15 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sum of many event logs. Its JSON is described in docs/report.md.
+ * The report over many applications' event logs, which shows what Faro saved and where it could
+ * save more. Its JSON is described in docs/report.md.
  *
- * @param totals over the applications with Faro, as are the builds, the days and the fallbacks
- * @param builds the one that last started an application comes first
- * @param applications those with and without Faro, by their shuffle bytes
+ * @param totals the totals of the applications that used Faro; the builds, the days and the
+ *     fallbacks also cover only those
+ * @param builds the Faro builds in use, with the one that most recently started an application
+ *     first
+ * @param applications all applications, with and without Faro, those with the most shuffle bytes
+ *     first
  */
 public record Fleet(
     int formatVersion,
@@ -31,6 +35,7 @@ public record Fleet(
     List<Skipped> skipped) {
   private static final int FORMAT_VERSION = 1;
 
+  /** The sums of {@link Report.Totals} over the applications that used Faro. */
   public record Totals(
       long applications,
       long shuffleBytes,
@@ -46,9 +51,9 @@ public record Fleet(
   public record Candidates(long applications, long shuffleBytes, long sparkExchangeBytes) {}
 
   /**
-   * The applications that one build ran.
+   * The applications that ran with one Faro build.
    *
-   * @param build null for those whose logs do not say
+   * @param build the build, or null for the applications whose logs do not say
    * @param firstStarted an ISO 8601 instant, as is {@code lastStarted}
    */
   public record BuildUse(
@@ -60,6 +65,7 @@ public record Fleet(
     }
   }
 
+  /** The number and the bytes of the shuffles that fell back for one reason. */
   public record Reason(String reason, String remedy, long count, long bytes) {
     static Reason of(Report.Fallback fallback) {
       return new Reason(fallback.reason(), fallback.remedy(), fallback.count(), fallback.bytes());
@@ -70,6 +76,7 @@ public record Fleet(
     }
   }
 
+  /** An event log that could not be read, and why. */
   public record Skipped(String log, String why) {}
 
   public static Fleet of(Collection<Application> all, List<Skipped> skipped) {

@@ -8,7 +8,10 @@ import java.util.EnumMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The running figures of one exchange, which also count towards those of its application. */
+/**
+ * The running totals of shuffle metrics and of failures, for one shuffle or for a group of them.
+ * Whatever is added here is also added to the parent's totals.
+ */
 final class MetricTotals {
   enum Fault {
     FAILED_MAP_TASK,
@@ -16,23 +19,23 @@ final class MetricTotals {
     STAGE_RERUN
   }
 
-  private final @Nullable MetricTotals whole;
-  private final Map<ShuffleMetric, Long> measures = new EnumMap<>(ShuffleMetric.class);
+  private final @Nullable MetricTotals parent;
+  private final Map<ShuffleMetric, Long> metrics = new EnumMap<>(ShuffleMetric.class);
   private final Map<Fault, Long> faults = new EnumMap<>(Fault.class);
 
-  MetricTotals(@Nullable MetricTotals whole) {
-    this.whole = whole;
+  MetricTotals(@Nullable MetricTotals parent) {
+    this.parent = parent;
   }
 
-  void add(ShuffleMetric measure, long amount) {
-    for (MetricTotals tally = this; tally != null; tally = tally.whole) {
-      tally.measures.merge(measure, amount, Long::sum);
+  void add(ShuffleMetric metric, long amount) {
+    for (MetricTotals totals = this; totals != null; totals = totals.parent) {
+      totals.metrics.merge(metric, amount, Long::sum);
     }
   }
 
   void count(Fault fault) {
-    for (MetricTotals tally = this; tally != null; tally = tally.whole) {
-      tally.faults.merge(fault, 1L, Long::sum);
+    for (MetricTotals totals = this; totals != null; totals = totals.parent) {
+      totals.faults.merge(fault, 1L, Long::sum);
     }
   }
 
@@ -69,7 +72,7 @@ final class MetricTotals {
         get(ShuffleMetric.BYTES_GOT));
   }
 
-  long get(ShuffleMetric measure) {
-    return measures.getOrDefault(measure, 0L);
+  long get(ShuffleMetric metric) {
+    return metrics.getOrDefault(metric, 0L);
   }
 }

@@ -10,14 +10,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that the tab shows. Its JSON is described in docs/monitoring.md.
+ * All the data that Faro's tab in the Spark UI shows for one application. Its JSON is described in
+ * docs/monitoring.md.
  *
- * @param build the one that ran the application, or null if its log does not say
- * @param exchanges the latest, newest first
- * @param fallbacks the largest first
- * @param otherShuffles those that went to Spark and are not among the fallbacks, by kind
- * @param columns those that take the most bytes, by name
- * @param unreadEvents how many events were of a later format than this release knows
+ * @param build the Faro build that ran the application, or null if its log does not say
+ * @param exchanges the most recent columnar shuffles, newest first
+ * @param fallbacks the reasons for fallbacks, those with the most bytes first
+ * @param otherShuffles the shuffles that went to Spark and are not among the fallbacks, by kind
+ * @param columns the column names that take the most shuffle bytes
+ * @param unreadEvents how many events had a newer format than this release can read
  */
 public record Report(
     int formatVersion,
@@ -33,7 +34,10 @@ public record Report(
 
   static final int FORMAT_VERSION = 1;
 
-  /** A History Server may have stored a report that lacks the later fields. */
+  /**
+   * Fills in the fields that are missing from a report that a History Server stored with an older
+   * release.
+   */
   public Report {
     opaqueShuffles = Objects.requireNonNullElse(opaqueShuffles, List.of());
     pipelinedShuffles = Objects.requireNonNullElse(pipelinedShuffles, List.of());
@@ -41,7 +45,10 @@ public record Report(
     columns = Objects.requireNonNullElse(columns, List.of());
   }
 
-  /** All that did not go where Faro would have put it, the largest first. */
+  /**
+   * Returns the fallbacks and the other shuffles that went to Spark, those with the most bytes
+   * first.
+   */
   public List<Fallback> notCarried() {
     return Stream.concat(fallbacks.stream(), otherShuffles.stream())
         .sorted(Fallback.LARGEST_FIRST)
@@ -49,13 +56,14 @@ public record Report(
   }
 
   /**
-   * Over the whole application. Its traffic and time are those of the exchanges.
+   * The totals of the whole application. {@code traffic} and {@code time} cover only its columnar
+   * shuffles.
    *
-   * @param shuffleBytes what all of its shuffles stored, Faro's and Spark's
+   * @param shuffleBytes the bytes that all of its shuffles stored, both Faro's and Spark's
    * @param shuffleBytesWithoutFaro an estimate of the same under Spark's sort shuffle
-   * @param unestimatedBytes those of an earlier release, which made no estimate, so that they count
-   *     as they are
-   * @param sparkExchangeBytes those of SQL exchanges that Faro did not carry
+   * @param unestimatedBytes the bytes that an earlier release wrote without an estimate, for which
+   *     no saving is counted
+   * @param sparkExchangeBytes the bytes of the SQL exchanges that Faro did not carry
    */
   public record Totals(
       long shuffleBytes,
@@ -76,7 +84,8 @@ public record Report(
       requests = Objects.requireNonNullElse(requests, Requests.NONE);
       opaque = Objects.requireNonNullElse(opaque, Group.NONE);
       if (pipelined == null) {
-        // A stored report that is this old knows only Faro's own bytes.
+        // A report that was stored before this field existed has only the bytes of Faro's own
+        // shuffles.
         pipelined = Group.NONE;
         unestimatedBytes = traffic.bytes() + opaque.traffic().bytes();
         shuffleBytes = unestimatedBytes;
@@ -85,13 +94,17 @@ public record Report(
     }
   }
 
+  /** The number of shuffles of one kind, and their total traffic. */
   public record Group(long shuffles, Traffic traffic) {
     static final Group NONE = new Group(0, new Traffic(0, 0, 0, 0));
   }
 
+  /**
+   * What map tasks wrote. {@code bytesAsRows} is the size of the same data as {@code UnsafeRow}s.
+   */
   public record Traffic(long rows, long bytes, long bytesAsRows, long frames) {}
 
-  /** Summed over tasks. */
+  /** The time spent in each phase of a shuffle, summed over its tasks. */
   public record Times(
       long encodeMillis,
       long writeMillis,
@@ -99,6 +112,7 @@ public record Report(
       long fetchWaitMillis,
       long decodeMillis) {}
 
+  /** How often a shuffle's tasks failed, and its map stage ran again. */
   public record Faults(long failedMapTasks, long fetchFailures, long stageReruns) {
     public static final Faults NONE = new Faults(0, 0, 0);
 
@@ -110,9 +124,13 @@ public record Report(
     }
   }
 
+  /** The id and the description of a SQL execution. */
   public record Query(long id, String description) {}
 
-  /** Its bytes without Faro are an estimate, and zero if there is none. */
+  /**
+   * The statistics of one shuffle. {@code bytesWithoutFaro} is an estimate, or zero if there is
+   * none.
+   */
   public record Exchange(
       int shuffleId,
       @Nullable Query query,
@@ -135,14 +153,16 @@ public record Report(
     }
   }
 
-  /** Its bytes are estimated from samples. */
+  /** A column's name and its shuffle bytes, which are estimated from samples. */
   public record Column(String name, long bytes) {}
 
+  /** The shuffles that fell back for one reason, with the remedy and the latest examples. */
   public record Fallback(
       String reason, String remedy, long count, long bytes, List<Example> latest) {
     static final Comparator<Fallback> LARGEST_FIRST =
         Comparator.comparingLong(Fallback::bytes).thenComparingLong(Fallback::count).reversed();
   }
 
+  /** One shuffle that fell back, and the query that it was part of, if any. */
   public record Example(@Nullable Query query, String detail) {}
 }

@@ -31,9 +31,15 @@ import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionStart;
 import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
-/** Builds the report from nothing but what an event log holds, so that a replay gives the same. */
+/**
+ * A listener that builds the {@link Report} for Faro's UI tab. It uses only what an event log
+ * contains, so that a History Server's replay gives the same report as the live application.
+ */
 public final class ReportListener extends SparkListener {
-  /** Spark may drop the events that end queries, and a stage's tasks may outlive it. */
+  /**
+   * How many queries and stages are remembered. They cannot simply be removed at their end, since
+   * Spark may drop the event that ends a query, and a stage's tasks may outlive it.
+   */
   private static final int REMEMBERED = 2000;
 
   private static final int SHOWN_COLUMNS = 10;
@@ -90,21 +96,25 @@ public final class ReportListener extends SparkListener {
         pipelined.group());
   }
 
-  /** Whether the events are those of an application with Faro. */
+  /** Whether the events come from an application that uses Faro. */
   public synchronized boolean usesFaro() {
     return usesFaro;
   }
 
-  /** A stored shuffle, if it is among those that are kept. */
-  synchronized Optional<ShuffleInfo> startOf(int shuffleId) {
+  /** Returns the description of a stored (not pipelined) shuffle, if it is still kept. */
+  synchronized Optional<ShuffleInfo> infoOf(int shuffleId) {
     return ofShuffle(shuffleId).map(entry -> entry.start);
   }
 
-  /** Takes the application's settings. A live listener starts too late to hear Spark post them. */
+  /**
+   * Reads the application's settings. A live listener is added too late to receive the event that
+   * has them.
+   */
   public synchronized void noteSettings(List<Tuple2<String, String>> pairs) {
     Map<String, String> settings = new HashMap<>();
     pairs.forEach(pair -> settings.put(pair._1(), pair._2()));
-    // An application without Faro may have copied the settings of one with it, the build included.
+    // Check the manager too: an application without Faro may have copied the build's settings from
+    // one with it.
     if ("dev.faro.FaroShuffleManager".equals(settings.get("spark.shuffle.manager"))) {
       usesFaro = true;
       build = FaroBuild.recordedIn(settings).orElse(null);
@@ -138,12 +148,12 @@ public final class ReportListener extends SparkListener {
   @Override
   public synchronized void onStageSubmitted(SparkListenerStageSubmitted event) {
     StageInfo info = event.stageInfo();
-    // Spark also submits a stage whose output is all there, with no tasks.
+    // Spark also submits a stage whose output is already complete, with no tasks.
     if (info.numTasks() > 0) {
       RunningStage stage = RunningStage.of(info);
       stages.put(info.stageId(), stage);
       exchanges
-          .ofMapMark(stage.rddId())
+          .ofMapSideId(stage.rddId())
           .ifPresent(entry -> entry.noteRun(info.stageId(), info.attemptNumber()));
     }
   }
@@ -152,23 +162,23 @@ public final class ReportListener extends SparkListener {
   public synchronized void onTaskEnd(SparkListenerTaskEnd event) {
     if (event.reason() instanceof FetchFailed failure) {
       ofShuffle(failure.shuffleId())
-          .ifPresent(entry -> entry.tally.count(MetricTotals.Fault.FETCH_FAILURE));
+          .ifPresent(entry -> entry.totals.count(MetricTotals.Fault.FETCH_FAILURE));
     }
     RunningStage stage = stages.getOrDefault(event.stageId(), new RunningStage(-1, ""));
     Optional<ShuffleStats> written =
-        recordUpdates(event).or(() -> exchanges.ofMapMark(stage.rddId()));
+        recordUpdates(event).or(() -> exchanges.ofMapSideId(stage.rddId()));
     written.ifPresent(ShuffleStats::countDroppedRows);
     if (isOwnFailure(event.reason())) {
-      written.ifPresent(entry -> entry.tally.count(MetricTotals.Fault.FAILED_MAP_TASK));
+      written.ifPresent(entry -> entry.totals.count(MetricTotals.Fault.FAILED_MAP_TASK));
     }
     if (event.taskMetrics() == null || !event.taskType().equals("ShuffleMapTask")) {
       return;
     }
     ShuffleWriteMetrics output = event.taskMetrics().shuffleWriteMetrics();
-    Optional<ShuffleStats> streamed = pipelined.ofMapMark(stage.rddId());
+    Optional<ShuffleStats> streamed = pipelined.ofMapSideId(stage.rddId());
     if (streamed.isPresent()) {
-      streamed.get().tally.add(ShuffleMetric.ROWS, output.recordsWritten());
-      streamed.get().tally.add(ShuffleMetric.BYTES, output.bytesWritten());
+      streamed.get().totals.add(ShuffleMetric.ROWS, output.recordsWritten());
+      streamed.get().totals.add(ShuffleMetric.BYTES, output.bytesWritten());
     } else if (!(event.reason() instanceof TaskFailedReason)) {
       shuffleBytes += output.bytesWritten();
       fallbacks.addTask(
@@ -179,11 +189,11 @@ public final class ReportListener extends SparkListener {
     }
   }
 
-  /** Returns the opaque shuffle that the task wrote, if any. */
+  /** Records a task's accumulator updates, and returns the opaque shuffle that it wrote, if any. */
   private Optional<ShuffleStats> recordUpdates(SparkListenerTaskEnd event) {
     Optional<ShuffleStats> written = Optional.empty();
     for (AccumulableInfo accumulator : Scala.list(event.taskInfo().accumulables())) {
-      Optional<ShuffleStats> marked = opaque.ofMapMark(accumulator.id());
+      Optional<ShuffleStats> marked = opaque.ofMapSideId(accumulator.id());
       if (marked.isPresent()) {
         marked.get().noteRun(event.stageId(), event.stageAttemptId());
         written = marked;
@@ -218,7 +228,7 @@ public final class ReportListener extends SparkListener {
       ofShuffle(measured.shuffleId()).ifPresent(entry -> entry.sizes = measured.sizes());
     } else if (event instanceof FaroEvent.ColumnsMeasured measured) {
       ofShuffle(measured.shuffleId())
-          .ifPresent(entry -> entry.shareOut(measured.shares(), columns));
+          .ifPresent(entry -> entry.divideAmongColumns(measured.shares(), columns));
     } else if (event instanceof FaroEvent.FellBack fallback) {
       fallbacks.add(fallback, query(fallback.executionId()));
     }

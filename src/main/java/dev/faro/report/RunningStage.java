@@ -6,9 +6,9 @@ import org.apache.spark.scheduler.StageInfo;
 import org.apache.spark.storage.RDDInfo;
 
 /**
- * A stage, by what it has in common with its other attempts.
+ * Identifies a submitted stage by what all of its attempts have in common.
  *
- * @param rddId of its last RDD, which is the input of its shuffle if it has one
+ * @param rddId the id of its last RDD, which is the input of its shuffle if it writes one
  */
 record RunningStage(int rddId, String name) {
   static RunningStage of(StageInfo stage) {

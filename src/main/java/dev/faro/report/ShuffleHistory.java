@@ -12,13 +12,17 @@ import java.util.Optional;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** The latest shuffles of one kind, by each of the ids that Spark's events know them by. */
+/**
+ * Keeps the statistics of an application's most recent shuffles of one kind (columnar, opaque or
+ * pipelined), and their totals. A shuffle can be found by any of the ids that Spark's events use
+ * for it.
+ */
 final class ShuffleHistory {
   final MetricTotals total;
 
   private final int retained;
   private final Map<Integer, ShuffleStats> byShuffle = new LinkedHashMap<>();
-  private final Map<Long, ShuffleStats> byMapMark = new HashMap<>();
+  private final Map<Long, ShuffleStats> byMapSideId = new HashMap<>();
   private final Map<Long, LongConsumer> byAccumulator = new HashMap<>();
   private final Map<FaroEvent.Filter, ShuffleStats.Filter> filters = new HashMap<>();
   private long count;
@@ -39,18 +43,18 @@ final class ShuffleHistory {
             query,
             new MetricTotals(total),
             start.filters().stream()
-                .map(ids -> filters.computeIfAbsent(ids, this::follow))
+                .map(ids -> filters.computeIfAbsent(ids, this::track))
                 .toList());
     byShuffle.put(start.shuffleId(), entry);
-    byMapMark.put(start.mapMark(), entry);
-    for (ShuffleMetric measure : ShuffleMetric.values()) {
-      Long id = start.accumulators().get(measure.key());
-      boolean unestimated = measure == ShuffleMetric.BYTES && !start.hasEstimate();
+    byMapSideId.put(start.mapSideId(), entry);
+    for (ShuffleMetric metric : ShuffleMetric.values()) {
+      Long id = start.accumulators().get(metric.key());
+      boolean unestimated = metric == ShuffleMetric.BYTES && !start.hasEstimate();
       if (id != null) {
         byAccumulator.put(
             id,
             amount -> {
-              entry.tally.add(measure, amount);
+              entry.totals.add(metric, amount);
               unestimatedBytes += unestimated ? amount : 0;
             });
       }
@@ -61,7 +65,8 @@ final class ShuffleHistory {
   }
 
   /**
-   * Ignores an accumulator that is not Faro's. A replayed update is text, and a live one a number.
+   * Adds a task's update, unless the accumulator is not Faro's. The update is a string in a
+   * replayed log, and a number in a live application.
    */
   void record(long accumulator, Object update) {
     LongConsumer meter = byAccumulator.get(accumulator);
@@ -74,11 +79,11 @@ final class ShuffleHistory {
     return Optional.ofNullable(byShuffle.get(id));
   }
 
-  Optional<ShuffleStats> ofMapMark(long id) {
-    return Optional.ofNullable(byMapMark.get(id));
+  Optional<ShuffleStats> ofMapSideId(long id) {
+    return Optional.ofNullable(byMapSideId.get(id));
   }
 
-  /** With those that are no longer kept. */
+  /** Returns the number of shuffles, including those that are no longer kept. */
   long count() {
     return count;
   }
@@ -91,7 +96,9 @@ final class ShuffleHistory {
     return unestimatedBytes;
   }
 
-  /** How many more bytes Spark's sort shuffle would have stored, which may be fewer than none. */
+  /**
+   * Returns how many more bytes Spark's sort shuffle would have stored. The result may be negative.
+   */
   long savedBytes() {
     return total.get(ShuffleMetric.SPARK_BYTES) + unestimatedBytes - total.get(ShuffleMetric.BYTES);
   }
@@ -107,7 +114,7 @@ final class ShuffleHistory {
     return exchanges;
   }
 
-  private ShuffleStats.Filter follow(FaroEvent.Filter ids) {
+  private ShuffleStats.Filter track(FaroEvent.Filter ids) {
     ShuffleStats.Filter filter = new ShuffleStats.Filter();
     byAccumulator.put(ids.kept(), rows -> filter.kept += rows);
     byAccumulator.put(ids.dropped(), rows -> filter.dropped += rows);
@@ -116,7 +123,7 @@ final class ShuffleHistory {
 
   private void forget(ShuffleInfo start) {
     byShuffle.remove(start.shuffleId());
-    byMapMark.remove(start.mapMark());
+    byMapSideId.remove(start.mapSideId());
     start.accumulators().values().forEach(byAccumulator::remove);
     for (FaroEvent.Filter ids : start.filters()) {
       filters.remove(ids);

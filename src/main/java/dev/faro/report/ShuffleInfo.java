@@ -6,9 +6,11 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What every kind of shuffle announces.
+ * The description of a shuffle that its start event gives, in one form for columnar, opaque and
+ * pipelined shuffles.
  *
- * @param mapMark what only its map stages have: the id of an RDD, or of an accumulator
+ * @param mapSideId an id that identifies its map tasks in Spark's events: that of an RDD, or of an
+ *     accumulator
  */
 record ShuffleInfo(
     int shuffleId,
@@ -18,7 +20,7 @@ record ShuffleInfo(
     List<String> columns,
     int maps,
     int partitions,
-    long mapMark,
+    long mapSideId,
     Map<String, Long> accumulators,
     List<FaroEvent.Filter> filters) {
   static ShuffleInfo of(FaroEvent.ExchangeStarted event) {

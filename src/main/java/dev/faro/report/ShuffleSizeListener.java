@@ -18,8 +18,9 @@ import org.apache.spark.util.CollectionAccumulator;
 import scala.Option;
 
 /**
- * Adds up a shuffle's partitions and columns when its map stage ends, and posts them. That takes
- * maps times partitions steps, so it is done on a listener's thread, where no query waits.
+ * A listener that adds up a shuffle's partition sizes and column sizes when its map stage ends, and
+ * posts them as events. That takes maps × partitions steps, so it runs on a listener's thread,
+ * where no query waits for it.
  */
 public final class ShuffleSizeListener extends SparkListener {
   private final SparkContext spark;
@@ -38,16 +39,16 @@ public final class ShuffleSizeListener extends SparkListener {
     if (stage.shuffleDepId().isDefined() && stage.failureReason().isEmpty()) {
       int shuffleId = (Integer) stage.shuffleDepId().get();
       report
-          .startOf(shuffleId)
+          .infoOf(shuffleId)
           .ifPresent(
               start -> {
-                measure(shuffleId, start.partitions());
-                measureColumns(start);
+                postPartitionSizes(shuffleId, start.partitions());
+                postColumnSizes(start);
               });
     }
   }
 
-  private void measureColumns(ShuffleInfo start) {
+  private void postColumnSizes(ShuffleInfo start) {
     Long id = start.accumulators().get(FaroEvent.ExchangeStarted.COLUMN_BYTES);
     if (id == null
         || !(Scala.optional(AccumulatorContext.get(id)).orElse(null)
@@ -73,13 +74,13 @@ public final class ShuffleSizeListener extends SparkListener {
     }
   }
 
-  private void measure(int shuffleId, int partitions) {
+  private void postPartitionSizes(int shuffleId, int partitions) {
     Option<ShuffleStatus> status = tracker.shuffleStatuses().get(shuffleId);
     if (status.isEmpty()) {
       return;
     }
     long[] sizes = new long[partitions];
-    // A copy, since the scheduler waits while the original is lent.
+    // Copy the array, since the scheduler is blocked while the callback holds the original.
     for (MapStatus map : status.get().withMapStatuses(all -> all.clone())) {
       if (map == null) {
         return;

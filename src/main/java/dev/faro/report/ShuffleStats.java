@@ -5,67 +5,77 @@ import dev.faro.metrics.ShuffleMetric;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The running figures of one of Faro's shuffles. */
+/**
+ * Accumulates the statistics of one of Faro's shuffles from listener events, for its row in the UI
+ * tab.
+ */
 final class ShuffleStats {
   private static final int SHOWN_COLUMNS = 3;
 
-  /** The rows of one join filter, which several exchanges may be thinned by. */
+  /** The row counts of one runtime filter, which may drop rows before several exchanges. */
   static final class Filter {
     long kept;
     long dropped;
   }
 
   final ShuffleInfo start;
-  final MetricTotals tally;
+  final MetricTotals totals;
   @Nullable PartitionSizes sizes;
 
   private final Report.@Nullable Query query;
   private final List<Filter> filters;
   private List<Report.Column> largestColumns = List.of();
-  private long sharedBytes;
+  private long attributedBytes;
   private long droppedBytes;
   private long latestRun = -1;
 
   ShuffleStats(
-      ShuffleInfo start, Report.@Nullable Query query, MetricTotals tally, List<Filter> filters) {
+      ShuffleInfo start, Report.@Nullable Query query, MetricTotals totals, List<Filter> filters) {
     this.start = start;
     this.query = query;
-    this.tally = tally;
+    this.totals = totals;
     this.filters = filters;
   }
 
-  /** Notes an attempt of its map stage, which may have been noted before. */
+  /**
+   * Records an attempt of the shuffle's map stage, and counts a rerun if it is a new one. The same
+   * attempt may be recorded many times.
+   */
   void noteRun(int stageId, int attempt) {
     long run = ((long) stageId << Integer.SIZE) | attempt;
     if (latestRun >= 0 && run > latestRun) {
-      tally.count(MetricTotals.Fault.STAGE_RERUN);
+      totals.count(MetricTotals.Fault.STAGE_RERUN);
     }
     latestRun = Math.max(latestRun, run);
   }
 
-  /** Spark would have shuffled what join filters dropped. They are taken to be independent. */
+  /**
+   * Adds the rows that runtime filters dropped to the estimate of Spark's bytes, since Spark would
+   * have shuffled them. The filters are assumed to be independent.
+   */
   void countDroppedRows() {
     double growth = 1;
     for (Filter filter : filters) {
       growth *= 1 + (double) filter.dropped / Math.max(1, filter.kept);
     }
-    long bytes = Math.round((growth - 1) * (double) tally.get(ShuffleMetric.BULK_BYTES));
-    tally.add(ShuffleMetric.SPARK_BYTES, bytes - droppedBytes);
+    long bytes = Math.round((growth - 1) * (double) totals.get(ShuffleMetric.BULK_BYTES));
+    totals.add(ShuffleMetric.SPARK_BYTES, bytes - droppedBytes);
     droppedBytes = bytes;
   }
 
   /**
-   * A stage that runs again is measured again, and adds only its new bytes to the application's.
+   * Divides the shuffle's bytes among its columns. A stage that reruns is measured again, and adds
+   * only its new bytes to the application's column sizes.
    */
-  void shareOut(List<Double> shares, ColumnSizes application) {
-    long bytes = tally.get(ShuffleMetric.BYTES);
+  void divideAmongColumns(List<Double> shares, ColumnSizes application) {
+    long bytes = totals.get(ShuffleMetric.BYTES);
     ColumnSizes own = new ColumnSizes();
     for (int i = 0; i < Math.min(shares.size(), start.columns().size()); i++) {
       String name = start.columns().get(i);
       own.add(name, Math.round(shares.get(i) * (double) bytes));
-      application.add(name, Math.round(shares.get(i) * (double) (bytes - sharedBytes)));
+      application.add(name, Math.round(shares.get(i) * (double) (bytes - attributedBytes)));
     }
-    sharedBytes = bytes;
+    attributedBytes = bytes;
     largestColumns = own.largest(SHOWN_COLUMNS);
   }
 
@@ -79,12 +89,12 @@ final class ShuffleStats {
         start.columns(),
         start.maps(),
         start.partitions(),
-        tally.traffic(),
-        tally.times(),
-        tally.faults(),
-        tally.requests(),
+        totals.traffic(),
+        totals.times(),
+        totals.faults(),
+        totals.requests(),
         sizes,
-        tally.get(ShuffleMetric.SPARK_BYTES),
+        totals.get(ShuffleMetric.SPARK_BYTES),
         largestColumns);
   }
 }

@@ -1,4 +1,7 @@
-/** Adds up an application's events. Internal. */
+/**
+ * Builds the data for Faro's UI tab, and for the report over many applications, from Spark's
+ * listener events. Internal.
+ */
 @NullMarked
 package dev.faro.report;
 

@@ -3,7 +3,10 @@ package dev.faro.ui;
 import dev.faro.report.Report;
 import java.util.stream.Stream;
 
-/** What to do next: the shuffles that Faro did not carry, and the columns that cost the most. */
+/**
+ * Renders the tuning advice in Faro's UI tab: the shuffles that fell back, with their remedies, and
+ * the columns that take the most shuffle bytes.
+ */
 final class AdviceView {
   private AdviceView() {}
 

@@ -3,7 +3,10 @@ package dev.faro.ui;
 import dev.faro.shim.FaroBuild;
 import org.jspecify.annotations.Nullable;
 
-/** Names the build that ran an application, which is null if its log does not say. */
+/**
+ * Formats the Faro build that ran an application for display. The build is null if the
+ * application's log does not record it.
+ */
 final class BuildText {
   private BuildText() {}
 
@@ -13,7 +16,7 @@ final class BuildText {
         : build.describe();
   }
 
-  /** For a table's cell, with the hash as short as Git shows it. */
+  /** Returns a short form for a table's cell, with the commit hash abbreviated as Git does. */
   static String brief(@Nullable FaroBuild build) {
     return build == null
         ? "not known"

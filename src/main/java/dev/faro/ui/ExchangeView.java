@@ -5,7 +5,7 @@ import dev.faro.spi.Requests;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** One shuffle's row of its table. */
+/** Renders one shuffle as a table row in Faro's UI tab. */
 final class ExchangeView {
   private record Phase(String name, String style, long millis) {}
 

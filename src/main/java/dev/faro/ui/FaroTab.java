@@ -9,7 +9,10 @@ import org.apache.spark.ui.SparkUI;
 import org.apache.spark.ui.SparkUITab;
 import org.jspecify.annotations.Nullable;
 
-/** Serves a report at {@code /faro/} and {@code /faro/json/}. */
+/**
+ * The Faro tab of the Spark UI, which serves an application's report as HTML at {@code /faro/} and
+ * as JSON at {@code /faro/json/}.
+ */
 final class FaroTab extends SparkUITab {
   private static final ObjectMapper JSON = new ObjectMapper();
 

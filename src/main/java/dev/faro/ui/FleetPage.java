@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The report on a fleet, as one page that needs no other file and runs no script. */
+/**
+ * Renders the report over many applications' event logs as one self-contained HTML page without
+ * scripts.
+ */
 public final class FleetPage {
   private FleetPage() {}
 
@@ -79,7 +82,7 @@ public final class FleetPage {
         Html.join(section.rows().stream().map(cells -> row(section, "td", cells))));
   }
 
-  /** What a row is about comes first on a page. */
+  /** Renders a row. Its label, which is the last cell in a terminal, comes first on a page. */
   private static Html row(FleetSection section, String tag, List<String> cells) {
     Stream<Html> figures =
         cells.stream()

@@ -12,12 +12,13 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * One table of the report on a fleet, as text for a terminal or a page.
+ * One table of the report over many applications' event logs, as plain text cells that both the
+ * terminal and the HTML page show.
  *
- * @param numbers how many of its columns are figures, which come first
+ * @param numbers how many of its columns are right-aligned values, which come before the label
  */
 record FleetSection(String title, int numbers, List<String> header, List<List<String>> rows) {
-  /** Those that have rows. */
+  /** Returns the report's tables, leaving out the empty ones. */
   static List<FleetSection> of(Fleet fleet) {
     List<Application> with = fleet.applications().stream().filter(Application::usesFaro).toList();
     List<Application> without =
@@ -34,7 +35,7 @@ record FleetSection(String title, int numbers, List<String> header, List<List<St
         .toList();
   }
 
-  /** Sentences on the whole fleet, the saving first. */
+  /** Returns the sentences that summarize all applications, starting with the saving. */
   static List<String> summary(Fleet fleet) {
     Fleet.Totals totals = fleet.totals();
     Fleet.Candidates others = fleet.withoutFaro();

@@ -8,7 +8,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The report on a fleet, for a terminal. */
+/** Renders the report over many applications' event logs as plain text for a terminal. */
 public final class FleetText {
   private static final int MAX_ROWS = 50;
 
@@ -31,7 +31,10 @@ public final class FleetText {
     return lines.stream().map(line -> Text.inert(line) + "\n").collect(Collectors.joining());
   }
 
-  /** Users' text is last, so that its width moves nothing. */
+  /**
+   * Aligns a row's cells. Text from users is in the last cell, so that its width cannot shift the
+   * others.
+   */
   private static String aligned(List<String> row, List<List<String>> rows, int numbers) {
     return IntStream.range(0, row.size())
         .mapToObj(

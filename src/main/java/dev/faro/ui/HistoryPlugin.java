@@ -13,11 +13,14 @@ import org.apache.spark.util.kvstore.KVIndex;
 import org.apache.spark.util.kvstore.KVStore;
 import scala.runtime.BoxedUnit;
 
-/** Adds the tab to a History Server, for the applications that used Faro. */
+/** The History Server plugin that adds the Faro tab to the applications that used Faro. */
 public final class HistoryPlugin implements AppHistoryServerPlugin {
   private static final String KEY = "faro";
 
-  /** A server that caches applications on disk opens them again without a replay. */
+  /**
+   * The report as it is kept in the server's store. A server that caches applications on disk
+   * reopens them without a replay.
+   */
   record StoredReport(Report report) {
     @KVIndex
     String key() {
@@ -25,7 +28,7 @@ public final class HistoryPlugin implements AppHistoryServerPlugin {
     }
   }
 
-  /** Spark calls this. */
+  /** Spark calls this constructor, through {@code ServiceLoader}. */
   public HistoryPlugin() {}
 
   @Override

@@ -5,7 +5,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.text.StringEscapeUtils;
 
-/** Markup in which every value has been escaped, because there is no other way to add one. */
+/**
+ * A fragment of HTML that is safe to send to a browser, because the only way to add a value to it
+ * escapes that value.
+ */
 final class Html {
   static final Html EMPTY = new Html("");
 
@@ -15,7 +18,10 @@ final class Html {
     this.markup = markup;
   }
 
-  /** Fills each {@code %s} of a constant template, whose attributes are in double quotes. */
+  /**
+   * Fills each {@code %s} of a template. The template must be a constant, and its attributes must
+   * be in double quotes.
+   */
   static Html of(String template, Object... values) {
     Object[] escaped =
         Stream.of(values)

@@ -3,7 +3,9 @@ package dev.faro.ui;
 import dev.faro.report.Report;
 import org.jspecify.annotations.Nullable;
 
-/** Links within the UI, which a proxy or a History Server puts below some base path. */
+/**
+ * Builds links to pages of the Spark UI, below the base path that a proxy or a History Server adds.
+ */
 record Links(String base) {
   Html toQuery(Report.@Nullable Query query) {
     return query == null

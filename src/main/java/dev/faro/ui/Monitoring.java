@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.function.ToLongFunction;
 import org.apache.spark.SparkContext;
 
-/** Gives a running application its tab and its metrics. */
+/** Adds Faro's listeners, metrics source and UI tab to a running application. */
 public final class Monitoring {
   private static final String NAME = "faro";
 
@@ -38,14 +38,14 @@ public final class Monitoring {
 
   private Monitoring() {}
 
-  /** Does nothing the second time. */
+  /** Starts the monitoring, unless it has already been started for this context. */
   public static synchronized void start(SparkContext spark) {
     if (!spark.env().metricsSystem().getSourcesByName(NAME).isEmpty()) {
       return;
     }
     ReportListener listener = new ReportListener(spark.conf());
     listener.noteSettings(List.of(spark.conf().getAll()));
-    // A queue of their own, so that they and the application's listeners do not delay each other.
+    // Use a separate queue, so that these listeners and the application's do not delay each other.
     spark.listenerBus().addToQueue(listener, NAME);
     spark.listenerBus().addToQueue(new ShuffleSizeListener(spark, listener), NAME);
 

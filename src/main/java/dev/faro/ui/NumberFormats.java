@@ -3,7 +3,7 @@ package dev.faro.ui;
 import java.util.Locale;
 import org.apache.spark.util.Utils;
 
-/** Numbers as people read them. */
+/** Formats byte sizes, durations, counts and ratios for the UI tab and the report. */
 final class NumberFormats {
   private NumberFormats() {}
 
@@ -31,7 +31,7 @@ final class NumberFormats {
     return String.format(Locale.ROOT, "%.1f%%", whole == 0 ? 0 : 100 * part / whole);
   }
 
-  /** How some bytes compare with an estimate of what Spark's shuffle would have stored. */
+  /** Describes how a size compares with the estimate of what Spark's shuffle would have stored. */
   static String saving(long bytes, long withoutFaro) {
     if (bytes == 0 || withoutFaro == 0) {
       return "";

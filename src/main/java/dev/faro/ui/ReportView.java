@@ -4,7 +4,8 @@ import dev.faro.report.Report;
 import java.util.stream.Stream;
 
 /**
- * The page: what Faro saved, then what it did not carry, then each exchange. It needs no script.
+ * Renders the page of Faro's UI tab: the bytes saved, then the fallbacks, then each shuffle. The
+ * page needs no script.
  */
 final class ReportView {
   private static final int MAX_ROWS = 100;

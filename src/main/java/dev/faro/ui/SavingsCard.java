@@ -1,6 +1,9 @@
 package dev.faro.ui;
 
-/** The saving against Spark's sort shuffle, as a card. */
+/**
+ * Renders the HTML card that compares the bytes shuffled with Faro with the estimate for Spark's
+ * sort shuffle.
+ */
 final class SavingsCard {
   private SavingsCard() {}
 

@@ -5,12 +5,15 @@ import java.util.List;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** Partition sizes as bars, with those far above the median in another colour. */
+/**
+ * Renders a shuffle's partition sizes as an SVG bar chart, in which skewed partitions have another
+ * colour.
+ */
 final class SizePlot {
   /** The default of {@code spark.sql.adaptive.skewJoin.skewedPartitionFactor}. */
   private static final int SKEW_FACTOR = 5;
 
-  /** Smaller partitions take no time to speak of, however uneven they are. */
+  /** A smaller partition is never marked as skewed, since it takes too little time to matter. */
   private static final long MIN_SKEWED_BYTES = 1 << 20;
 
   private static final int HEIGHT = 40;
@@ -23,7 +26,7 @@ final class SizePlot {
       return Html.of("<span class=\"faro-note\">Not all maps have finished</span>");
     }
     long limit = Math.max(MIN_SKEWED_BYTES, SKEW_FACTOR * sizes.median());
-    // A single filled partition is its own median.
+    // If only one partition has data, it is the median, so the ratio cannot show its skew.
     boolean lone = partitions > 1 && sizes.empty() == partitions - 1;
     LongPredicate skewed = size -> size > (lone ? MIN_SKEWED_BYTES : limit);
     Html verdict =

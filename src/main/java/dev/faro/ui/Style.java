@@ -7,7 +7,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Objects;
 
-/** The style sheet of the tab and of the report. */
+/** Loads the CSS style sheet that the UI tab and the HTML report share. */
 final class Style {
   static final Html SHEET = load();
 

@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Which exchanges come first. */
+/** The orders in which a user can sort the shuffles in Faro's UI tab. */
 enum TableOrder {
   NEWEST,
   LARGEST,

@@ -1,4 +1,7 @@
-/** The tab in the Spark UI and the History Server, and the driver's metrics. Internal. */
+/**
+ * Renders Faro's tab in the Spark UI and the History Server, and the report over many applications,
+ * and registers the driver's metrics. Internal.
+ */
 @NullMarked
 package dev.faro.ui;
 

@@ -14,7 +14,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 
-/** Moves shuffles in and out as an engine would, through direct buffers. */
+/** Writes and reads shuffles as a native engine would, through direct buffers. */
 final class ArrowBytes {
   private ArrowBytes() {}
 

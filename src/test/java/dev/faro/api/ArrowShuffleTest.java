@@ -38,6 +38,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+/** Tests the API through which native engines write and read shuffles as Arrow bytes. */
 class ArrowShuffleTest extends FaultSuite {
   private static final StructType IDS = StructType.fromDDL("id LONG");
   private static final AtomicReference<ArrowPusher> PUSHER = new AtomicReference<>();

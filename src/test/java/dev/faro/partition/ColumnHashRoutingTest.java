@@ -24,7 +24,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** A Faro side and a Spark side of a join meet only if both give each key the same partition. */
+/**
+ * Tests that Faro and Spark give each key the same partition, without which the two sides of a join
+ * would not match.
+ */
 class ColumnHashRoutingTest {
   private static final List<DataType> KEY_TYPES =
       RandomTypes.ALL.leaves().stream().filter(ColumnHashRouting::supports).toList();

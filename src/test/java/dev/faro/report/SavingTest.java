@@ -16,7 +16,10 @@ import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The headline against the bytes of the same job under Spark's sort shuffle. */
+/**
+ * Compares the saving that the UI tab estimates with the bytes of the same job under Spark's sort
+ * shuffle.
+ */
 class SavingTest {
   private static final String FACTS =
       "SELECT id, pmod(hash(id), 50000) AS key, 'kind ' || id % 7 AS kind, pmod(hash(id, 1), 99999) / 100 AS price, string(hash(id, 2)) AS code FROM range(0, 300000, 1, 2)";

@@ -33,7 +33,10 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** A jar is built against one patch release of its line, and must fit the one that runs it. */
+/**
+ * Tests that Faro's classes link against the running Spark, since a jar is built against one patch
+ * release and may run on another.
+ */
 class LinkageTest {
   private static List<ClassNode> faro;
   private static List<ClassNode> spark;

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The tab and the metrics of a running application. */
+/** Tests the UI tab and the metrics of a running application. */
 class LiveTabTest {
   private static TestSpark spark;
   private static String ui;

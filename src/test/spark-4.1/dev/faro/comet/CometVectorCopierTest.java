@@ -30,7 +30,7 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-/** Layouts that Comet may give, and that no query is sure to. */
+/** Tests the Arrow layouts that Comet may produce, but that no query produces reliably. */
 class CometVectorCopierTest {
   private final RootAllocator allocator = new RootAllocator();
 

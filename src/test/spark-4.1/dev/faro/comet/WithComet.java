@@ -4,7 +4,7 @@ import dev.faro.testing.TestSpark;
 import java.util.Map;
 import org.apache.spark.sql.SparkSession;
 
-/** An application with Comet and Faro. */
+/** Holds the settings of a Spark application that has both Comet and Faro. */
 final class WithComet {
   static final Map<String, String> SETTINGS =
       Map.of(
@@ -14,7 +14,7 @@ final class WithComet {
 
   private WithComet() {}
 
-  /** A session with neither. */
+  /** Returns a session in which Comet and Faro are both off. */
   static SparkSession stockSession(TestSpark spark) {
     return spark.session(Map.of("spark.faro.enabled", "false", "spark.comet.enabled", "false"));
   }

@@ -18,8 +18,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A client's calls cannot be cancelled, so they run on threads of their own, and a task that is
- * killed walks away from them.
+ * The threads on which Faro calls the client of a remote shuffle service. Those calls cannot be
+ * cancelled, so a task only waits for them, and stops waiting if it is killed.
  */
 public final class ClientThreads implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ClientThreads.class);
@@ -28,13 +28,16 @@ public final class ClientThreads implements AutoCloseable {
   private final String service;
   private final ExecutorService pool;
 
-  /** The service's name is for messages. */
+  /** Creates the pool. The name of the service is used in error messages. */
   public ClientThreads(String service, ThreadFactory threads) {
     this.service = service;
     this.pool = Executors.newCachedThreadPool(threads);
   }
 
-  /** A client finds its own classes through the context class loader. */
+  /**
+   * Returns a factory of daemon threads with this context class loader, through which a client
+   * finds its own classes.
+   */
   public static ThreadFactory named(String name, ClassLoader loader) {
     AtomicInteger count = new AtomicInteger();
     return work -> {
@@ -46,14 +49,17 @@ public final class ClientThreads implements AutoCloseable {
     };
   }
 
-  /** Stops a client. A dead service must not hold up the exit; it expires the data by itself. */
+  /**
+   * Stops a client, but waits only for a limited time. A dead service must not block the JVM's
+   * exit, and a service expires the application's data by itself.
+   */
   public static void stopWithin(ThreadFactory threads, Runnable stop) {
     try (TimedCall<?> stopping = new TimedCall<>(threads, Executors.callable(stop))) {
       stopping.await(STOP_LIMIT);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } catch (ExecutionException | TimeoutException e) {
-      LOG.warn("A service's client did not stop cleanly", e);
+      LOG.warn("The client of a remote shuffle service did not stop cleanly", e);
     }
   }
 

@@ -7,11 +7,14 @@ import java.net.Socket;
 import java.util.List;
 import org.apache.spark.util.Utils;
 
-/** The addresses of a service's masters, any of which may lead. */
+/**
+ * The addresses of a remote shuffle service's masters (Uniffle's coordinators), any of which may be
+ * the active one.
+ */
 public record Masters(List<InetSocketAddress> addresses) {
   private static final int CONNECT_MILLIS = 1000;
 
-  /** From {@code HOST[:PORT]}s, separated by commas. */
+  /** Parses a comma-separated list of {@code HOST[:PORT]}. */
   public static Masters parse(String list, int defaultPort) {
     return new Masters(
         Scala.list(Utils.stringToSeq(list)).stream()
@@ -23,7 +26,10 @@ public record Masters(List<InetSocketAddress> addresses) {
             .toList());
   }
 
-  /** Whether there are several, and one takes a connection. */
+  /**
+   * Whether a failover is possible: there are several masters, and at least one accepts a
+   * connection.
+   */
   public boolean hasStandby() {
     return addresses.size() > 1 && addresses.stream().anyMatch(Masters::accepts);
   }

@@ -16,8 +16,8 @@ import org.apache.spark.shuffle.IndexShuffleBlockResolver;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
 
 /**
- * One map's frames, on their way to where Spark keeps that map's data file. They are appended to a
- * temporary file, whose partitions are put in order at the end.
+ * Writes one map task's frames to a temporary file next to Spark's shuffle data file for that map.
+ * Frames are appended as they come, and are put in partition order at the end.
  */
 public final class PartitionedFile implements AutoCloseable {
 
@@ -28,8 +28,8 @@ public final class PartitionedFile implements AutoCloseable {
   public PartitionedFile(SparkEnv env, Generation generation, MapAttempt attempt, TaskContext task)
       throws IOException {
     int shuffleId = generation.shuffleId();
-    // Asking for a writer is the only way to have the manager delete this map's files with their
-    // shuffle. A writer that is never used holds nothing.
+    // Requesting a writer is the only way to make Spark's manager delete this map's files with
+    // their shuffle. A writer that is never used holds no resources.
     Managers.blocking(env)
         .getWriter(
             new BaseShuffleHandle<>(shuffleId, null),
@@ -49,7 +49,7 @@ public final class PartitionedFile implements AutoCloseable {
     frames.write(partition, frame);
   }
 
-  /** Ends the writing, and makes {@link #ordered} whole. */
+  /** Ends the writing. Afterwards, {@link #ordered} holds all frames in partition order. */
   public void finish() throws IOException {
     frames.finish();
     if (!frames.inOrder()) {
@@ -60,7 +60,7 @@ public final class PartitionedFile implements AutoCloseable {
     }
   }
 
-  /** A temporary file, which closing deletes unless it has been moved. */
+  /** Returns the temporary file, which {@link #close} deletes unless the caller has moved it. */
   public File ordered() {
     return ordered;
   }

@@ -12,7 +12,10 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.shuffle.ShuffleReadMetricsReporter;
 import org.jspecify.annotations.Nullable;
 
-/** A bounded stream from a client thread to a task, which carries that thread's failure too. */
+/**
+ * A bounded prefetch buffer through which a client thread streams data from a remote shuffle
+ * service to a reduce task. If that thread fails, the task's read throws its failure.
+ */
 public final class Pipe extends InputStream {
   private static final int MIN_CHUNK_BYTES = 4 << 10;
   private static final int MAX_CHUNK_BYTES = 256 << 10;
@@ -26,7 +29,9 @@ public final class Pipe extends InputStream {
   private final ShuffleReadMetricsReporter metrics;
   private final BlockingQueue<ByteBuffer> chunks = new ArrayBlockingQueue<>(CHUNKS);
 
-  /** Allocated beforehand, so that the end can be marked even when the heap is full. */
+  /**
+   * The end marker, allocated in advance so that it can be queued even after an OutOfMemoryError.
+   */
   private final ByteBuffer end = ByteBuffer.allocate(0);
 
   private volatile @Nullable Throwable failure;
@@ -47,12 +52,15 @@ public final class Pipe extends InputStream {
       failure = e;
     } finally {
       finished = true;
-      // Only wakes the reader, which needs no waking if the queue is full.
+      // This only wakes the reader. If the queue is full, the reader is not waiting.
       boolean unused = chunks.offer(end);
     }
   }
 
-  /** For the producer: passes a stream on, until it ends or the reader closes the pipe. */
+  /**
+   * Copies a stream into the pipe, until the stream ends or the reader closes the pipe. The
+   * producer calls this.
+   */
   public void copy(InputStream source, long estimatedBytes)
       throws IOException, InterruptedException {
     int size = (int) Math.max(MIN_CHUNK_BYTES, Math.min(MAX_CHUNK_BYTES, estimatedBytes / 2));
@@ -69,7 +77,7 @@ public final class Pipe extends InputStream {
     }
   }
 
-  /** For the producer: passes on a copy of these bytes, unless the reader closes the pipe. */
+  /** Copies bytes into the pipe, unless the reader closes it. The producer calls this. */
   public void copy(ByteBuffer source) throws InterruptedException {
     while (!closed && source.hasRemaining()) {
       byte[] chunk = new byte[Math.min(MAX_CHUNK_BYTES, source.remaining())];
@@ -100,7 +108,10 @@ public final class Pipe extends InputStream {
     return count;
   }
 
-  /** Emptying the queue frees a waiting producer, which then sees the flag. */
+  /**
+   * Closes the pipe. Emptying the queue unblocks a waiting producer, which then sees that it is
+   * closed.
+   */
   @Override
   public void close() {
     closed = true;
@@ -131,7 +142,7 @@ public final class Pipe extends InputStream {
     try {
       return chunks.poll(Waits.KILL_CHECK_MILLIS, TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
-      throw Waits.interrupted("a service", e);
+      throw Waits.interrupted("a remote shuffle service", e);
     } finally {
       metrics.incFetchWaitTime(Math.round((System.nanoTime() - start) / 1e6));
     }
@@ -142,7 +153,7 @@ public final class Pipe extends InputStream {
     if (cause instanceof IOException || cause instanceof InterruptedException) {
       throw new IOException(cause.toString(), cause);
     } else if (cause != null) {
-      // Only what a reader has called an I/O error can be about the data.
+      // An IOException counts as lost shuffle data, so any other failure is rethrown unchanged.
       throw Scala.raise(cause);
     }
   }

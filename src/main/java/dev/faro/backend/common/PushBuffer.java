@@ -4,7 +4,10 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
-/** Copies of frames on their way from a task's thread to the client's. */
+/**
+ * Holds copies of a map task's frames until a client thread pushes them to a remote shuffle
+ * service.
+ */
 final class PushBuffer {
   private final int capacity;
   private byte[] bytes = new byte[0];
@@ -29,7 +32,9 @@ final class PushBuffer {
     return frame.remaining() <= capacity - length;
   }
 
-  /** Frames that follow one another in a partition become one batch. */
+  /**
+   * Copies a frame into the buffer. Consecutive frames of one partition are pushed as one batch.
+   */
   void add(int partition, ByteBuffer frame) {
     int size = frame.remaining();
     if (size > bytes.length - length) {

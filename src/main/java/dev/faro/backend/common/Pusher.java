@@ -3,15 +3,21 @@ package dev.faro.backend.common;
 import dev.faro.spi.MapAttempt;
 import java.io.IOException;
 
-/** One attempt's calls to a service's client. They come one at a time, except {@link #release}. */
+/**
+ * Pushes the output of one map attempt through the client of a remote shuffle service. Its methods
+ * are called one at a time, except for {@link #release}.
+ */
 public interface Pusher {
-  /** Takes whole frames, which are lent until this returns. */
+  /** Pushes whole frames. The array is valid only until this returns. */
   void push(int partition, byte[] bytes, int offset, int length) throws IOException;
 
-  /** Ends a run of pushes that could share a request. */
+  /** Ends a run of pushes, which the client may send together in one request. */
   default void endRun() throws IOException {}
 
-  /** How much of what was pushed the service has yet to acknowledge, between calls. */
+  /**
+   * Returns how many pushed bytes the service has not yet acknowledged. This is called between the
+   * other calls.
+   */
   default long unacknowledgedBytes() {
     return 0;
   }
@@ -20,7 +26,10 @@ public interface Pusher {
 
   void commit(MapAttempt winner) throws IOException;
 
-  /** Any thread may call this, repeatedly. A drain that it cuts short may seem to succeed. */
+  /**
+   * Releases the attempt's resources. Any thread may call this, more than once. A {@link #drain}
+   * that it cuts short may appear to succeed.
+   */
   void release();
 
   boolean isReleased();

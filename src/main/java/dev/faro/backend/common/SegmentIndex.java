@@ -3,7 +3,9 @@ package dev.faro.backend.common;
 import java.io.IOException;
 import java.util.Arrays;
 
-/** Which partition each stretch of a map's file belongs to, in the order written. */
+/**
+ * Records which partition each segment of a {@link SegmentedFile} belongs to, in the order written.
+ */
 final class SegmentIndex {
   interface Visitor {
     void visit(long offset, long length) throws IOException;

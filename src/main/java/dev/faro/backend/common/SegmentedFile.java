@@ -12,7 +12,10 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 
-/** A temporary file to which frames are appended, and from which they are read by partition. */
+/**
+ * A temporary file to which a map task appends frames in any order of partitions, and which can
+ * then be copied out in partition order.
+ */
 public final class SegmentedFile implements AutoCloseable {
   private static final int BUFFER_BYTES = 64 << 10;
 
@@ -31,7 +34,7 @@ public final class SegmentedFile implements AutoCloseable {
   public void write(int partition, ByteBuffer bytes) throws IOException {
     segments.add(partition, bytes.remaining());
     int start = bytes.arrayOffset() + bytes.position();
-    // In pieces, because the JDK copies each write to native memory of the same size.
+    // Write in pieces, because the JDK copies each write to native memory of the same size.
     for (int done = 0; done < bytes.remaining(); done += BUFFER_BYTES) {
       out.write(bytes.array(), start + done, Math.min(BUFFER_BYTES, bytes.remaining() - done));
     }
@@ -46,7 +49,10 @@ public final class SegmentedFile implements AutoCloseable {
     return segments.partitionLengths();
   }
 
-  /** Any thread may call this once the writing has ended, and repeatedly. */
+  /**
+   * Copies the frames out in partition order. After {@link #finish}, any thread may call this, more
+   * than once.
+   */
   public void copyByPartition(OutputStream target) throws IOException {
     try (FileChannel source = FileChannel.open(appended.toPath(), READ)) {
       // Most segments are a few kilobytes, and writing each with transferTo costs twice as much.

@@ -9,7 +9,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.apache.spark.TaskContext;
 
-/** The task fills one bundle while a client thread pushes the other. */
+/**
+ * Writes one map attempt's frames to a remote shuffle service, with double buffering: the task
+ * fills one buffer while a client thread pushes the other.
+ */
 public final class ServiceSink implements FrameSink {
 
   private interface Call {
@@ -27,19 +30,19 @@ public final class ServiceSink implements FrameSink {
   private long bytesInFlight;
   private boolean drained;
 
-  public ServiceSink(Pusher pusher, int bundleBytes, ClientThreads threads, TaskContext task) {
+  public ServiceSink(Pusher pusher, int bufferBytes, ClientThreads threads, TaskContext task) {
     this.pusher = pusher;
     this.threads = threads;
     this.task = task;
-    this.filling = new PushBuffer(bundleBytes);
-    this.spare = new PushBuffer(bundleBytes);
+    this.filling = new PushBuffer(bufferBytes);
+    this.spare = new PushBuffer(bufferBytes);
   }
 
   @Override
   public void write(int partition, ByteBuffer frame) throws IOException {
     drained = false;
     if (!filling.hasRoomFor(frame)) {
-      handOver();
+      pushAndSwapBuffers();
     }
     if (filling.hasRoomFor(frame)) {
       filling.add(partition, frame);
@@ -58,7 +61,7 @@ public final class ServiceSink implements FrameSink {
 
   @Override
   public void drain() throws IOException {
-    handOver();
+    pushAndSwapBuffers();
     start(pusher::drain);
     awaitRunning();
     drained = true;
@@ -66,7 +69,7 @@ public final class ServiceSink implements FrameSink {
 
   @Override
   public Optional<String> commit(MapAttempt winner) throws IOException {
-    // The service would commit whatever part had arrived.
+    // The service does not check this, and would commit incomplete output.
     if (!drained || pusher.isReleased()) {
       throw new IllegalStateException("Only an open sink that has been drained can commit");
     }
@@ -86,13 +89,16 @@ public final class ServiceSink implements FrameSink {
     return bytesInFlight;
   }
 
-  /** Does not interrupt a running call: a client may take that for a broken worker. */
+  /**
+   * Releases the pusher. A running call is not interrupted, since the client may mistake that for a
+   * broken worker.
+   */
   @Override
   public void close() {
     pusher.release();
   }
 
-  private void handOver() throws IOException {
+  private void pushAndSwapBuffers() throws IOException {
     if (!filling.isEmpty()) {
       PushBuffer full = filling;
       start(() -> full.emptyInto(pusher));
@@ -110,7 +116,8 @@ public final class ServiceSink implements FrameSink {
               try {
                 call.run();
               } finally {
-                // A call that outlived the sink may have made the client remember the attempt.
+                // A call that outlives the sink may have recreated the client's state for this
+                // attempt, so release it again.
                 if (pusher.isReleased()) {
                   pusher.release();
                 }

@@ -5,7 +5,10 @@ import dev.faro.spi.ReadRequest;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** A client thread reads ahead of the task, which sees a single stream. */
+/**
+ * Reads one reduce task's frames from a remote shuffle service. A client thread prefetches them,
+ * and the task sees a single stream.
+ */
 public final class ServiceSource implements FrameSource {
   /** Copies every frame of a request to a pipe, on a client thread. */
   public interface Reader {

@@ -10,12 +10,17 @@ import java.util.IntSummaryStatistics;
 import java.util.List;
 
 /**
- * What a reduce task asks of one server: a range of partitions from some maps' outputs.
+ * A reduce task's request to one executor's Arrow Flight server, for a range of partitions from
+ * some of its map outputs.
  *
- * @param outputs the ids of the maps' attempts
+ * @param ticket what the server issued for this shuffle; see {@link MapOutputFiles}
+ * @param outputs the task attempt ids of the map outputs
  */
 record FetchRequest(String ticket, int startPartition, int endPartition, List<Long> outputs) {
-  /** The blocks are on one server. Any partition between them that is not listed is empty. */
+  /**
+   * Builds the request for blocks that are all on one server. Any partition within their range that
+   * has no block is empty.
+   */
   static FetchRequest of(List<Block> blocks) {
     IntSummaryStatistics partitions =
         blocks.stream().mapToInt(Block::partition).summaryStatistics();

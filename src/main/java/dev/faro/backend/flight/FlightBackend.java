@@ -10,11 +10,14 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.util.Utils;
 
-/** Frames on the executor that wrote them, behind its own Arrow Flight server. */
+/**
+ * The {@code flight} backend, which stores map output on the executor that wrote it and serves it
+ * from that executor's own Arrow Flight server.
+ */
 public final class FlightBackend implements ShuffleBackend {
   static final String SECRET = "secret";
 
-  /** Only that of the driver's instance is used. */
+  /** The application's secret. Only the one in the driver's instance is used. */
   private final Secret secret = Secret.random();
 
   public FlightBackend() {}

@@ -16,7 +16,10 @@ import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.jspecify.annotations.Nullable;
 
-/** Starts the server for the first map task, and connects to others as reduce tasks need them. */
+/**
+ * The executor side of the {@code flight} backend. It starts the Arrow Flight server for the first
+ * map task, and connects to other executors as reduce tasks need them.
+ */
 final class FlightExecutor implements BackendExecutor {
   private final SparkEnv env;
   private final MapOutputFiles files;

@@ -11,7 +11,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** Commits a map's frames by giving their file the name that the server looks for. */
+/**
+ * Writes one map task's output for the {@code flight} backend, and commits it by renaming its file
+ * to the name that the server looks for.
+ */
 record FlightSink(PartitionedFile file, Path output, OutputReference reference)
     implements FrameSink {
   @Override

@@ -26,8 +26,9 @@ import org.apache.spark.storage.BlockManagerId;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One stream from each executor: this one's files first, while calls to the others fill their
- * buffers. As many calls are open as {@code spark.reducer.maxSizeInFlight} has room for.
+ * Reads a reduce task's blocks for the {@code flight} backend, as one stream from each executor.
+ * Local files are read first, while calls to other executors prefetch. As many calls are open at
+ * once as fit in {@code spark.reducer.maxSizeInFlight}.
  */
 final class FlightSource implements FrameSource {
   private record Stream(List<Block> blocks, InputStream bytes, long heldBytes) {}
@@ -36,10 +37,10 @@ final class FlightSource implements FrameSource {
   private final String executorId;
   private final MapOutputFiles files;
   private final Supplier<Transport> transport;
-  private final ReadTimeouts patience;
+  private final ReadTimeouts timeouts;
   private final Deque<List<Block>> waiting;
   private final Deque<Stream> open = new ArrayDeque<>();
-  private long room;
+  private long availableBytes;
   private boolean reading;
   private boolean closed;
 
@@ -50,8 +51,8 @@ final class FlightSource implements FrameSource {
     this.executorId = env.executorId();
     this.files = files;
     this.transport = transport;
-    this.patience = new ReadTimeouts(silence(conf), request.task()::isInterrupted);
-    this.room = (Long) conf.get(package$.MODULE$.REDUCER_MAX_SIZE_IN_FLIGHT()) << 20;
+    this.timeouts = new ReadTimeouts(idleTimeout(conf), request.task()::isInterrupted);
+    this.availableBytes = (Long) conf.get(package$.MODULE$.REDUCER_MAX_SIZE_IN_FLIGHT()) << 20;
     this.waiting = new ArrayDeque<>(byExecutor());
   }
 
@@ -63,12 +64,13 @@ final class FlightSource implements FrameSource {
     if (reading) {
       Stream done = open.remove();
       done.bytes.close();
-      room += done.heldBytes;
+      availableBytes += done.heldBytes;
     }
-    while (!waiting.isEmpty() && (open.isEmpty() || heldBytes(waiting.element()) <= room)) {
+    while (!waiting.isEmpty()
+        && (open.isEmpty() || heldBytes(waiting.element()) <= availableBytes)) {
       Stream started = start(waiting.remove());
       open.add(started);
-      room -= started.heldBytes;
+      availableBytes -= started.heldBytes;
     }
     reading = !open.isEmpty();
     return reading ? part(open.element()) : null;
@@ -83,7 +85,7 @@ final class FlightSource implements FrameSource {
   }
 
   private Part part(Stream stream) {
-    boolean remote = !isHere(stream.blocks);
+    boolean remote = !isLocal(stream.blocks);
     if (remote) {
       request.metrics().incRemoteBlocksFetched(stream.blocks.size());
     } else {
@@ -98,7 +100,7 @@ final class FlightSource implements FrameSource {
     FetchRequest fetch = FetchRequest.of(blocks);
     try {
       InputStream bytes =
-          isHere(blocks)
+          isLocal(blocks)
               ? files.open(fetch)
               : transport
                   .get()
@@ -106,7 +108,7 @@ final class FlightSource implements FrameSource {
                       first.location().host(),
                       OutputReference.of(first).port(),
                       fetch.toBytes(),
-                      patience);
+                      timeouts);
       return new Stream(blocks, bytes, heldBytes(blocks));
     } catch (IllegalArgumentException e) {
       throw new LostOutputException(first, String.valueOf(e.getMessage()), e);
@@ -119,25 +121,28 @@ final class FlightSource implements FrameSource {
       groups.computeIfAbsent(block.location(), location -> new ArrayList<>()).add(block);
     }
     List<List<Block>> order = new ArrayList<>(groups.values());
-    // Or every reducer would start at the same server.
+    // Randomize the order, so that reducers do not all start at the same server.
     Collections.shuffle(order);
-    order.sort((a, b) -> Boolean.compare(isHere(b), isHere(a)));
+    order.sort((a, b) -> Boolean.compare(isLocal(b), isLocal(a)));
     return order;
   }
 
-  /** What a call can hold, or less if Spark's sizes say that there is less to fetch. */
+  /**
+   * Returns the most that a call can buffer, or less if the map statuses say that there is less to
+   * fetch.
+   */
   private long heldBytes(List<Block> blocks) {
     long estimate = blocks.stream().mapToLong(Block::estimatedBytes).sum();
-    return isHere(blocks)
+    return isLocal(blocks)
         ? 0
         : Math.min(ResponseStream.MAX_BUFFERED_BYTES, Math.max(ResponseBody.CHUNK_BYTES, estimate));
   }
 
-  private boolean isHere(List<Block> blocks) {
+  private boolean isLocal(List<Block> blocks) {
     return blocks.get(0).location().executorId().equals(executorId);
   }
 
-  private static Duration silence(SparkConf conf) {
+  private static Duration idleTimeout(SparkConf conf) {
     String general = conf.get("spark.network.timeout", "120s");
     return Duration.ofSeconds(conf.getTimeAsSeconds("spark.shuffle.io.connectionTimeout", general));
   }

@@ -8,7 +8,10 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Where each partition of an output starts, listed from the end of its file backwards. */
+/**
+ * Writes and reads the index at the end of a {@code flight} map output file. It lists the start
+ * offset of each partition, backwards from the end of the file.
+ */
 final class IndexFooter {
   private IndexFooter() {}
 
@@ -22,7 +25,10 @@ final class IndexFooter {
     Files.write(file, footer.array(), APPEND);
   }
 
-  /** The partition after the last starts where the frames end. */
+  /**
+   * Returns a partition's start offset. For the partition after the last, that is where the frames
+   * end.
+   */
   static long startOf(int partition, FileChannel file, long size) throws IOException {
     long entry = size - Long.BYTES * (partition + 1L);
     ByteBuffer start = ByteBuffer.allocate(Long.BYTES);

@@ -6,11 +6,15 @@ import java.util.HexFormat;
 import org.apache.spark.shuffle.IndexShuffleBlockResolver;
 
 /**
- * This executor's committed outputs. They have the names of Spark's data files, so Spark deletes
- * them with their shuffle, and no index files, so it neither serves nor migrates them.
+ * Locates this executor's committed map output files for the {@code flight} backend, and issues and
+ * checks the tickets that allow reading them.
  *
- * <p>A ticket is a shuffle's number, signed with a key that never leaves this process. So nothing
- * is remembered, and a server that takes over a dead one's port honours none of its tickets.
+ * <p>The files are named like Spark's shuffle data files, so Spark deletes them with their shuffle.
+ * They have no index files, so Spark neither serves nor migrates them.
+ *
+ * <p>A ticket is a shuffle id, signed with a key that never leaves this process. The server
+ * therefore keeps no state, and one that takes over a dead server's port accepts none of that
+ * server's tickets.
  */
 final class MapOutputFiles {
   static final String NOT_ISSUED = "This server did not issue the ticket";
@@ -32,7 +36,11 @@ final class MapOutputFiles {
     return id + key.sign(id);
   }
 
-  /** Throws {@link IllegalArgumentException} for a ticket from anywhere else. */
+  /**
+   * Opens the requested partitions.
+   *
+   * @throws IllegalArgumentException if this server did not issue the ticket
+   */
   PartitionRangeStream open(FetchRequest fetch) {
     String ticket = fetch.ticket();
     if (ticket.length() < ID_DIGITS

@@ -6,7 +6,10 @@ import java.io.InputStream;
 import java.util.concurrent.TimeUnit;
 import org.apache.spark.shuffle.ShuffleReadMetricsReporter;
 
-/** Reports what is read from one executor's outputs to Spark's metrics. */
+/**
+ * An input stream that reports the bytes read from one executor, and the time spent waiting for
+ * them, to Spark's shuffle read metrics.
+ */
 final class MeteredStream extends FilterInputStream {
   private final ShuffleReadMetricsReporter metrics;
   private final boolean remote;

@@ -3,7 +3,8 @@ package dev.faro.backend.flight;
 import dev.faro.spi.Block;
 
 /**
- * What a map status adds to its executor's address: a server's port, and a ticket that it issued.
+ * What a {@code flight} map status holds in addition to its executor's address: the port of the
+ * Arrow Flight server, and a ticket that the server issued.
  */
 record OutputReference(int port, String ticket) {
   static OutputReference of(Block block) {

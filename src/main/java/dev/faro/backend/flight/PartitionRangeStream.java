@@ -11,7 +11,10 @@ import java.nio.file.Path;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
-/** The same partitions of several outputs, end to end, for a task here or for the network. */
+/**
+ * Reads one range of partitions from several map output files as a single stream, either for a task
+ * on this executor or as an Arrow Flight response.
+ */
 final class PartitionRangeStream extends InputStream implements ResponseBody {
   private final Iterator<Path> outputs;
   private final int startPartition;
@@ -30,7 +33,7 @@ final class PartitionRangeStream extends InputStream implements ResponseBody {
 
   @Override
   public @Nullable ByteBuffer poll() throws IOException {
-    // Small at first, since most replies of a shuffle with many reducers are.
+    // The chunk starts small, since most responses are small in a shuffle with many reducers.
     if (chunk.length < CHUNK_BYTES) {
       chunk = new byte[chunk.length == 0 ? CHUNK_BYTES / 8 : CHUNK_BYTES];
     }
@@ -61,7 +64,7 @@ final class PartitionRangeStream extends InputStream implements ResponseBody {
       }
       open(outputs.next());
     }
-    // The JDK copies each read through native memory of the same size.
+    // Limit the read, because the JDK copies it through native memory of the same size.
     int wanted = (int) Math.min(Math.min(length, CHUNK_BYTES), end - position);
     int count = file.read(ByteBuffer.wrap(target, offset, wanted), position);
     if (count < 0) {
@@ -77,7 +80,7 @@ final class PartitionRangeStream extends InputStream implements ResponseBody {
     try {
       closeFile();
     } catch (IOException harmless) {
-      // Nothing was written to it.
+      // The file was only read, so nothing is lost.
     }
   }
 

@@ -1,4 +1,7 @@
-/** Keeps frames on executors' disks, and serves them over Arrow Flight. Internal. */
+/**
+ * Implements the {@code flight} backend, which stores map output on executors' disks and serves it
+ * over Arrow Flight. Internal.
+ */
 @NullMarked
 package dev.faro.backend.flight;
 

@@ -16,8 +16,8 @@ import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 
 /**
- * Frames in Spark's own data and index files. Spark then serves, secures, migrates and deletes them
- * as it does its own.
+ * The {@code local} backend, which stores map output in Spark's own shuffle data and index files.
+ * Spark then serves, secures, migrates and deletes those files as it does its own.
  */
 public final class LocalBackend implements ShuffleBackend {
   public LocalBackend() {}

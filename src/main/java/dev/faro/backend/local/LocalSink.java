@@ -8,7 +8,7 @@ import java.nio.ByteBuffer;
 import java.util.Optional;
 import org.apache.spark.shuffle.IndexShuffleBlockResolver;
 
-/** Commits a map's frames as Spark's data and index files. */
+/** Writes one map task's output, and commits it as Spark's shuffle data and index files. */
 record LocalSink(PartitionedFile file, IndexShuffleBlockResolver resolver, int shuffleId)
     implements FrameSink {
   @Override
@@ -23,7 +23,7 @@ record LocalSink(PartitionedFile file, IndexShuffleBlockResolver resolver, int s
 
   @Override
   public Optional<String> commit(MapAttempt winner) {
-    // No checksum file: frames carry their own.
+    // No checksum file is written, because each frame has its own checksum.
     resolver.writeMetadataFileAndCommit(
         shuffleId, winner.id(), file.partitionLengths(), new long[0], file.ordered());
     return Optional.empty();

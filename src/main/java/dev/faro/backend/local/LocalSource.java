@@ -28,8 +28,9 @@ import scala.collection.Iterator;
 import scala.collection.Seq;
 
 /**
- * Fetches blocks with Spark's own iterator, under Spark's limits. That iterator reports its own
- * fetch failures, and releases what it holds at its end or the task's.
+ * Fetches a reduce task's blocks with Spark's {@code ShuffleBlockFetcherIterator}, under Spark's
+ * own limits. That iterator reports its own fetch failures, and releases its buffers when it or the
+ * task ends.
  */
 final class LocalSource implements FrameSource {
   private final Map<Long, Block> firstBlockOfAttempt = new HashMap<>();
@@ -40,7 +41,7 @@ final class LocalSource implements FrameSource {
     request.blocks().forEach(block -> firstBlockOfAttempt.putIfAbsent(block.attempt().id(), block));
     SparkConf conf = env.conf();
     package$ keys = package$.MODULE$;
-    // Frames may be concatenated, so adjacent partitions of one map can come as one block.
+    // Frames can be concatenated, so adjacent partitions of one map can be fetched as one block.
     boolean fetchRanges = request.blocks().size() > firstBlockOfAttempt.size();
     fetcher =
         new ShuffleBlockFetcherIterator(
@@ -62,7 +63,7 @@ final class LocalSource implements FrameSource {
                 request.metrics(),
                 fetchRanges,
                 new SystemClock())
-            // Or the task would keep every finished iterator until it ends.
+            // Without this, the task would keep every finished iterator until it ends.
             .toCompletionIterator();
   }
 

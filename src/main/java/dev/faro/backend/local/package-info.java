@@ -1,4 +1,7 @@
-/** Keeps frames in Spark's own shuffle files. Internal. */
+/**
+ * Implements the {@code local} backend, which stores map output in Spark's own shuffle files.
+ * Internal.
+ */
 @NullMarked
 package dev.faro.backend.local;
 

@@ -3,7 +3,7 @@ package dev.faro.backend.storage;
 import dev.faro.spi.Generation;
 import java.util.List;
 
-/** A group, as the task that merged it stored it. */
+/** Identifies the object into which a task has compacted a group of small map output objects. */
 record CompactedObject(CompactionGroup group, long taskId, long length) {
   static CompactedObject fromMessage(List<?> fields) {
     return new CompactedObject(
@@ -16,10 +16,10 @@ record CompactedObject(CompactionGroup group, long taskId, long length) {
     return List.of(group.toMessage(), taskId, length);
   }
 
-  StoredObject in(Generation generation, ObjectPaths keys) {
+  StoredObject in(Generation generation, ObjectPaths paths) {
     return new StoredObject(
         generation.id(),
-        keys.merged(generation.id(), group.number(), taskId),
+        paths.compacted(generation.id(), group.number(), taskId),
         length,
         generation.partitions());
   }

@@ -6,28 +6,31 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
 
-/** Maps whose objects are to become one. */
+/**
+ * A group of small map output objects that are to be compacted into one, so that reduce tasks need
+ * fewer requests to read them.
+ */
 record CompactionGroup(int number, List<MapObject> inputs) {
-  /** A request for less than this is mostly waiting. */
+  /** A read of fewer bytes than this spends most of its time on the request's latency. */
   private static final long SMALL_RANGE_BYTES = 256 << 10;
 
   private static final long WANTED_RANGE_BYTES = 2 << 20;
   private static final int MIN_MAPS = 32;
   private static final long MIN_RANGES = 10_000;
 
-  /** These keep a merge short, and its local file small. */
+  /** These limits keep a compaction short, and its local file small. */
   private static final int MAX_INPUTS = 128;
 
   private static final long MAX_BYTES = 2L << 30;
 
-  /** Whether so many small objects would be merged for so many reduce tasks. */
+  /** Whether this many small objects should be compacted for this many reduce tasks. */
   static boolean isWorthwhile(MergeMode mode, int maps, int tasks) {
     return mode == MergeMode.ALWAYS
         ? maps > 1
         : mode == MergeMode.AUTO && maps >= MIN_MAPS && (long) maps * tasks >= MIN_RANGES;
   }
 
-  /** Groups the maps whose ranges are small, going by the bytes that they stored. */
+  /** Groups the map objects from which an average reduce task would read only a small range. */
   static List<CompactionGroup> plan(MergeMode mode, List<MapObject> maps, int tasks) {
     List<MapObject> small =
         maps.stream()

@@ -12,20 +12,23 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * The driver's record of one shuffle's merge. The reduce stage's own tasks do the work before they
- * read: a job of its own would have to win its cores from the tasks that wait for it. Each group is
- * tried once, since its originals serve as well.
+ * Tracks, on the driver, which task is compacting each group of a shuffle's small map objects, and
+ * which groups are done.
+ *
+ * <p>The reduce stage's own tasks do the work before they read, since a separate job would have to
+ * compete for cores with the tasks that wait for it. Each group is tried only once, since readers
+ * can still use the original objects.
  */
 final class CompactionTracker {
-  /** Spark notices a dead or frozen executor long before this. */
-  private static final Duration PATIENCE = Duration.ofMinutes(10);
+  /** A claim expires after this time. Spark detects a dead or frozen executor much sooner. */
+  private static final Duration CLAIM_TIMEOUT = Duration.ofMinutes(10);
 
   private record Claim(CompactionGroup group, long sinceNanos) {}
 
   private final List<CompactionGroup> groups;
   private final Queue<CompactionGroup> unclaimed;
   private final Map<Long, Claim> byTask = new HashMap<>();
-  private final List<CompactedObject> merged = new ArrayList<>();
+  private final List<CompactedObject> compacted = new ArrayList<>();
   private final CompletableFuture<Boolean> end = new CompletableFuture<>();
 
   CompactionTracker(List<CompactionGroup> groups) {
@@ -34,9 +37,11 @@ final class CompactionTracker {
     endIfDone();
   }
 
-  /** A group for this task to merge, if one is left. */
+  /** Assigns a group to this task, if one is left. */
   synchronized Optional<CompactionGroup> claim(long taskId) {
-    byTask.values().removeIf(claim -> System.nanoTime() - claim.sinceNanos > PATIENCE.toNanos());
+    byTask
+        .values()
+        .removeIf(claim -> System.nanoTime() - claim.sinceNanos > CLAIM_TIMEOUT.toNanos());
     Optional<CompactionGroup> group =
         byTask.containsKey(taskId) ? Optional.empty() : Optional.ofNullable(unclaimed.poll());
     group.ifPresent(next -> byTask.put(taskId, new Claim(next, System.nanoTime())));
@@ -44,11 +49,11 @@ final class CompactionTracker {
     return group;
   }
 
-  /** Ends a task's claim, if it has one. A length of 0 means that it stored nothing. */
+  /** Ends a task's claim, if it has one. A length of 0 means that the task stored no object. */
   synchronized void finish(long taskId, long length) {
     Claim claim = byTask.remove(taskId);
     if (claim != null && length > 0) {
-      merged.add(new CompactedObject(claim.group, taskId, length));
+      compacted.add(new CompactedObject(claim.group, taskId, length));
     }
     endIfDone();
   }
@@ -57,12 +62,17 @@ final class CompactionTracker {
     return end;
   }
 
-  /** The objects whose every input is still the output that Spark holds. */
+  /** Returns the compacted objects whose inputs are all still registered as Spark's map outputs. */
   synchronized List<CompactedObject> usable(Set<MapObject> outputs) {
-    return merged.stream().filter(object -> outputs.containsAll(object.group().inputs())).toList();
+    return compacted.stream()
+        .filter(object -> outputs.containsAll(object.group().inputs()))
+        .toList();
   }
 
-  /** Whether none of its groups, merged or not, is still Spark's output. */
+  /**
+   * Whether every group, compacted or not, has an input that is no longer registered as a map
+   * output.
+   */
   boolean isOutdated(Set<MapObject> outputs) {
     return groups.stream().noneMatch(group -> outputs.containsAll(group.inputs()));
   }

@@ -12,7 +12,10 @@ import org.apache.spark.TaskContext;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Copies a group's objects into one. It never looks inside a frame, so it needs no key. */
+/**
+ * Compacts a group of small map output objects into one object, ordered by partition. It copies
+ * frames without decoding them, so it needs no encryption key.
+ */
 final class Compactor {
   private static final Logger LOG = LoggerFactory.getLogger(Compactor.class);
   private static final int BUFFER_BYTES = 64 << 10;
@@ -22,31 +25,32 @@ final class Compactor {
   private final RequestCounter requests;
   private final byte[] buffer = new byte[BUFFER_BYTES];
 
-  /** It runs in the task of this read. */
+  /** Creates a compactor that runs in the reduce task that made this request. */
   Compactor(StorageExecutor executor, ReadRequest request, RequestCounter requests) {
     this.executor = executor;
     this.request = request;
     this.requests = requests;
   }
 
-  /** Returns the merged object's length, or 0 if there is none. */
-  long merge(CompactionGroup group) {
+  /** Compacts a group, and returns the new object's length, or 0 if that failed. */
+  long compact(CompactionGroup group) {
     Generation generation = request.generation();
     TaskContext task = request.task();
-    ObjectPaths keys = ObjectPaths.of(generation);
-    // No block is ever blamed: a reader of the original finds what is wrong with it.
+    ObjectPaths paths = ObjectPaths.of(generation);
+    // Any block will do as the origin, since no fetch failure is reported here. A task that reads
+    // the original object finds what is wrong with it.
     List<ObjectRange> inputs =
         group.inputs().stream()
             .map(
                 input ->
                     new ObjectRange(
-                        input.in(generation, keys),
+                        input.in(generation, paths),
                         0,
                         generation.partitions(),
                         request.blocks().get(0),
                         null))
             .toList();
-    Path path = keys.merged(generation.id(), group.number(), task.taskAttemptId());
+    Path path = paths.compacted(generation.id(), group.number(), task.taskAttemptId());
     try (RangeFetcher fetcher = executor.fetch(inputs, 0, task, requests);
         ObjectSink sink = executor.newSink(path, generation, task, requests)) {
       for (RangeFetcher.Arrival input = fetcher.next(); input != null; input = fetcher.next()) {
@@ -56,12 +60,18 @@ final class Compactor {
       return sink.keep();
     } catch (IOException | IllegalStateException e) {
       task.killTaskIfInterrupted();
-      LOG.warn("Some maps of {} stay unmerged: {}", generation, e.toString());
+      LOG.warn(
+          "Could not compact a group of map outputs of {}, so they are read separately: {}",
+          generation,
+          e.toString());
       return 0;
     }
   }
 
-  /** Damage that was copied would get a valid checksum, and be blamed on the wrong map. */
+  /**
+   * Copies one object and verifies its checksums. Corrupt bytes would otherwise get a valid
+   * checksum in the copy, and be blamed on the wrong map.
+   */
   private void copy(RangeFetcher.Arrival input, ObjectSink sink) throws IOException {
     ObjectIndex index = input.index();
     CRC32C checksum = new CRC32C();

@@ -6,7 +6,10 @@ import org.apache.hadoop.fs.ChecksumException;
 import org.apache.hadoop.hdfs.BlockMissingException;
 import org.jspecify.annotations.Nullable;
 
-/** An object is not as it was written. */
+/**
+ * Thrown when a stored shuffle object does not have the length or the checksum that it was written
+ * with.
+ */
 final class DamagedObjectException extends IOException {
   private static final long serialVersionUID = 1L;
 
@@ -14,10 +17,10 @@ final class DamagedObjectException extends IOException {
     super(message);
   }
 
-  /** Whether a failure says that an object is lost, and not only that a request went wrong. */
+  /** Whether a failure means that an object is lost, and not just that one request failed. */
   static boolean meansLoss(@Nullable Throwable failure) {
     return failure instanceof DamagedObjectException
-        // The JDK also throws this for a file that it may not open.
+        // The JDK also throws this when it has no permission to open a file.
         || (failure instanceof FileNotFoundException && PermanentError.of(failure).isEmpty())
         || failure instanceof ChecksumException
         || failure instanceof BlockMissingException;

@@ -14,18 +14,24 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Aborts the multipart uploads that killed executors have left. S3 bills their parts, which no
- * listing shows and no delete removes.
+ * Aborts the multipart uploads that killed executors have left in an object store. S3 charges for
+ * their parts, which no listing shows and no delete removes.
  */
 final class IncompleteUploads {
   private static final Logger LOG = LoggerFactory.getLogger(IncompleteUploads.class);
 
-  /** A connector may retry for minutes where a store does not know the request. */
+  /**
+   * The timeout is short, since a connector may retry for minutes if the store does not support the
+   * request.
+   */
   private static final Duration LIMIT = Duration.ofSeconds(10);
 
   private IncompleteUploads() {}
 
-  /** This needs a permission that shuffles do not, so a failure is only a warning. */
+  /**
+   * Aborts the uploads below these folders. That needs permissions that shuffles do not, so a
+   * failure is only logged.
+   */
   static void abort(ObjectStore store, Collection<Path> folders) throws InterruptedException {
     try {
       List<CompletableFuture<?>> aborts = new ArrayList<>();

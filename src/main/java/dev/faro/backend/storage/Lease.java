@@ -14,7 +14,10 @@ import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** An object that the driver keeps writing, to show that its application lives. */
+/**
+ * A small object that the driver rewrites regularly, as a heartbeat that stops other applications
+ * from deleting its shuffle objects as orphans.
+ */
 final class Lease {
   private static final Logger LOG = LoggerFactory.getLogger(Lease.class);
   private static final Duration MAX_INTERVAL = Duration.ofSeconds(10);
@@ -23,24 +26,30 @@ final class Lease {
       "A Spark application has shuffle data beside this lease.\n".getBytes(UTF_8);
 
   private final ObjectStore store;
-  private final ObjectPaths keys;
+  private final ObjectPaths paths;
   private final Duration timeout;
   private final Semaphore writing = new Semaphore(1);
   private boolean ended;
   private volatile long renewedNanos = System.nanoTime() - FRESH.toNanos();
 
-  Lease(ObjectStore store, ObjectPaths keys, Duration timeout) {
+  Lease(ObjectStore store, ObjectPaths paths, Duration timeout) {
     this.store = store;
-    this.keys = keys;
+    this.paths = paths;
     this.timeout = timeout;
   }
 
-  /** How often an application renews its lease. Those that sweep rely on it. */
+  /**
+   * Returns how often an application renews its lease. The {@link OrphanSweeper} of other
+   * applications relies on this.
+   */
   static Duration interval(ObjectPaths application) {
     return Collections.min(List.of(MAX_INTERVAL, application.leaseTime().dividedBy(10)));
   }
 
-  /** Makes no request while the renewals succeed. */
+  /**
+   * Renews the lease if it was not renewed recently. While the regular renewals succeed, this makes
+   * no request.
+   */
   void requireFresh() throws IOException, InterruptedException {
     if (System.nanoTime() - renewedNanos >= FRESH.toNanos()) {
       renew();
@@ -51,18 +60,18 @@ final class Lease {
     try {
       renew();
     } catch (IOException | RuntimeException e) {
-      LOG.warn("Could not renew {}: {}", keys.lease(), e.toString());
+      LOG.warn("Could not renew {}: {}", paths.lease(), e.toString());
     } catch (InterruptedException stopping) {
       Thread.currentThread().interrupt();
     }
   }
 
-  /** Waits for a renewal that is under way, and allows no other. */
+  /** Waits for a renewal that is under way, prevents further ones, and deletes the lease. */
   void end() throws IOException, InterruptedException {
     writing.acquire();
     ended = true;
     writing.release();
-    store.delete(keys.lease());
+    store.delete(paths.lease());
   }
 
   private void renew() throws IOException, InterruptedException {
@@ -77,13 +86,13 @@ final class Lease {
     }
   }
 
-  /** A write that hung for good would hold up every later renewal. */
+  /** Writes the lease with a timeout, since a write that hung would block every later renewal. */
   private void write() throws IOException, InterruptedException {
     try (TimedCall<Boolean> call =
         new TimedCall<>(
             "faro-storage-lease",
             () -> {
-              store.put(keys.lease(), CONTENT);
+              store.put(paths.lease(), CONTENT);
               return true;
             })) {
       call.await(timeout);

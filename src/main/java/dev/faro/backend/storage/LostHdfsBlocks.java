@@ -14,8 +14,9 @@ import org.apache.hadoop.fs.BlockLocation;
 import org.apache.hadoop.fs.LocatedFileStatus;
 
 /**
- * Finds the files that HDFS still lists, but of which a block has no replica left. The NameNode
- * takes ten minutes to give up a DataNode, so this tries a connection to each.
+ * Finds the shuffle files that HDFS still lists, but that have a block with no reachable replica.
+ * The NameNode takes ten minutes to declare a DataNode dead, so this class tries to connect to each
+ * DataNode itself.
  */
 final class LostHdfsBlocks {
   private static final int CONNECT_TIMEOUT_MILLIS = 5000;
@@ -27,7 +28,7 @@ final class LostHdfsBlocks {
     this.calls = calls;
   }
 
-  /** The names of those among the files. */
+  /** Returns the names of the files that have a lost block. */
   Set<String> namesAmong(List<LocatedFileStatus> files) throws IOException {
     // All connections start before the first is awaited, so that their timeouts overlap.
     for (LocatedFileStatus file : files) {
@@ -47,7 +48,10 @@ final class LostHdfsBlocks {
     return lost;
   }
 
-  /** A client may be set to reach DataNodes by name or by address, so both are tried. */
+  /**
+   * Starts to connect to each replica by host name and by address, since an HDFS client may be
+   * configured to use either.
+   */
   private List<CompletableFuture<Boolean>> connectToReplicas(BlockLocation block)
       throws IOException {
     List<CompletableFuture<Boolean>> answers = new ArrayList<>();
@@ -58,7 +62,7 @@ final class LostHdfsBlocks {
       for (String host : List.of(addresses[i].substring(0, colon), block.getHosts()[i])) {
         answers.add(
             answerOfAddress.computeIfAbsent(
-                host + ":" + port, unused -> calls.change(() -> accepts(host, port))));
+                host + ":" + port, unused -> calls.runUnhedged(() -> accepts(host, port))));
       }
     }
     return answers;

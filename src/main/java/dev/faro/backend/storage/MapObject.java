@@ -6,8 +6,10 @@ import dev.faro.spi.MapAttempt;
 import org.apache.spark.scheduler.MapStatus;
 
 /**
- * One map attempt's output. Its length is the reference in its map status, and is 0 if it has no
- * frames, and so no object.
+ * Identifies the object that holds one map attempt's output in the store.
+ *
+ * @param length the object's length, which the map status carries. It is 0 if the map wrote no
+ *     frames, and there is then no object.
  */
 record MapObject(MapAttempt attempt, long length) {
   static MapObject of(Block block) {
@@ -18,8 +20,8 @@ record MapObject(MapAttempt attempt, long length) {
     return of(new Block(status.location(), new MapAttempt(mapIndex, status.mapId()), 0, 0));
   }
 
-  StoredObject in(Generation generation, ObjectPaths keys) {
+  StoredObject in(Generation generation, ObjectPaths paths) {
     return new StoredObject(
-        generation.id(), keys.map(generation.id(), attempt), length, generation.partitions());
+        generation.id(), paths.map(generation.id(), attempt), length, generation.partitions());
   }
 }

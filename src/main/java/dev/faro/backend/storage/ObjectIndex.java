@@ -6,13 +6,16 @@ import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 
 /**
- * Where each partition ends in an object, and its checksum. It follows the last partition, and ends
- * with a checksum of its own.
+ * The index at the end of a stored shuffle object, which holds each partition's end offset and
+ * checksum. The index ends with a checksum of its own.
  */
 final class ObjectIndex {
   private static final int ENTRY_BYTES = Long.BYTES + Integer.BYTES;
 
-  /** Passes on the bytes of each partition in turn, and then appends their index. */
+  /**
+   * An output stream that passes on the bytes of each partition in turn, and then appends their
+   * index.
+   */
   static final class Writer extends OutputStream {
     private final OutputStream out;
     private final long[] lengths;
@@ -45,7 +48,7 @@ final class ObjectIndex {
       }
     }
 
-    /** Returns the length of the whole object. */
+    /** Writes the index, and returns the length of the whole object. */
     long finish() throws IOException {
       endFullPartitions();
       out.write(index.putInt(checksumOf(index.slice(0, index.position()))).array());
@@ -76,7 +79,10 @@ final class ObjectIndex {
     return Math.addExact(Math.multiplyExact(partitions, ENTRY_BYTES), Integer.BYTES);
   }
 
-  /** The partition after the last starts where the index does. */
+  /**
+   * Returns a partition's start offset. For the partition after the last, that is where the index
+   * starts.
+   */
   long start(int partition) {
     return partition == 0 ? 0 : entries.getLong((partition - 1) * ENTRY_BYTES);
   }

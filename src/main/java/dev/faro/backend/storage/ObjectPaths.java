@@ -14,7 +14,8 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 
 /**
- * The names of one application's objects. Other applications sweep by them, so they are a format:
+ * Builds and parses the paths of one application's shuffle objects in the store. Other applications
+ * recognize orphaned objects by these names, so they are a stored format:
  *
  * <pre>
  * lease-APPLICATION
@@ -22,9 +23,10 @@ import org.apache.hadoop.fs.Path;
  * H-APPLICATION/GENERATION/merged-TASK-GROUP
  * </pre>
  *
- * <p>{@code H} is a hashed digit, which comes first since S3 limits requests by the start of a key.
+ * <p>{@code H} is a hashed hexadecimal digit. It comes first because S3 limits the request rate for
+ * each key prefix. The {@code merged} objects are the compacted ones.
  *
- * @param application {@code faro-}, 128 random bits, and the seconds of its lease
+ * @param application {@code faro-}, a random UUID's 32 digits, and the lease time in seconds
  */
 record ObjectPaths(Path root, String application) {
   private static final int PREFIXES = 16;
@@ -40,7 +42,9 @@ record ObjectPaths(Path root, String application) {
     return new ObjectPaths(root, "faro-" + random + "-" + leaseTime.toSeconds());
   }
 
-  /** The application that an entry of the root belongs to, if it is Faro's. */
+  /**
+   * Returns the application that an entry of the root folder belongs to, if the entry is Faro's.
+   */
   static Optional<ObjectPaths> owning(Path entry) {
     Matcher name = ENTRY.matcher(entry.getName());
     return name.matches()
@@ -60,7 +64,9 @@ record ObjectPaths(Path root, String application) {
     return entry.isFile() && OBJECT.matcher(entry.getPath().getName()).matches();
   }
 
-  /** What {@link #of} reads. */
+  /**
+   * Returns the generation properties from which {@link #of} restores these paths on an executor.
+   */
   Map<String, String> toProperties() {
     return Map.of(APPLICATION, lease().toString());
   }
@@ -78,7 +84,10 @@ record ObjectPaths(Path root, String application) {
     return new Path(root, "lease-" + application);
   }
 
-  /** Consecutive numbers have different folders. */
+  /**
+   * Returns the folder for a map index or a group number. Consecutive numbers get different
+   * prefixes.
+   */
   Path folder(int generationId, int number) {
     int prefix = Math.floorMod(application.hashCode() + 7 * generationId + number, PREFIXES);
     return new Path(root, Integer.toHexString(prefix) + "-" + application + "/" + generationId);
@@ -90,7 +99,7 @@ record ObjectPaths(Path root, String application) {
         .toList();
   }
 
-  /** Every folder of the root that the application may write in. */
+  /** Returns every folder directly below the root that the application may write in. */
   List<Path> topFolders() {
     return folders(0, PREFIXES).stream().map(Path::getParent).toList();
   }
@@ -99,7 +108,7 @@ record ObjectPaths(Path root, String application) {
     return new Path(folder(generationId, attempt.mapIndex()), "map-" + attempt.id());
   }
 
-  Path merged(int generationId, int group, long taskId) {
+  Path compacted(int generationId, int group, long taskId) {
     return new Path(folder(generationId, group), "merged-" + taskId + "-" + group);
   }
 }

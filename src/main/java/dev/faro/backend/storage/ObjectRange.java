@@ -8,10 +8,12 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adjacent partitions of one object.
+ * A range of adjacent partitions in one stored object, which a reduce task reads as contiguous
+ * bytes.
  *
- * @param origin to be blamed if they are lost
- * @param originals for a merged object, where else the same frames are; otherwise null
+ * @param origin the block for which a fetch failure is reported if the range is lost
+ * @param originals for a compacted object, the ranges of the map objects that hold the same frames;
+ *     otherwise null
  */
 record ObjectRange(
     StoredObject object,
@@ -19,7 +21,10 @@ record ObjectRange(
     int endPartition,
     Block origin,
     @Nullable Supplier<List<ObjectRange>> originals) {
-  /** The blocks are all that the object has for the task, so those between them are empty. */
+  /**
+   * Returns the range that spans these blocks. They must be all that the object has for the task,
+   * so that any other partition in the range is empty.
+   */
   static ObjectRange of(
       StoredObject object, List<Block> blocks, @Nullable Supplier<List<ObjectRange>> originals) {
     IntSummaryStatistics partitions =
@@ -28,7 +33,7 @@ record ObjectRange(
         object, partitions.getMin(), partitions.getMax() + 1, blocks.get(0), originals);
   }
 
-  boolean isMerged() {
+  boolean isCompacted() {
     return originals != null;
   }
 

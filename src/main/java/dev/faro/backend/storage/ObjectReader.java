@@ -11,17 +11,26 @@ import java.util.function.ToIntFunction;
 import org.apache.hadoop.fs.FileStatus;
 import org.jspecify.annotations.Nullable;
 
-/** Reads ranges for all of an executor's tasks, which share each object's index and its pages. */
+/**
+ * Reads byte ranges of stored shuffle objects for all of an executor's tasks, and caches each
+ * object's index and prefetched pages.
+ */
 final class ObjectReader {
-  /** For indexes, and again for pages. The collector may take either back. */
+  /**
+   * The size of the index cache, and also of the page cache. Entries of both may be
+   * garbage-collected.
+   */
   static final long CACHE_BYTES = Math.min(128 << 20, Runtime.getRuntime().maxMemory() / 16);
 
-  /** A page runs this part of its size into the next, so a range that small lies within one. */
+  /**
+   * A page overlaps the next by its size divided by this (12.5%), so any range of up to that size
+   * lies within one page.
+   */
   static final int PAGE_OVERLAP = 8;
 
   private static final int STATUS_BYTES = 1 << 10;
 
-  /** An object, with what is known of it. */
+  /** An object whose index has been requested, with its file status once that is known. */
   final class Opened {
     private final StoredObject object;
     private final CompletableFuture<ObjectIndex> index;
@@ -38,7 +47,10 @@ final class ObjectReader {
       return index.copy();
     }
 
-    /** From the page around the range, if it is small beside a page of this size. */
+    /**
+     * Reads a range. One that is small compared with {@code pageBytes} is taken from the cached
+     * page around it.
+     */
     CompletableFuture<ByteBuffer> read(
         long from, int length, int pageBytes, RequestCounter requests) {
       if (length > pageBytes / PAGE_OVERLAP) {
@@ -82,7 +94,8 @@ final class ObjectReader {
         requests.get(length);
         return store.get().read(known, from, length);
       } catch (IOException e) {
-        // A cut connection and a cut object fail alike, so the next try looks at the object.
+        // A broken connection and a truncated object fail in the same way, so make the retry check
+        // the object's length again.
         status = null;
         throw e;
       }
@@ -102,7 +115,9 @@ final class ObjectReader {
     this.calls = calls;
   }
 
-  /** Starts to fetch its index, unless that is known or on its way. */
+  /**
+   * Opens an object, and starts to fetch its index unless that is cached or already being fetched.
+   */
   Opened open(StoredObject object, RequestCounter requests) {
     return Objects.requireNonNull(
         objects

@@ -20,7 +20,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Gathers frames in a local file, and then stores them as one object, in order of partition. */
+/**
+ * Writes frames to a local temporary file, and then uploads them to the store as one object, in
+ * partition order.
+ */
 final class ObjectSink implements FrameSink {
   private static final Logger LOG = LoggerFactory.getLogger(ObjectSink.class);
 
@@ -32,7 +35,8 @@ final class ObjectSink implements FrameSink {
   private final SegmentedFile file;
 
   /**
-   * Opened at once, since some connectors spend a request on that. The first to take it ends it.
+   * The upload's stream, which is opened early because some connectors spend a request on that.
+   * Whoever takes it from here must close or discard it.
    */
   private final AtomicReference<@Nullable CompletableFuture<FSDataOutputStream>> opening;
 
@@ -60,7 +64,7 @@ final class ObjectSink implements FrameSink {
         new SegmentedFile(
             SparkEnv.get().blockManager().diskBlockManager().createTempShuffleBlock()._2(),
             partitions);
-    this.opening = new AtomicReference<>(calls.change(() -> store.get().create(path)));
+    this.opening = new AtomicReference<>(calls.runUnhedged(() -> store.get().create(path)));
   }
 
   @Override
@@ -73,9 +77,10 @@ final class ObjectSink implements FrameSink {
   public void drain() throws IOException {
     file.finish();
     if (frameBytes > 0) {
-      // Awaited here, where the wait can be killed and an error is not tried again.
+      // Wait here, where the task can be killed, and where a failure to open is not retried a
+      // second time.
       RetryingCalls.await(Objects.requireNonNull(opening.get()), task);
-      upload = calls.change(this::bytesUploaded, this::upload);
+      upload = calls.runUnhedged(this::bytesUploaded, this::upload);
       length = RetryingCalls.await(upload, task);
     }
   }
@@ -85,7 +90,7 @@ final class ObjectSink implements FrameSink {
     return Optional.of(Long.toString(keep()));
   }
 
-  /** Makes the drained object outlast this sink, and returns its length. */
+  /** Keeps the uploaded object when this sink is closed, and returns its length. */
   long keep() {
     committed = true;
     return length;
@@ -97,7 +102,7 @@ final class ObjectSink implements FrameSink {
   }
 
   @Override
-  @SuppressWarnings("FutureReturnValueIgnored") // What is missed here goes with its shuffle.
+  @SuppressWarnings("FutureReturnValueIgnored") // Anything left is deleted with its shuffle.
   public void close() throws IOException {
     if (closed) {
       return;
@@ -105,11 +110,11 @@ final class ObjectSink implements FrameSink {
     closed = true;
     CompletableFuture<FSDataOutputStream> unused = opening.getAndSet(null);
     if (unused != null) {
-      unused.thenAccept(out -> calls.change(() -> discard(out)));
+      unused.thenAccept(out -> calls.runUnhedged(() -> discard(out)));
     }
     if (upload != null && !committed) {
       upload.cancel(false);
-      calls.change(this::delete);
+      calls.runUnhedged(this::delete);
     }
     file.close();
   }
@@ -127,7 +132,7 @@ final class ObjectSink implements FrameSink {
       try {
         discard(out);
       } catch (IOException | FSError alsoFailed) {
-        // The first error says whether another try can succeed.
+        // Throw the first error, which decides whether a retry can succeed.
         LOG.debug("Could not discard {}", path, alsoFailed);
       }
       throw e;

@@ -18,7 +18,10 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A reduce task's ranges: one from each map's object, or from the merged object that holds it. */
+/**
+ * Reads a reduce task's frames from the store, as one byte range from each map's object or from the
+ * compacted object that contains it.
+ */
 final class ObjectSource implements FrameSource {
   private final ReadRequest request;
   private final StorageExecutor executor;
@@ -69,9 +72,9 @@ final class ObjectSource implements FrameSource {
   }
 
   private RangeFetcher start() {
-    List<ObjectRange> ranges = ranges(executor.mergedFor(request, requests));
+    List<ObjectRange> ranges = ranges(executor.compactedFor(request, requests));
     if (ranges.size() > RangeFetcher.MAX_REQUESTS) {
-      // Or every reducer would start at the same objects.
+      // Rotate the list, so that reducers do not all start at the same objects.
       Collections.rotate(ranges, request.task().partitionId() * RangeFetcher.MAX_REQUESTS);
     }
     RangeFetcher started =
@@ -85,26 +88,26 @@ final class ObjectSource implements FrameSource {
     return started;
   }
 
-  private List<ObjectRange> ranges(List<CompactedObject> merged) {
+  private List<ObjectRange> ranges(List<CompactedObject> compacted) {
     Generation generation = request.generation();
-    ObjectPaths keys = ObjectPaths.of(generation);
+    ObjectPaths paths = ObjectPaths.of(generation);
     Map<Integer, List<Block>> byMap =
         request.blocks().stream()
             .collect(
                 Collectors.groupingBy(
                     block -> block.attempt().mapIndex(), TreeMap::new, Collectors.toList()));
     Function<List<Block>, ObjectRange> original =
-        blocks -> ObjectRange.of(MapObject.of(blocks.get(0)).in(generation, keys), blocks, null);
+        blocks -> ObjectRange.of(MapObject.of(blocks.get(0)).in(generation, paths), blocks, null);
 
     List<ObjectRange> ranges = new ArrayList<>();
-    for (CompactedObject object : merged) {
+    for (CompactedObject object : compacted) {
       List<List<Block>> maps = new ArrayList<>();
       boolean current = true;
       for (MapObject input : object.group().inputs()) {
         List<Block> blocks = byMap.get(input.attempt().mapIndex());
         if (blocks != null) {
           maps.add(blocks);
-          // Spark may since have taken another attempt of this map.
+          // Spark may have accepted another attempt of this map since the compaction.
           current &= blocks.get(0).attempt().equals(input.attempt());
         }
       }
@@ -112,7 +115,7 @@ final class ObjectSource implements FrameSource {
         maps.forEach(blocks -> byMap.remove(blocks.get(0).attempt().mapIndex()));
         ranges.add(
             ObjectRange.of(
-                object.in(generation, keys),
+                object.in(generation, paths),
                 maps.stream().flatMap(List::stream).toList(),
                 () -> maps.stream().map(original).toList()));
       }

@@ -37,7 +37,10 @@ import org.apache.hadoop.util.functional.RemoteIterators;
 import org.apache.spark.SparkConf;
 import org.apache.spark.deploy.SparkHadoopUtil;
 
-/** The store's folder, through a connector that is set up for ranges of immutable objects. */
+/**
+ * Accesses the folder at {@code spark.faro.storage.path} through a Hadoop {@code FileSystem} that
+ * is tuned for range reads of immutable objects.
+ */
 final class ObjectStore implements AutoCloseable {
   private static final int MIN_CONNECTIONS = 512;
   private static final String CONNECTIONS = "fs.s3a.connection.maximum";
@@ -50,7 +53,10 @@ final class ObjectStore implements AutoCloseable {
   private final Map<String, String> hadoopSettings;
   private final boolean hasPermissions;
 
-  /** An instance of its own, so that its settings and its end touch none of the user's. */
+  /**
+   * Opens a private {@code FileSystem}, so that its settings and its closing do not affect the
+   * user's.
+   */
   ObjectStore(SparkConf conf) throws IOException {
     Configuration hadoop = SparkHadoopUtil.get().newConfiguration(conf);
     hadoopSettings = withoutDefaults(hadoop);
@@ -58,38 +64,43 @@ final class ObjectStore implements AutoCloseable {
     hadoop.set("fs.s3a.experimental.input.fadvise", "random");
     hadoop.set("fs.s3a.readahead.range", "0");
     hadoop.set("fs.s3a.input.stream.type", "classic");
-    // Or each write is followed by a request to delete its parents' markers.
+    // Otherwise, each write is followed by a request to delete its parent folders' markers.
     hadoop.set("fs.s3a.directory.marker.retention", "keep");
-    // Or Google's connector asks for all that follows a range, or for 2 MiB at least.
+    // Otherwise, Google's connector requests everything after a range, or at least 2 MiB.
     hadoop.set("fs.gs.inputstream.fadvise", "RANDOM");
     hadoop.setInt("fs.gs.inputstream.min.range.request.size", 1);
-    // Or it asks for an object's metadata before each range, though it is given the status.
+    // Otherwise, it requests an object's metadata before each range, even when given the status.
     hadoop.setBoolean("fs.gs.inputstream.fast.fail.on.not.found.enable", false);
-    // Or it lists for each status and each write, and writes a folder's marker after each delete.
+    // Otherwise, it makes a listing for each status and each write, and writes a folder marker
+    // after each delete.
     hadoop.setBoolean("fs.gs.status.parallel.enable", false);
     hadoop.setBoolean("fs.gs.create.items.conflict.check.enable", false);
     hadoop.setBoolean("fs.gs.implicit.dir.repair.enable", false);
-    // It holds both buffers, by default up to 72 MiB, from the moment that a map task opens its
-    // upload.
+    // It holds both of these buffers, by default up to 72 MiB, from the moment that a map task
+    // opens its upload.
     hadoop.setInt("fs.gs.outputstream.upload.chunk.size", 8 << 20);
     hadoop.setInt("fs.gs.outputstream.buffer.size", 64 << 10);
-    // For the folders that a connector creates on the way to the one that is asked for.
+    // This protects the parent folders that a connector creates implicitly.
     hadoop.set(FsPermission.UMASK_LABEL, "077");
 
     Path given = new Path(Settings.STORAGE_PATH.from(conf));
-    // Even FileSystem.newInstance would put it in Hadoop's cache, where closeAllForUGI finds it.
+    // Even FileSystem.newInstance would put the instance in Hadoop's cache, where closeAllForUGI
+    // would close it.
     String scheme =
         Objects.requireNonNullElse(
             given.toUri().getScheme(), FileSystem.getDefaultUri(hadoop).getScheme());
     hadoop.setBoolean("fs." + scheme + ".impl.disable.cache", true);
     instance = FileSystem.get(given.toUri(), hadoop);
-    // Frames have checksums, so a local file needs no second file for its own.
+    // Frames have their own checksums, so a local file needs no .crc file.
     files = instance instanceof LocalFileSystem local ? local.getRaw() : instance;
     root = files.makeQualified(given);
     hasPermissions = files.hasPathCapability(root, CommonPathCapabilities.FS_PERMISSIONS);
   }
 
-  /** A connector acts as the user who opens it, and a query's thread may be another user's. */
+  /**
+   * Opens the store as this user. A connector acts as the user who opens it, and a query's thread
+   * may run as another user.
+   */
   static ObjectStore openAs(UserGroupInformation user, SparkConf conf) throws IOException {
     try {
       return user.doAs((PrivilegedExceptionAction<ObjectStore>) () -> new ObjectStore(conf));
@@ -102,12 +113,15 @@ final class ObjectStore implements AutoCloseable {
     return root;
   }
 
-  /** What the site's files and the application set. It may hold credentials. */
+  /**
+   * Returns the Hadoop settings that come from site files or from the application. They may include
+   * credentials.
+   */
   Map<String, String> hadoopSettings() {
     return hadoopSettings;
   }
 
-  /** Whether files have owners and modes, as they do not in a bucket. */
+  /** Whether files have owners and permissions, which objects in a bucket do not. */
   boolean hasPermissions() {
     return hasPermissions;
   }
@@ -116,7 +130,7 @@ final class ObjectStore implements AutoCloseable {
     return files.getFileStatus(object);
   }
 
-  /** Given the status, a connector needs no request but the one for the range. */
+  /** Reads a byte range. Passing the status saves the connector a request for metadata. */
   ByteBuffer read(FileStatus object, long position, int length) throws IOException {
     try (FSDataInputStream in =
         FutureIO.awaitFuture(
@@ -124,8 +138,8 @@ final class ObjectStore implements AutoCloseable {
                 .openFile(object.getPath())
                 .withFileStatus(object)
                 .opt("fs.option.openfile.read.policy", "random")
-                // Or Azure's connector fetches megabytes ahead. Closing the stream meanwhile can
-                // give those bytes to any other reader in the JVM (HADOOP-18521).
+                // Otherwise, Azure's connector prefetches megabytes. Closing the stream during that
+                // prefetch can give those bytes to any other reader in the JVM (HADOOP-18521).
                 .opt("fs.azure.buffered.pread.disable", "true")
                 .build())) {
       return RangeReads.read(in, position, length);
@@ -138,7 +152,7 @@ final class ObjectStore implements AutoCloseable {
     }
     FSDataOutputStreamBuilder<?, ?> builder = files.createFile(object);
     builder.recursive().overwrite(true).permission(PRIVATE_FILE);
-    // Spares S3's connector the listing by which it looks for a folder of this name.
+    // This saves S3's connector the listing by which it checks for a folder of the same name.
     builder.opt("fs.s3a.create.performance", "true");
     return builder.build();
   }
@@ -149,7 +163,7 @@ final class ObjectStore implements AutoCloseable {
     }
   }
 
-  /** Ends a write so that it leaves nothing. */
+  /** Abandons a write, and leaves no object behind. */
   void discard(FSDataOutputStream out, Path object) throws IOException {
     if (out.hasCapability(StreamCapabilities.ABORTABLE_STREAM)) {
       out.abort();
@@ -175,7 +189,7 @@ final class ObjectStore implements AutoCloseable {
         .whenComplete((count, failure) -> IOUtils.closeStream(uploader));
   }
 
-  /** A folder's entries, or none if it is missing. */
+  /** Returns a folder's entries, or none if the folder does not exist. */
   List<FileStatus> list(Path folder) throws IOException {
     try {
       return List.of(files.listStatus(folder));
@@ -184,14 +198,17 @@ final class ObjectStore implements AutoCloseable {
     }
   }
 
-  /** On HDFS, a folder's files with their blocks. Other stores only make up such locations. */
+  /**
+   * Returns a folder's files with their block locations on HDFS, and nothing on other stores, whose
+   * locations are not real.
+   */
   List<LocatedFileStatus> listBlocks(Path folder) throws IOException {
     return files instanceof DistributedFileSystem && files.exists(folder)
         ? RemoteIterators.toList(files.listLocatedStatus(folder))
         : List.of();
   }
 
-  /** With all that is below it. */
+  /** Deletes a file, or a folder with everything in it. */
   void delete(Path path) throws IOException {
     if (!files.delete(path, true) && files.exists(path)) {
       throw new IOException(path + " could not be deleted");
@@ -215,13 +232,16 @@ final class ObjectStore implements AutoCloseable {
     return settings;
   }
 
-  /** Left to itself, HDFS would give a new file's folders the mode of the shared one above them. */
+  /**
+   * Creates a folder that only its owner can use. By default, HDFS would give a new file's parent
+   * folders the permissions of the shared folder above them.
+   */
   private void createPrivateFolder(Path folder) throws IOException {
     if (files.exists(folder) || files.mkdirs(folder, PRIVATE_FOLDER)) {
       return;
     }
     if (files instanceof RawLocalFileSystem local) {
-      // Hadoop does not say why it failed, and the JDK does.
+      // Try again with the JDK, whose exception, unlike Hadoop, says why it failed.
       Files.createDirectories(
           local.pathToFile(folder).toPath(),
           PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));

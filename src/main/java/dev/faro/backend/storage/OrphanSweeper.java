@@ -16,17 +16,23 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Deletes the objects of this user's applications whose drivers died. A lease must be older than
- * its time by the store's own stamps. It must then be seen not to change for three of its
- * intervals, which a living driver fails however its stamps are made. A short job ends before that,
- * so a lease that is older still by a wide margin needs no watching.
+ * Deletes the shuffle objects that this user's applications left in the store when their drivers
+ * died.
+ *
+ * <p>An application is a suspect if its {@link Lease} has expired by the store's own timestamps.
+ * Its objects are deleted if the lease then does not change for three renewal intervals, in which a
+ * living driver would renew it even if the timestamps are skewed. A short job ends before that wait
+ * is over, so a lease that expired by a wide margin is deleted without waiting.
  */
 final class OrphanSweeper {
   private static final Logger LOG = LoggerFactory.getLogger(OrphanSweeper.class);
   private static final int INTERVALS = 3;
   private static final Duration MARGIN = Duration.ofHours(1);
 
-  /** Some mounts stamp a file by the clock of the machine that writes it. */
+  /**
+   * The margin is wider on a mount, which may timestamp a file by the clock of the machine that
+   * writes it.
+   */
   private static final Duration MARGIN_ON_MOUNT = Duration.ofDays(7);
 
   interface Pause {
@@ -41,7 +47,10 @@ final class OrphanSweeper {
     this.own = own;
   }
 
-  /** The sweeper's own lease must have been written, since its stamp is the time. */
+  /**
+   * Runs one sweep. This application's own lease must exist, since its timestamp serves as the
+   * current time.
+   */
   void run(Pause pause) throws IOException, InterruptedException {
     FileStatus ownLease = store.status(own.lease());
     long margin = (own.isOnMount() ? MARGIN_ON_MOUNT : MARGIN).toMillis();
@@ -73,7 +82,7 @@ final class OrphanSweeper {
     }
     if (!otherUsers.isEmpty()) {
       LOG.warn(
-          "Dead applications of other users have left objects under {}. They stay until an application of the same user sweeps them, or an administrator deletes them. The users: {}",
+          "Dead applications of other users have left objects under {}. They stay until an application of the same user cleans them up, or an administrator deletes them. The users: {}",
           own.root(),
           otherUsers);
     }
@@ -101,7 +110,9 @@ final class OrphanSweeper {
 
   private static void warn(ObjectPaths application, Exception failure) {
     LOG.warn(
-        "Could not sweep the objects of {}: {}", application.application(), failure.toString());
+        "Could not delete the orphaned objects of {}: {}",
+        application.application(),
+        failure.toString());
   }
 
   private static Optional<FileStatus> leaseAmong(
@@ -122,7 +133,10 @@ final class OrphanSweeper {
     return entries;
   }
 
-  /** Its lease's stamp. A task may write after the lease has gone, and then its newest object's. */
+  /**
+   * Returns the timestamp of the application's lease or, if it has none, of its newest object. A
+   * task may write an object after the lease has been deleted.
+   */
   private long lastSignOfLife(ObjectPaths application, List<FileStatus> entries)
       throws IOException {
     Optional<FileStatus> lease = leaseAmong(entries, application);
@@ -140,7 +154,10 @@ final class OrphanSweeper {
     return newest;
   }
 
-  /** The lease goes last, so that a sweep which is cut short is taken up again. */
+  /**
+   * Deletes an application's objects. The lease is deleted last, so that a later sweep resumes an
+   * interrupted one.
+   */
   private void delete(ObjectPaths application, List<FileStatus> entries)
       throws IOException, InterruptedException {
     for (FileStatus entry : entries) {
@@ -148,12 +165,13 @@ final class OrphanSweeper {
         deleteFarosPart(entry.getPath());
       }
     }
-    // A folder that holds nothing but an upload is not among the entries.
+    // Use all possible folders, since one that holds only an incomplete upload is not listed.
     IncompleteUploads.abort(store, application.topFolders());
     if (leaseAmong(entries, application).isPresent()) {
       store.delete(application.lease());
     }
-    LOG.info("Swept the objects of {}, whose driver has died", application.application());
+    LOG.info(
+        "Deleted the orphaned objects of {}, whose driver has died", application.application());
   }
 
   private void deleteFarosPart(Path folder) throws IOException {
@@ -166,7 +184,10 @@ final class OrphanSweeper {
     }
   }
 
-  /** Returns whether the folder held nothing else, and so is gone. */
+  /**
+   * Deletes Faro's objects in a folder, and returns whether it held nothing else and so was deleted
+   * too.
+   */
   private boolean deleteObjects(Path generation) throws IOException {
     List<FileStatus> entries = store.list(generation);
     List<FileStatus> objects = entries.stream().filter(ObjectPaths::isObject).toList();

@@ -8,9 +8,11 @@ import org.apache.hadoop.util.VersionInfo;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The errors of a store that trying again cannot cure. They are recognized by the class names and
- * messages of a failure and its causes, since the connectors' classes are optional and the
- * operating system's errors have none. The first that matches counts.
+ * The errors of an object store or file system that a retry cannot cure, each with its remedy.
+ *
+ * <p>They are recognized by the class names and messages of a failure and its causes, since the
+ * connectors' classes are optional and the operating system's errors have no classes of their own.
+ * The first match counts.
  */
 enum PermanentError {
   NO_CONNECTOR(
@@ -29,7 +31,10 @@ enum PermanentError {
   OVER_QUOTA(
       "QuotaExceededException|QuotaByStorageTypeExceededException|Disk quota exceeded",
       "its quota is used up. Raise the quota, delete files that count against it, or choose another path"),
-  /** An HDFS client excludes the nodes that it cannot reach, and those may come back. */
+  /**
+   * On HDFS, this matches only if no DataNode is excluded: the client excludes those that it cannot
+   * reach, and they may come back.
+   */
   FULL(
       "No space left on device|ClusterStorageCapacityExceededException|Status Code: 507"
           + "|There are [1-9]\\d* datanode\\(s\\) running and (0|no) node\\(s\\) are excluded",
@@ -37,33 +42,36 @@ enum PermanentError {
   READ_ONLY(
       "Read-only file system",
       "it is mounted read-only. Mount it for writing, or choose another path"),
-  /** As the connectors for S3 and Azure report it. */
+  /** This matches HTTP status 400 as the connectors for S3 and Azure report it. */
   BAD_REQUEST(
       "AWSBadRequestException|Status Code: 400|\", 400, ",
       "its store rejects the request. Check the connector's region, endpoint and encryption settings");
 
-  /** S3 gives these the status 400 too, and HDFS wraps a token error in these during a failover. */
-  private static final Pattern PASSING =
+  /**
+   * Transient errors that would otherwise match. S3 gives the first ones the status 400, and HDFS
+   * wraps a token error in the last two during a failover.
+   */
+  private static final Pattern TRANSIENT =
       Pattern.compile(
           "RequestTimeout|was not read from or written to within|IncompleteBody|BadDigest"
               + "|RetriableException|StandbyException");
 
-  private final Pattern sign;
+  private final Pattern pattern;
   private final String problemAndRemedy;
 
-  PermanentError(String sign, String problemAndRemedy) {
-    this.sign = Pattern.compile(sign);
+  PermanentError(String pattern, String problemAndRemedy) {
+    this.pattern = Pattern.compile(pattern);
     this.problemAndRemedy = problemAndRemedy;
   }
 
   static Optional<PermanentError> of(@Nullable Throwable failure) {
     String causes = ExceptionUtils.getThrowableList(failure).toString();
-    return PASSING.matcher(causes).find()
+    return TRANSIENT.matcher(causes).find()
         ? Optional.empty()
-        : Arrays.stream(values()).filter(error -> error.sign.matcher(causes).find()).findFirst();
+        : Arrays.stream(values()).filter(error -> error.pattern.matcher(causes).find()).findFirst();
   }
 
-  /** Continues a sentence about the storage path, and has no full stop at its end. */
+  /** Returns text that continues a sentence about the storage path, without a final full stop. */
   String problemAndRemedy() {
     return problemAndRemedy;
   }

@@ -1,14 +1,17 @@
 package dev.faro.backend.storage;
 
 /**
- * Decides whether an executor reads whole pages of a shuffle's objects, for the tasks that come
- * next. That saves most requests where it runs much of the stage, and in a large cluster would only
- * multiply the bytes.
+ * Decides whether an executor prefetches whole pages of a shuffle's stored objects, for the reduce
+ * tasks that it will run next. That saves most requests if the executor runs much of the stage, but
+ * in a large cluster it would only multiply the bytes read.
  */
 final class PrefetchPolicy {
   private static final int MAX_PAGE_BYTES = 4 << 20;
 
-  /** It must have read one in this many of the partitions that the stage has passed. */
+  /**
+   * To prefetch, the executor must have read at least 1 in this many of the partitions between its
+   * lowest and its highest.
+   */
   private static final int MIN_SHARE = 4;
 
   private int stageId = -1;
@@ -17,7 +20,10 @@ final class PrefetchPolicy {
   private int lowest;
   private int highest;
 
-  /** Notes a read of some partitions from so many objects, and gives its page size, or 0. */
+  /**
+   * Records a read of some partitions from this many objects, and returns the page size to use, or
+   * 0 for no prefetch.
+   */
   synchronized int pageBytes(int stage, int startPartition, int endPartition, int objects) {
     if (stage != stageId) {
       stageId = stage;
@@ -31,7 +37,7 @@ final class PrefetchPolicy {
     lowest = Math.min(lowest, startPartition);
     highest = Math.max(highest, endPartition);
     boolean dense = reads > 1 && covered * MIN_SHARE >= highest - lowest;
-    // Room for two pages of each object, in each of the two shuffles of a join.
+    // Leave room in the cache for two pages of each object, in each of the two shuffles of a join.
     return dense
         ? Integer.highestOneBit(
             (int) Math.min(MAX_PAGE_BYTES, ObjectReader.CACHE_BYTES / 4 / objects))

@@ -18,8 +18,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Fetches ranges in parallel, within a budget, and gives them one after another. A merged range is
- * checked before any of it is given, so that its originals can still take its place.
+ * Prefetches ranges of stored objects in parallel, within a memory budget, and returns them one at
+ * a time.
+ *
+ * <p>A range of a compacted object is verified before any of it is returned, so that the original
+ * map objects can still be read instead if it is corrupt.
  */
 final class RangeFetcher implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(RangeFetcher.class);
@@ -27,15 +30,20 @@ final class RangeFetcher implements AutoCloseable {
 
   static final int MAX_REQUESTS = 32;
 
-  /** The stream must be read to its end before the next arrival. */
+  /**
+   * A range whose first bytes have arrived. Its stream must be read to the end before the next
+   * range is taken.
+   */
   record Arrival(ObjectRange range, ObjectIndex index, InputStream bytes) {}
 
-  /** A range, from before its index has come until its last piece is asked for. */
+  /**
+   * A range that is waiting for its object's index, or for the last of its pieces to be requested.
+   */
   private static final class Waiting {
     final ObjectRange range;
     final ObjectReader.Opened object;
     final CompletableFuture<ObjectIndex> index;
-    long asked;
+    long requestedBytes;
 
     Waiting(ObjectRange range, ObjectReader.Opened object) {
       this.range = range;
@@ -78,18 +86,18 @@ final class RangeFetcher implements AutoCloseable {
     this.requests = requests;
   }
 
-  /** The next range, or null if there is none. */
+  /** Returns the next range, or null if none is left. */
   @Nullable Arrival next() throws IOException {
     for (Piece first = take(); first != null; first = take()) {
       ObjectRange range = first.range;
       try {
         ByteBuffer bytes = await(first.bytes);
-        if (range.isMerged()) {
+        if (range.isCompacted()) {
           first.index.verify(range.startPartition(), range.endPartition(), bytes);
         }
         return new Arrival(range, first.index, new Stream(first, bytes));
       } catch (IOException e) {
-        replaceOrLose(range, e);
+        useOriginalsOrFail(range, e);
       }
     }
     return null;
@@ -99,7 +107,7 @@ final class RangeFetcher implements AutoCloseable {
     return waitedNanos;
   }
 
-  /** Any thread may call this. */
+  /** Cancels the outstanding requests. Any thread may call this. */
   @Override
   public void close() {
     closed = true;
@@ -109,19 +117,22 @@ final class RangeFetcher implements AutoCloseable {
   }
 
   private @Nullable Piece take() throws IOException {
-    askAhead(/* mayWait= */ true);
+    prefetch(/* mayWait= */ true);
     Piece piece = pieces.poll();
     if (closed) {
       throw new IOException("The read was closed");
     } else if (piece != null) {
       heldBytes -= piece.length;
-      askAhead(/* mayWait= */ false);
+      prefetch(/* mayWait= */ false);
     }
     return piece;
   }
 
-  /** An index that is late or lost is dealt with only once all before it has been given. */
-  private void askAhead(boolean mayWait) throws IOException {
+  /**
+   * Requests pieces until the budget is used. An index that is late or lost is handled only after
+   * all the pieces before it have been taken.
+   */
+  private void prefetch(boolean mayWait) throws IOException {
     while (!closed && pieces.size() < MAX_REQUESTS && heldBytes < budget / 2) {
       while (waiting.size() < MAX_REQUESTS && !unopened.isEmpty()) {
         ObjectRange range = unopened.remove();
@@ -134,43 +145,47 @@ final class RangeFetcher implements AutoCloseable {
         return;
       }
       try {
-        askForPiece(head, await(head.index));
+        requestPiece(head, await(head.index));
       } catch (IOException e) {
-        replaceOrLose(waiting.remove().range, e);
+        useOriginalsOrFail(waiting.remove().range, e);
       }
     }
   }
 
-  private void askForPiece(Waiting head, ObjectIndex index) {
+  private void requestPiece(Waiting head, ObjectIndex index) {
     ObjectRange range = head.range;
-    long from = index.start(range.startPartition()) + head.asked;
+    long from = index.start(range.startPartition()) + head.requestedBytes;
     long rest = index.start(range.endPartition()) - from;
-    if (range.isMerged() && rest > budget / 2) {
-      // Too large to check whole, and so large enough to be read from each map.
+    if (range.isCompacted() && rest > budget / 2) {
+      // The range is too large to verify in memory, and so it is also large enough to read
+      // efficiently from each map's object.
       unopened.addAll(waiting.remove().range.replacements());
       return;
     }
     int length =
-        (int) (range.isMerged() ? rest : Math.min(rest, Math.min(MAX_PIECE_BYTES, budget / 4)));
+        (int) (range.isCompacted() ? rest : Math.min(rest, Math.min(MAX_PIECE_BYTES, budget / 4)));
     CompletableFuture<ByteBuffer> bytes =
         length == 0
             ? CompletableFuture.completedFuture(ByteBuffer.allocate(0))
             : head.object.read(from, length, pageBytes, requests);
     pieces.add(new Piece(range, index, bytes, length, length == rest));
     heldBytes += length;
-    head.asked += length;
+    head.requestedBytes += length;
     if (length == rest) {
       waiting.remove();
     }
   }
 
-  private void replaceOrLose(ObjectRange range, IOException failure) throws IOException {
+  private void useOriginalsOrFail(ObjectRange range, IOException failure) throws IOException {
     if (!DamagedObjectException.meansLoss(failure)) {
       throw failure;
-    } else if (!range.isMerged()) {
+    } else if (!range.isCompacted()) {
       throw new LostOutputException(range.origin(), failure.toString(), failure);
     }
-    LOG.warn("Reading the originals of {}: {}", range.object().path(), failure.toString());
+    LOG.warn(
+        "The compacted object {} is lost or corrupt, so its map outputs are read instead: {}",
+        range.object().path(),
+        failure.toString());
     unopened.addAll(range.replacements());
   }
 

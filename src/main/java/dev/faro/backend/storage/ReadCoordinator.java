@@ -26,115 +26,123 @@ import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 
 /**
- * The driver's answers to tasks: how to reach the store, what to merge, what is merged, and what
- * else is lost.
+ * Answers the {@code storage} backend's tasks on the driver. It gives them the Hadoop settings,
+ * assigns the objects to compact, and looks for all lost objects when a task reports one.
  */
 final class ReadCoordinator extends SparkListener {
   static final String HADOOP_SETTINGS = "hadoop settings";
-  static final String MERGE = "merge";
-  static final String MERGED = "merged";
-  static final String AUDIT = "audit";
+  static final String COMPACT = "compact";
+  static final String COMPACTED = "compacted";
+  static final String CHECK_LOSSES = "check losses";
 
-  private record Audit(Object stageAttempt, CompletableFuture<Boolean> end) {}
+  private record LossCheck(Object stageAttempt, CompletableFuture<Boolean> end) {}
 
   private final MapOutputTrackerMaster tracker;
   private final MergeMode mode;
   private final ObjectStore store;
   private final RetryingCalls calls;
-  private final ObjectPaths keys;
-  private final Map<Integer, CompactionTracker> merges = new ConcurrentHashMap<>();
-  private final Map<Integer, Audit> audits = new ConcurrentHashMap<>();
+  private final ObjectPaths paths;
+  private final Map<Integer, CompactionTracker> compactions = new ConcurrentHashMap<>();
+  private final Map<Integer, LossCheck> lossChecks = new ConcurrentHashMap<>();
 
-  ReadCoordinator(SparkEnv env, ObjectStore store, RetryingCalls calls, ObjectPaths keys) {
+  ReadCoordinator(SparkEnv env, ObjectStore store, RetryingCalls calls, ObjectPaths paths) {
     this.tracker = (MapOutputTrackerMaster) env.mapOutputTracker();
     this.mode = Settings.STORAGE_MERGE.from(env.conf());
     this.store = store;
     this.calls = calls;
-    this.keys = keys;
+    this.paths = paths;
   }
 
-  static String endpointName(ObjectPaths keys) {
-    return "FaroStorage-" + keys.application();
+  static String endpointName(ObjectPaths paths) {
+    return "FaroStorage-" + paths.application();
   }
 
   CompletableFuture<Object> answer(List<?> request) {
     int generationId = (Integer) request.get(1);
     return switch ((String) request.get(0)) {
       case HADOOP_SETTINGS -> completedFuture(store.hadoopSettings());
-      case MERGE ->
-          merge(
+      case COMPACT ->
+          compact(
               generationId,
               (Integer) request.get(2),
               (Long) request.get(3),
               (Integer) request.get(4));
-      case MERGED -> {
-        Optional.ofNullable(merges.get(generationId))
-            .ifPresent(job -> job.finish((Long) request.get(2), (Long) request.get(3)));
+      case COMPACTED -> {
+        Optional.ofNullable(compactions.get(generationId))
+            .ifPresent(
+                compaction -> compaction.finish((Long) request.get(2), (Long) request.get(3)));
         yield completedFuture(true);
       }
-      case AUDIT ->
-          audit(generationId, (Integer) request.get(2), (Integer) request.get(3), request.get(4));
+      case CHECK_LOSSES ->
+          checkForLosses(
+              generationId, (Integer) request.get(2), (Integer) request.get(3), request.get(4));
       default -> throw new IllegalArgumentException("Unknown request " + request.get(0));
     };
   }
 
   void forget(int generationId) {
-    merges.remove(generationId);
-    audits.remove(generationId);
+    compactions.remove(generationId);
+    lossChecks.remove(generationId);
   }
 
-  /** A task that is killed, or dies with its executor, cannot give its group up by itself. */
+  /**
+   * Releases the compaction group of a task that did not succeed. A task that is killed, or dies
+   * with its executor, cannot do that itself.
+   */
   @Override
   public void onTaskEnd(SparkListenerTaskEnd event) {
     if (!event.taskInfo().successful()) {
-      merges.values().forEach(job -> job.finish(event.taskInfo().taskId(), 0));
+      compactions.values().forEach(compaction -> compaction.finish(event.taskInfo().taskId(), 0));
     }
   }
 
-  private CompletableFuture<Object> merge(int generationId, int shuffleId, long taskId, int tasks) {
-    CompactionTracker job =
+  private CompletableFuture<Object> compact(
+      int generationId, int shuffleId, long taskId, int tasks) {
+    CompactionTracker compaction =
         Objects.requireNonNull(
-            merges.compute(
+            compactions.compute(
                 generationId,
                 (id, known) ->
                     known == null || (known.end().isDone() && known.isOutdated(outputs(shuffleId)))
                         ? new CompactionTracker(
                             CompactionGroup.plan(mode, List.copyOf(outputs(shuffleId)), tasks))
                         : known));
-    Optional<CompactionGroup> group = job.claim(taskId);
+    Optional<CompactionGroup> group = compaction.claim(taskId);
     if (group.isPresent()) {
       return completedFuture(group.get().toMessage());
     }
-    return job.end().isDone()
+    return compaction.end().isDone()
         ? completedFuture(
-            job.usable(outputs(shuffleId)).stream().map(CompactedObject::toMessage).toList())
-        : ListEndpoint.again(job.end());
+            compaction.usable(outputs(shuffleId)).stream().map(CompactedObject::toMessage).toList())
+        : ListEndpoint.again(compaction.end());
   }
 
   /**
-   * A stage attempt reports only a few lost maps before it ends, and Spark allows four attempts. So
-   * its first report has all of the shuffle's objects listed, and the missing ones dropped.
+   * Lists all of a shuffle's objects and unregisters the missing map outputs, once for each stage
+   * attempt that reports a loss. A stage attempt would report only a few lost maps before it ends,
+   * and by default Spark allows only four attempts.
    */
-  private CompletableFuture<Object> audit(
+  private CompletableFuture<Object> checkForLosses(
       int generationId, int shuffleId, int maps, Object stageAttempt) {
-    Audit audit =
+    LossCheck check =
         Objects.requireNonNull(
-            audits.compute(
+            lossChecks.compute(
                 generationId,
                 (id, latest) ->
                     latest != null && latest.stageAttempt.equals(stageAttempt)
                         ? latest
-                        : new Audit(
-                            stageAttempt, calls.change(() -> dropMissing(id, shuffleId, maps)))));
-    return ListEndpoint.held(audit.end, done -> true);
+                        : new LossCheck(
+                            stageAttempt,
+                            calls.runUnhedged(() -> unregisterMissing(id, shuffleId, maps)))));
+    return ListEndpoint.held(check.end, done -> true);
   }
 
-  private boolean dropMissing(int generationId, int shuffleId, int maps) throws IOException {
-    // Before the listing, which could miss an output that is registered later.
+  private boolean unregisterMissing(int generationId, int shuffleId, int maps) throws IOException {
+    // Read the statuses first, since the listing could miss an output that is registered after it.
     Map<Integer, MapStatus> statuses = MapOutputs.of(tracker, shuffleId);
     Map<String, Long> lengths = new HashMap<>();
     List<LocatedFileStatus> blocks = new ArrayList<>();
-    for (Path folder : keys.folders(generationId, maps)) {
+    for (Path folder : paths.folders(generationId, maps)) {
       blocks.addAll(store.listBlocks(folder));
       store
           .list(folder)
@@ -145,7 +153,7 @@ final class ReadCoordinator extends SparkListener {
         (map, status) -> {
           MapObject output = MapObject.of(map, status);
           if (output.length()
-              != lengths.getOrDefault(keys.map(generationId, output.attempt()).getName(), 0L)) {
+              != lengths.getOrDefault(paths.map(generationId, output.attempt()).getName(), 0L)) {
             tracker.unregisterMapOutput(shuffleId, map, status.location());
           }
         });

@@ -11,11 +11,17 @@ import org.apache.spark.rpc.RpcEndpointRef;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** An executor's line to the {@link ReadCoordinator}. */
+/**
+ * Sends an executor's requests to the {@link ReadCoordinator}, the {@code storage} backend's RPC
+ * endpoint on the driver.
+ */
 record ReadCoordinatorClient(RpcEndpointRef endpoint) {
   private static final Logger LOG = LoggerFactory.getLogger(ReadCoordinatorClient.class);
 
-  /** An executor may lack the driver's core-site.xml, so it is given that, as it is for a scan. */
+  /**
+   * Adds the driver's Hadoop settings, as Spark does for a file scan, since an executor may lack
+   * the driver's core-site.xml.
+   */
   SparkConf withDriversHadoopSettings(SparkConf own, Generation generation) {
     SparkConf conf = own.clone();
     ((Map<?, ?>) ListEndpoint.ask(endpoint, ReadCoordinator.HADOOP_SETTINGS, generation.id()))
@@ -23,8 +29,11 @@ record ReadCoordinatorClient(RpcEndpointRef endpoint) {
     return conf;
   }
 
-  /** Merges whatever groups the driver hands out, and waits for those of other tasks. */
-  List<CompactedObject> joinMerge(ReadRequest request, Compactor merger) {
+  /**
+   * Compacts the groups that the driver assigns to this task, waits for other tasks' groups, and
+   * returns all the compacted objects.
+   */
+  List<CompactedObject> joinCompaction(ReadRequest request, Compactor compactor) {
     Generation generation = request.generation();
     TaskContext task = request.task();
     while (true) {
@@ -32,7 +41,7 @@ record ReadCoordinatorClient(RpcEndpointRef endpoint) {
           ListEndpoint.await(
               endpoint,
               task,
-              ReadCoordinator.MERGE,
+              ReadCoordinator.COMPACT,
               generation.id(),
               generation.shuffleId(),
               task.taskAttemptId(),
@@ -41,13 +50,16 @@ record ReadCoordinatorClient(RpcEndpointRef endpoint) {
         return ((List<?>) reply)
             .stream().map(fields -> CompactedObject.fromMessage((List<?>) fields)).toList();
       }
-      long length = merger.merge(CompactionGroup.fromMessage(group));
+      long length = compactor.compact(CompactionGroup.fromMessage(group));
       ListEndpoint.ask(
-          endpoint, ReadCoordinator.MERGED, generation.id(), task.taskAttemptId(), length);
+          endpoint, ReadCoordinator.COMPACTED, generation.id(), task.taskAttemptId(), length);
     }
   }
 
-  /** Has the driver look for other lost objects, before the fetch failure starts their rerun. */
+  /**
+   * Makes the driver look for other lost objects, so that the coming fetch failure reruns all their
+   * maps at once.
+   */
   void reportLoss(ReadRequest request) {
     Generation generation = request.generation();
     TaskContext task = request.task();
@@ -55,7 +67,7 @@ record ReadCoordinatorClient(RpcEndpointRef endpoint) {
       ListEndpoint.await(
           endpoint,
           task,
-          ReadCoordinator.AUDIT,
+          ReadCoordinator.CHECK_LOSSES,
           generation.id(),
           generation.shuffleId(),
           generation.maps(),

@@ -2,7 +2,10 @@ package dev.faro.backend.storage;
 
 import dev.faro.spi.Requests;
 
-/** The requests that one task has caused, from any thread. */
+/**
+ * Counts the PUT and GET requests that one task has made to the store, and their bytes. It is
+ * thread-safe.
+ */
 final class RequestCounter {
   private long puts;
   private long gets;

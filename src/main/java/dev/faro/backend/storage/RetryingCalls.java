@@ -26,38 +26,44 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Makes requests in the background until they succeed. Throttling, a cut connection and silence are
- * reasons to try again, and only a lost object or a {@link PermanentError} is an answer. Cancelling
- * a result ends the trying.
+ * Runs requests to the object store in the background, with retries, exponential backoff and hedged
+ * reads.
+ *
+ * <p>Throttling and broken connections are retried until the storage timeout. A {@link
+ * PermanentError}, or a lost object in a read, fails at once. Cancelling a result stops its
+ * retries.
  */
 final class RetryingCalls implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(RetryingCalls.class);
 
-  /** Many times what a store takes to begin its answer. */
+  /**
+   * A read is hedged after this time, which is many times a store's usual time to the first byte.
+   */
   private static final long SLOW_MILLIS = 1000;
 
   private static final long SLOW_BYTES_PER_MILLI = 10_000;
   private static final int MAX_COPIES = 3;
 
   /**
-   * Where every read is slow, the store is throttling, and copies of them all would add to that.
+   * The limit on hedged reads at one time. If every read is slow, the store is throttling, and
+   * hedging them all would make that worse.
    */
-  private static final int MAX_EXTRA_READS = 8;
+  private static final int MAX_HEDGED_READS = 8;
 
   private static final int PROGRESS_CHECKS_PER_TIMEOUT = 10;
   private static final Duration WARNING_INTERVAL = Duration.ofSeconds(30);
-  private static final long FIRST_PAUSE_MILLIS = 50;
-  private static final long MAX_PAUSE_MILLIS = 10_000;
+  private static final long FIRST_BACKOFF_MILLIS = 50;
+  private static final long MAX_BACKOFF_MILLIS = 10_000;
 
   private final Duration timeout;
   private final ExecutorService pool;
   private final ScheduledThreadPoolExecutor timer;
-  private final Semaphore extraReads = new Semaphore(MAX_EXTRA_READS);
+  private final Semaphore hedgedReads = new Semaphore(MAX_HEDGED_READS);
   private long retries;
   private long warnedNanos;
 
   RetryingCalls(Duration timeout) {
-    // Connectors may have come with --jars.
+    // Use Spark's class loader, since connectors may have come with --jars.
     ThreadFactory threads =
         ClientThreads.named("faro-storage", Utils.getContextOrSparkClassLoader());
     this.timeout = timeout;
@@ -66,26 +72,38 @@ final class RetryingCalls implements AutoCloseable {
     timer.setRemoveOnCancelPolicy(true);
   }
 
-  /** A request that is slow is made again beside the first, and the sooner answer counts. */
+  /**
+   * Starts a read. If it is slow, it is hedged: the request is sent again, and the first answer
+   * counts.
+   */
   <T> CompletableFuture<T> read(long bytes, Callable<T> request) {
     Call<T> call = new Call<>(request, /* readsOnly= */ true);
-    call.repeatIfSlow(SLOW_MILLIS + bytes / SLOW_BYTES_PER_MILLI);
+    call.hedgeIfSlow(SLOW_MILLIS + bytes / SLOW_BYTES_PER_MILLI);
     return call.start();
   }
 
-  /** One try at a time, which is interrupted at the timeout. */
-  <T> CompletableFuture<T> change(Callable<T> request) {
-    return change(() -> 0, request);
+  /**
+   * Starts a request that must not be hedged, such as a write. One try runs at a time, and is
+   * interrupted at the timeout.
+   */
+  <T> CompletableFuture<T> runUnhedged(Callable<T> request) {
+    return runUnhedged(() -> 0, request);
   }
 
-  /** The same for a long request, which may go on for as long as its progress keeps changing. */
-  <T> CompletableFuture<T> change(LongSupplier progress, Callable<T> request) {
+  /**
+   * Starts a long request that must not be hedged. It times out only if {@code progress} stops
+   * changing.
+   */
+  <T> CompletableFuture<T> runUnhedged(LongSupplier progress, Callable<T> request) {
     Call<T> call = new Call<>(request, /* readsOnly= */ false);
     call.failIfStalled(progress, progress.getAsLong(), 0);
     return call.start();
   }
 
-  /** Waits for a result, and throws an {@link IOException} only if its object is lost. */
+  /**
+   * Waits for a result. This throws an {@link IOException} if the object is lost or the thread is
+   * interrupted, and an unchecked exception for any other failure.
+   */
   static <T> T await(Future<T> result, TaskContext task) throws IOException {
     try {
       return Waits.on(result, task, "the store");
@@ -111,7 +129,9 @@ final class RetryingCalls implements AutoCloseable {
     pool.shutdownNow();
   }
 
-  /** Thousands of requests may fail together, so one line speaks for them all. */
+  /**
+   * Logs a retry, but at most one in each interval, since thousands of requests may fail together.
+   */
   private synchronized void logRetry(Throwable failure) {
     long now = System.nanoTime();
     if (retries++ == 0 || now - warnedNanos >= WARNING_INTERVAL.toNanos()) {
@@ -141,21 +161,21 @@ final class RetryingCalls implements AutoCloseable {
     }
 
     CompletableFuture<T> start() {
-      launch(FIRST_PAUSE_MILLIS);
+      launch(FIRST_BACKOFF_MILLIS);
       return result;
     }
 
-    void repeatIfSlow(long millis) {
-      later(
+    void hedgeIfSlow(long millis) {
+      schedule(
           millis,
           () -> {
             if (!failIfOverdue()) {
-              if (copies.get() < MAX_COPIES && extraReads.tryAcquire()) {
+              if (copies.get() < MAX_COPIES && hedgedReads.tryAcquire()) {
                 copies.incrementAndGet();
-                result.whenComplete((value, failure) -> extraReads.release());
-                launch(FIRST_PAUSE_MILLIS);
+                result.whenComplete((value, failure) -> hedgedReads.release());
+                launch(FIRST_BACKOFF_MILLIS);
               }
-              repeatIfSlow(Math.max(millis, Math.min(MAX_PAUSE_MILLIS, 2 * millis)));
+              hedgeIfSlow(Math.max(millis, Math.min(MAX_BACKOFF_MILLIS, 2 * millis)));
             }
           });
     }
@@ -166,7 +186,7 @@ final class RetryingCalls implements AutoCloseable {
         Optional.ofNullable(latestTry).ifPresent(stalled -> stalled.cancel(true));
         return;
       }
-      later(
+      schedule(
           timeout.toMillis() / PROGRESS_CHECKS_PER_TIMEOUT,
           () -> {
             long now = progress.getAsLong();
@@ -174,7 +194,7 @@ final class RetryingCalls implements AutoCloseable {
           });
     }
 
-    private void launch(long pauseAfterFailure) {
+    private void launch(long backoffAfterFailure) {
       latestTry =
           pool.submit(
               () -> {
@@ -183,12 +203,12 @@ final class RetryingCalls implements AutoCloseable {
                     result.complete(request.call());
                   }
                 } catch (Throwable e) {
-                  retryOrFail(e, pauseAfterFailure);
+                  retryOrFail(e, backoffAfterFailure);
                 }
               });
     }
 
-    private void retryOrFail(Throwable failure, long pause) {
+    private void retryOrFail(Throwable failure, long backoff) {
       latestFailure = failure;
       if (!(failure instanceof IOException)
           || PermanentError.of(failure).isPresent()
@@ -197,9 +217,9 @@ final class RetryingCalls implements AutoCloseable {
         result.completeExceptionally(failure);
       } else if (!result.isDone() && !failIfOverdue()) {
         logRetry(failure);
-        later(
-            ThreadLocalRandom.current().nextLong(pause / 2, pause),
-            () -> launch(Math.min(MAX_PAUSE_MILLIS, 2 * pause)));
+        schedule(
+            ThreadLocalRandom.current().nextLong(backoff / 2, backoff),
+            () -> launch(Math.min(MAX_BACKOFF_MILLIS, 2 * backoff)));
       }
     }
 
@@ -223,8 +243,11 @@ final class RetryingCalls implements AutoCloseable {
               latest));
     }
 
-    /** Cancelled with the result, or the timer would keep the result's bytes. */
-    private void later(long millis, Runnable step) {
+    /**
+     * Schedules a step, and cancels it when the result completes. Otherwise, the timer would keep
+     * the result's bytes in memory.
+     */
+    private void schedule(long millis, Runnable step) {
       Future<?> scheduled = timer.schedule(step, millis, TimeUnit.MILLISECONDS);
       result.whenComplete((value, failure) -> scheduled.cancel(false));
     }

@@ -13,9 +13,12 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.spark.SparkConf;
 
-/** Tries a write, a ranged read and a delete, and turns what goes wrong into a remedy. */
+/**
+ * Checks that the {@code storage} backend's path works, by writing, reading and deleting a small
+ * object. A failure becomes an error message with a remedy.
+ */
 final class SetupCheck {
-  /** A connector retries an address that does not answer for far longer. */
+  /** Without this timeout, a connector would retry an unresponsive address for far longer. */
   private static final Duration LIMIT = Duration.ofMinutes(1);
 
   private static final byte[] CONTENT = {1, 2, 3, 4};
@@ -63,13 +66,13 @@ final class SetupCheck {
   }
 
   private static boolean roundTrip(SparkConf conf, UserGroupInformation user) throws IOException {
-    // S3's client takes a wrong secret for a wrong clock, and would try again for minutes.
-    SparkConf impatient = conf.clone().set("spark.hadoop.fs.s3a.attempts.maximum", "3");
-    try (ObjectStore store = ObjectStore.openAs(user, impatient)) {
-      // Named as a lease, so that it is swept if this process dies now.
+    // S3's client mistakes a wrong secret for a wrong clock, and would retry for minutes.
+    SparkConf fewRetries = conf.clone().set("spark.hadoop.fs.s3a.attempts.maximum", "3");
+    try (ObjectStore store = ObjectStore.openAs(user, fewRetries)) {
+      // It is named like a lease, so that it is cleaned up as an orphan if this process dies now.
       Path object =
           ObjectPaths.forNewApplication(store.root(), Settings.STORAGE_LEASE.from(conf)).lease();
-      // Before any write, for which some stores would make a mistyped bucket.
+      // List before any write, since some stores would create a mistyped bucket on a write.
       store.list(store.root());
       store.put(object, CONTENT);
       try {

@@ -10,9 +10,15 @@ import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 
-/** Frames as objects in a bucket, or as files on HDFS or a shared mount. */
+/**
+ * The {@code storage} backend, which stores map output as objects in a bucket, or as files on HDFS
+ * or a shared mount.
+ */
 public final class StorageBackend implements ShuffleBackend {
-  /** The application's, since Faro builds its backends on the thread that starts Spark. */
+  /**
+   * The application's user. That is the current user in the constructor, since Faro builds its
+   * backends on the thread that starts Spark.
+   */
   private final UserGroupInformation user;
 
   private boolean checked;
@@ -35,7 +41,9 @@ public final class StorageBackend implements ShuffleBackend {
     return Storage.OBJECTS;
   }
 
-  /** Each query asks, and the answer takes requests, so a good one is kept. */
+  /**
+   * Checks the store until one check succeeds. Every query calls this, and a check costs requests.
+   */
   @Override
   public synchronized void checkSetup(SparkConf conf) {
     if (!checked) {
@@ -44,7 +52,7 @@ public final class StorageBackend implements ShuffleBackend {
     }
   }
 
-  /** The store has credentials of its own. */
+  /** Returns no objection, since the store authenticates with credentials of its own. */
   @Override
   public Optional<String> objection(SparkConf conf) {
     return Optional.empty();

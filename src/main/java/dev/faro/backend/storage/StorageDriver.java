@@ -34,30 +34,35 @@ import org.apache.spark.util.Utils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Holds the application's lease, deletes what it no longer needs, and sweeps for the dead. */
+/**
+ * The driver side of the {@code storage} backend. It renews the application's lease, deletes the
+ * objects of removed shuffles, and cleans up after dead applications.
+ */
 final class StorageDriver implements BackendDriver {
   private static final Logger LOG = LoggerFactory.getLogger(StorageDriver.class);
-  private static final Duration SILENCE_AT_STOP = Duration.ofSeconds(10);
+  private static final Duration IDLE_TIMEOUT_AT_STOP = Duration.ofSeconds(10);
 
   private final SparkContext spark =
       Scala.optional(SparkContext$.MODULE$.getActive()).orElseThrow();
   private final ThreadFactory threads =
       ClientThreads.named("faro-storage-driver", Utils.getContextOrSparkClassLoader());
 
-  /** Two threads, so that a long sweep delays no renewal. */
+  /**
+   * There are two threads, so that a long sweep for orphans does not delay a renewal of the lease.
+   */
   private final ScheduledExecutorService background = Executors.newScheduledThreadPool(2, threads);
 
   private final ObjectStore store;
   private final Duration timeout;
   private final RetryingCalls calls;
-  private final ObjectPaths keys;
+  private final ObjectPaths paths;
   private final Lease lease;
   private final ReadCoordinator reads;
   private final RpcEndpointRef endpoint;
   private final Map<Integer, List<Path>> foldersOfGeneration = new ConcurrentHashMap<>();
   private final Set<Path> topFolders = ConcurrentHashMap.newKeySet();
 
-  @SuppressWarnings("FutureReturnValueIgnored") // Both log their own failures.
+  @SuppressWarnings("FutureReturnValueIgnored") // The scheduled tasks log their own failures.
   StorageDriver(SparkConf conf, UserGroupInformation user) {
     try {
       store = ObjectStore.openAs(user, conf);
@@ -66,21 +71,22 @@ final class StorageDriver implements BackendDriver {
     }
     timeout = Settings.STORAGE_TIMEOUT.from(conf);
     calls = new RetryingCalls(timeout);
-    keys = ObjectPaths.forNewApplication(store.root(), Settings.STORAGE_LEASE.from(conf));
-    lease = new Lease(store, keys, timeout);
-    reads = new ReadCoordinator(spark.env(), store, calls, keys);
+    paths = ObjectPaths.forNewApplication(store.root(), Settings.STORAGE_LEASE.from(conf));
+    lease = new Lease(store, paths, timeout);
+    reads = new ReadCoordinator(spark.env(), store, calls, paths);
     endpoint =
-        ListEndpoint.start(spark.env().rpcEnv(), ReadCoordinator.endpointName(keys), reads::answer);
+        ListEndpoint.start(
+            spark.env().rpcEnv(), ReadCoordinator.endpointName(paths), reads::answer);
     spark.listenerBus().addToManagementQueue(reads);
-    long interval = Lease.interval(keys).toMillis();
+    long interval = Lease.interval(paths).toMillis();
     background.scheduleWithFixedDelay(
         lease::renewOrWarn, interval, interval, TimeUnit.MILLISECONDS);
     background.scheduleWithFixedDelay(
-        this::sweep, 0, keys.leaseTime().toMillis(), TimeUnit.MILLISECONDS);
+        this::sweep, 0, paths.leaseTime().toMillis(), TimeUnit.MILLISECONDS);
     LOG.info(
         "The objects of {} are named {} under {}",
         spark.applicationId(),
-        keys.application(),
+        paths.application(),
         store.root());
   }
 
@@ -96,7 +102,7 @@ final class StorageDriver implements BackendDriver {
     }
   }
 
-  /** A store that is slow is throttling, and that is a reason to wait. */
+  /** Returns true, so that Faro keeps waiting: a slow store is throttling, and is not down. */
   @Override
   public boolean hasStandby() {
     return true;
@@ -107,21 +113,24 @@ final class StorageDriver implements BackendDriver {
     return store.root().toString();
   }
 
-  /** The lease comes before any object, so that no sweep finds one without the other. */
+  /**
+   * Registers a generation. The lease is written first, so that no sweeper finds objects without
+   * their lease.
+   */
   @Override
   public Map<String, String> register(int generationId, int maps, int partitions) {
     Optional<String> outage = outage();
     if (outage.isPresent()) {
       throw new IllegalStateException(endpoint() + " " + outage.get());
     }
-    List<Path> folders = keys.folders(generationId, maps);
+    List<Path> folders = paths.folders(generationId, maps);
     foldersOfGeneration.put(generationId, folders);
     folders.forEach(folder -> topFolders.add(folder.getParent()));
-    return keys.toProperties();
+    return paths.toProperties();
   }
 
   @Override
-  @SuppressWarnings("FutureReturnValueIgnored") // What is left goes when the application ends.
+  @SuppressWarnings("FutureReturnValueIgnored") // Anything left is deleted at the end.
   public void remove(int generationId) {
     reads.forget(generationId);
     delete(
@@ -130,17 +139,23 @@ final class StorageDriver implements BackendDriver {
         () -> 0);
   }
 
-  /** If the objects cannot be deleted, the lease stays, and a later sweep ends the work. */
+  /**
+   * Deletes the application's objects. If that fails, the lease stays, and another application's
+   * sweeper deletes them later.
+   */
   @Override
   public void close() {
-    // Not interrupted: a renewal that was cut off could land after its lease is deleted.
+    // Do not interrupt a renewal, whose write could then arrive after the lease is deleted.
     background.shutdown();
     spark.removeSparkListener(reads);
     spark.env().rpcEnv().stop(endpoint);
     try {
       deleteEverything();
     } catch (ExecutionException | TimeoutException e) {
-      LOG.warn("Objects of {} stay until a sweep: {}", keys.application(), e.toString());
+      LOG.warn(
+          "Could not delete the objects of {}. A later application will delete them: {}",
+          paths.application(),
+          e.toString());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
@@ -150,25 +165,29 @@ final class StorageDriver implements BackendDriver {
   }
 
   /**
-   * A dead store must not hold up the exit, but deleting many objects takes long and reports no
-   * progress. So the wait lasts for as long as the store answers other requests.
+   * Deletes all objects, and then the lease. A dead store must not block the exit, but deleting
+   * many objects takes long and reports no progress. The wait therefore lasts, up to the storage
+   * timeout, only as long as the store answers probe requests.
    */
-  @SuppressWarnings("FutureReturnValueIgnored") // Only the answers that come are counted.
+  @SuppressWarnings("FutureReturnValueIgnored") // Only successful probes are counted.
   private void deleteEverything()
       throws ExecutionException, InterruptedException, TimeoutException {
     AtomicLong answers = new AtomicLong();
     ScheduledExecutorService prober = Executors.newSingleThreadScheduledExecutor(threads);
-    try (RetryingCalls impatient = new RetryingCalls(SILENCE_AT_STOP)) {
+    try (RetryingCalls shortTimeoutCalls = new RetryingCalls(IDLE_TIMEOUT_AT_STOP)) {
       prober.scheduleWithFixedDelay(
           () ->
-              impatient.read(0, () -> store.status(keys.lease())).thenRun(answers::incrementAndGet),
+              shortTimeoutCalls
+                  .read(0, () -> store.status(paths.lease()))
+                  .thenRun(answers::incrementAndGet),
           1,
           1,
           TimeUnit.SECONDS);
-      delete(topFolders, impatient, answers::get).get(timeout.toMillis(), TimeUnit.MILLISECONDS);
+      delete(topFolders, shortTimeoutCalls, answers::get)
+          .get(timeout.toMillis(), TimeUnit.MILLISECONDS);
       IncompleteUploads.abort(store, topFolders);
-      impatient
-          .change(
+      shortTimeoutCalls
+          .runUnhedged(
               () -> {
                 lease.end();
                 return true;
@@ -185,7 +204,7 @@ final class StorageDriver implements BackendDriver {
         folders.stream()
             .map(
                 folder ->
-                    through.change(
+                    through.runUnhedged(
                         progress,
                         () -> {
                           store.delete(folder);
@@ -197,7 +216,7 @@ final class StorageDriver implements BackendDriver {
   private void sweep() {
     try {
       lease.requireFresh();
-      new OrphanSweeper(store, keys).run(length -> Thread.sleep(length.toMillis()));
+      new OrphanSweeper(store, paths).run(length -> Thread.sleep(length.toMillis()));
     } catch (IOException | RuntimeException e) {
       if (!background.isShutdown()) {
         LOG.warn("Could not look for the objects of dead applications: {}", e.toString());

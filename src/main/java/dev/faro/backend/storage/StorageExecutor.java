@@ -25,23 +25,29 @@ import org.apache.spark.internal.config.package$;
 import org.apache.spark.util.RpcUtils;
 import org.jspecify.annotations.Nullable;
 
-/** What an executor's tasks share of the store. */
+/**
+ * The executor side of the {@code storage} backend, which holds the connection to the store and the
+ * caches that the executor's tasks share.
+ */
 final class StorageExecutor implements BackendExecutor {
-  /** What is known of the merge for one attempt of a reduce stage. */
-  private record Merge(int stageId, int stageAttempt, List<CompactedObject> objects) {}
+  /** The result of a shuffle's compaction, cached for one attempt of a reduce stage. */
+  private record Compaction(int stageId, int stageAttempt, List<CompactedObject> objects) {}
 
   private final SparkEnv env;
   private final UserGroupInformation user;
-  private final MergeMode mergeMode;
+  private final MergeMode compactionMode;
   private final long readBudget;
   private final RetryingCalls calls;
   private final ObjectReader reader;
-  private final Map<Integer, Merge> merges = new ConcurrentHashMap<>();
-  private final Map<Integer, PrefetchPolicy> readAheads = new ConcurrentHashMap<>();
+  private final Map<Integer, Compaction> compactions = new ConcurrentHashMap<>();
+  private final Map<Integer, PrefetchPolicy> prefetchPolicies = new ConcurrentHashMap<>();
   private final Map<ObjectPaths, ReadCoordinatorClient> drivers = new ConcurrentHashMap<>();
   private volatile boolean mountChecked;
 
-  /** Any generation says which driver to ask how the store is reached. */
+  /**
+   * The generation of the latest task. Any generation identifies the driver that has the store's
+   * Hadoop settings.
+   */
   private volatile @Nullable Generation latestGeneration;
 
   private @Nullable ObjectStore store;
@@ -50,8 +56,9 @@ final class StorageExecutor implements BackendExecutor {
     SparkConf conf = env.conf();
     this.env = env;
     this.user = user;
-    this.mergeMode = Settings.STORAGE_MERGE.from(conf);
-    // Spark's fetcher holds as much, but off the heap.
+    this.compactionMode = Settings.STORAGE_MERGE.from(conf);
+    // Spark's fetcher buffers maxSizeInFlight too, but off the heap, so this is also limited by the
+    // heap's size.
     this.readBudget =
         Math.min(
             (Long) conf.get(package$.MODULE$.REDUCER_MAX_SIZE_IN_FLIGHT()) << 20,
@@ -65,12 +72,12 @@ final class StorageExecutor implements BackendExecutor {
       Generation generation, MapAttempt attempt, long maxBytesInFlight, TaskContext task)
       throws IOException {
     latestGeneration = generation;
-    ObjectPaths keys = ObjectPaths.of(generation);
+    ObjectPaths paths = ObjectPaths.of(generation);
     if (!mountChecked) {
-      SharedMountCheck.require(keys);
+      SharedMountCheck.require(paths);
       mountChecked = true;
     }
-    return newSink(keys.map(generation.id(), attempt), generation, task, new RequestCounter());
+    return newSink(paths.map(generation.id(), attempt), generation, task, new RequestCounter());
   }
 
   @Override
@@ -82,8 +89,8 @@ final class StorageExecutor implements BackendExecutor {
   @Override
   public void forget(int generationId) {
     reader.forget(generationId);
-    merges.remove(generationId);
-    readAheads.remove(generationId);
+    compactions.remove(generationId);
+    prefetchPolicies.remove(generationId);
   }
 
   @Override
@@ -107,44 +114,49 @@ final class StorageExecutor implements BackendExecutor {
   int pageBytes(ReadRequest request, int objects) {
     IntSummaryStatistics partitions =
         request.blocks().stream().mapToInt(Block::partition).summaryStatistics();
-    return readAheads
+    return prefetchPolicies
         .computeIfAbsent(request.generation().id(), id -> new PrefetchPolicy())
         .pageBytes(request.task().stageId(), partitions.getMin(), partitions.getMax() + 1, objects);
   }
 
-  /** The merged objects that this read may use, once the merge is over. */
-  List<CompactedObject> mergedFor(ReadRequest request, RequestCounter requests) {
+  /**
+   * Returns the compacted objects that this read may use, after taking part in the compaction and
+   * waiting for its end.
+   */
+  List<CompactedObject> compactedFor(ReadRequest request, RequestCounter requests) {
     Generation generation = request.generation();
     TaskContext task = request.task();
     boolean allMaps = request.endMap() - request.startMap() == generation.maps();
     if (!allMaps
-        || !CompactionGroup.isWorthwhile(mergeMode, generation.maps(), task.numPartitions())) {
+        || !CompactionGroup.isWorthwhile(compactionMode, generation.maps(), task.numPartitions())) {
       return List.of();
     }
-    Merge merge = merges.get(generation.id());
-    if (merge == null
-        || merge.stageId != task.stageId()
-        || merge.stageAttempt != task.stageAttemptNumber()) {
-      merge =
-          new Merge(
+    Compaction compaction = compactions.get(generation.id());
+    if (compaction == null
+        || compaction.stageId != task.stageId()
+        || compaction.stageAttempt != task.stageAttemptNumber()) {
+      compaction =
+          new Compaction(
               task.stageId(),
               task.stageAttemptNumber(),
-              driver(generation).joinMerge(request, new Compactor(this, request, requests)));
-      merges.put(generation.id(), merge);
+              driver(generation).joinCompaction(request, new Compactor(this, request, requests)));
+      compactions.put(generation.id(), compaction);
     }
-    return merge.objects;
+    return compaction.objects;
   }
 
   ReadCoordinatorClient driver(Generation generation) {
     return drivers.computeIfAbsent(
         ObjectPaths.of(generation),
-        keys ->
+        paths ->
             new ReadCoordinatorClient(
                 RpcUtils.makeDriverRef(
-                    ReadCoordinator.endpointName(keys), env.conf(), env.rpcEnv())));
+                    ReadCoordinator.endpointName(paths), env.conf(), env.rpcEnv())));
   }
 
-  /** Opened by the first request, on its thread, since a connector may go to the network. */
+  /**
+   * Opens the store on the first request's thread, since opening a connector may use the network.
+   */
   private synchronized ObjectStore store() {
     if (store == null) {
       try {

@@ -2,7 +2,10 @@ package dev.faro.backend.storage;
 
 import org.apache.hadoop.fs.Path;
 
-/** A whole object, whose length includes its index. */
+/**
+ * Describes one shuffle object in the store, which is either a map output or a compacted object.
+ * Its length includes its index.
+ */
 record StoredObject(int generationId, Path path, long length, int partitions) {
   long indexStart() {
     return length - ObjectIndex.bytes(partitions);

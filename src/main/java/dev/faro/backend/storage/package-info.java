@@ -1,4 +1,7 @@
-/** Keeps frames as objects, through Hadoop's FileSystem. Internal. */
+/**
+ * Implements the {@code storage} backend, which stores map output in an object store, on HDFS or on
+ * a shared mount, through Hadoop's {@code FileSystem}. Internal.
+ */
 @NullMarked
 package dev.faro.backend.storage;
 

@@ -5,17 +5,23 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Properties;
 
-/** Which release of Uniffle's client is on the class path, learned without loading it. */
+/**
+ * Checks that the release of Uniffle's client on the class path is one that Faro supports, without
+ * loading its classes.
+ */
 final class ClientVersion {
   private static final String DESCRIPTOR =
       "/META-INF/maven/org.apache.uniffle/rss-client/pom.properties";
 
-  /** Read once, since the set-up is checked for each exchange that is planned. */
+  /** The version is read once, since the setup is checked for each exchange that is planned. */
   private static final String FOUND = read();
 
   private ClientVersion() {}
 
-  /** Faro links against the client, so another release would fail in the middle of a task. */
+  /**
+   * Fails early for an unsupported release, which would otherwise fail with a linkage error in the
+   * middle of a task.
+   */
   static void requireSupported() {
     requireSupported(FOUND);
   }

@@ -20,8 +20,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Asks one coordinator after another, each within a deadline. The write client would wait for ever
- * for a silent one, and would give no defaults, and say nothing, if none answered.
+ * Sends a request to each of Uniffle's coordinators in turn, with a timeout, until one answers.
+ * Uniffle's write client is not used for this: it waits forever for an unresponsive coordinator,
+ * and silently returns no default settings if none answers.
  */
 final class Coordinators implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Coordinators.class);
@@ -42,7 +43,7 @@ final class Coordinators implements AutoCloseable {
             .toList();
   }
 
-  /** Start-up has seen to it that each has a port. */
+  /** Returns the configured coordinators. The setup check has already required a port for each. */
   static Masters listed(UniffleSettings settings) {
     return Masters.parse(settings.coordinators(), 0);
   }

@@ -13,9 +13,10 @@ import org.apache.uniffle.common.RemoteStorageInfo;
 import org.apache.uniffle.common.ShuffleServerInfo;
 
 /**
- * Where a generation is, as the driver tells executors.
+ * The Uniffle servers and the remote storage that hold a shuffle's partitions, as the driver sends
+ * them to executors.
  *
- * @param servers for each partition, those that hold its replicas
+ * @param servers for each partition, the servers that hold its replicas
  */
 record ServerAssignment(
     String appId, List<List<ShuffleServerInfo>> servers, RemoteStorageInfo storage) {
@@ -25,7 +26,10 @@ record ServerAssignment(
   private static final String STORAGE_PATH = "storagePath";
   private static final String STORAGE_CONF = "storageConf";
 
-  /** Every map task fetches this, so servers are listed once and partitions go in runs. */
+  /**
+   * Encodes the assignment compactly, since every map task fetches it: each server is listed once,
+   * and partitions are run-length encoded.
+   */
   Map<String, String> toProperties() {
     List<ShuffleServerInfo> distinct = servers.stream().flatMap(List::stream).distinct().toList();
     StringJoiner runs = new StringJoiner(" ");

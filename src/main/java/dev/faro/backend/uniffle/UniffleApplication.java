@@ -15,11 +15,18 @@ import org.apache.uniffle.common.config.RssClientConf;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** An application in a Uniffle cluster. A generation's id is its Uniffle shuffle id. */
+/**
+ * The driver's registration of this application with a Uniffle cluster, through which it registers
+ * and unregisters shuffles and sends heartbeats. Each generation (stored copy) of a Spark shuffle
+ * is one Uniffle shuffle, whose id is the generation's.
+ */
 final class UniffleApplication {
   private static final Logger LOG = LoggerFactory.getLogger(UniffleApplication.class);
 
-  /** No generation has it, and an assignment that is never registered holds nothing. */
+  /**
+   * The shuffle id that probes for servers. No generation has it, and an assignment that is never
+   * registered uses no resources.
+   */
   private static final int PROBE_ID = Integer.MAX_VALUE;
 
   private final String appId;
@@ -72,7 +79,8 @@ final class UniffleApplication {
   }
 
   /**
-   * Returns a generation's properties: its placement, and the settings that executors must share.
+   * Assigns servers to a generation, and returns its properties: that assignment, and the settings
+   * that executors must share with the driver.
    */
   Map<String, String> register(int generationId, int partitions) throws InterruptedException {
     if (partitions > UniffleSettings.LAYOUT.maxNumPartitions) {
@@ -80,7 +88,8 @@ final class UniffleApplication {
           "A shuffle has %d partitions, and the uniffle backend takes %d. Use fewer, or another backend."
               .formatted(partitions, UniffleSettings.LAYOUT.maxNumPartitions));
     }
-    RssGetShuffleAssignmentsResponse assignment = placeWithRetries(generationId, partitions);
+    RssGetShuffleAssignmentsResponse assignment =
+        assignServersWithRetries(generationId, partitions);
     List<List<ShuffleServerInfo>> servers =
         IntStream.range(0, partitions).mapToObj(assignment.getPartitionToServers()::get).toList();
     Map<String, String> properties = new ServerAssignment(appId, servers, storage).toProperties();
@@ -99,7 +108,7 @@ final class UniffleApplication {
 
   void leave() {
     try {
-      // The client fails if it has no server to tell.
+      // The client fails if it has no server to notify.
       if (!registered.isEmpty()) {
         client.unregisterShuffle(appId);
       }
@@ -109,25 +118,31 @@ final class UniffleApplication {
     }
   }
 
-  /** As in Uniffle's own manager, which so rides out a restart of coordinators or servers. */
-  private RssGetShuffleAssignmentsResponse placeWithRetries(int shuffleId, int partitions)
+  /**
+   * Retries as Uniffle's own shuffle manager does, in order to survive a restart of coordinators or
+   * servers.
+   */
+  private RssGetShuffleAssignmentsResponse assignServersWithRetries(int shuffleId, int partitions)
       throws InterruptedException {
     for (int tries = 1; ; tries++) {
       try {
-        return place(shuffleId, partitions);
+        return assignServers(shuffleId, partitions);
       } catch (RuntimeException e) {
         if (tries >= settings.assignmentTries()) {
           throw e;
         }
-        LOG.warn("Uniffle cannot place a shuffle yet: {}", e.getMessage());
+        LOG.warn(
+            "Uniffle could not assign servers to a shuffle, and Faro will retry: {}",
+            e.getMessage());
         Thread.sleep(settings.assignmentRetryMillis());
       }
     }
   }
 
-  private RssGetShuffleAssignmentsResponse place(int shuffleId, int partitions)
+  private RssGetShuffleAssignmentsResponse assignServers(int shuffleId, int partitions)
       throws InterruptedException {
-    // The coordinator goes on offering a dead server until its heartbeats are overdue.
+    // The coordinator keeps offering a dead server until its heartbeats are overdue, so exclude
+    // those that fail.
     Set<String> dead = new HashSet<>();
     RssGetShuffleAssignmentsResponse assignment;
     do {
@@ -156,7 +171,8 @@ final class UniffleApplication {
         if (!dead.add(server.getId())) {
           throw e;
         }
-        LOG.warn("Uniffle's server {} cannot take a shuffle: {}", server.getId(), e.toString());
+        LOG.warn(
+            "Uniffle's server {} could not register a shuffle: {}", server.getId(), e.toString());
         all = false;
       }
     }

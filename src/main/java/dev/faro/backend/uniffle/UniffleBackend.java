@@ -8,15 +8,18 @@ import dev.faro.spi.ShuffleBackend;
 import java.util.Optional;
 import org.apache.spark.SparkConf;
 
-/** Frames in Apache Uniffle. Only this class loads without Uniffle's client. */
+/**
+ * The {@code uniffle} backend, which stores map output in Apache Uniffle, a remote shuffle service.
+ * This class loads even if Uniffle's client is missing.
+ */
 public final class UniffleBackend implements ShuffleBackend {
   static final String COORDINATORS = "spark.rss.coordinator.quorum";
 
-  /** Only the shaded client has it under this name. */
+  /** A class that only the shaded client has under this name. */
   private static final String CLIENT_CLASS =
       "org.apache.uniffle.shaded.org.roaringbitmap.longlong.Roaring64NavigableMap";
 
-  /** The client borrows it from Spark, which ships it only up to 4.0. */
+  /** A class that the client expects Spark to provide, which Spark does only up to 4.0. */
   private static final String COLLECTIONS_CLASS = "org.apache.commons.collections.CollectionUtils";
 
   public UniffleBackend() {}

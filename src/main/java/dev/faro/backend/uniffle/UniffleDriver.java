@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Joins the cluster when it is first needed, and keeps the application alive in it. */
+/**
+ * The driver side of the {@code uniffle} backend. It registers the application with Uniffle when
+ * that is first needed, and then keeps it alive with heartbeats.
+ */
 final class UniffleDriver implements BackendDriver {
   private static final Logger LOG = LoggerFactory.getLogger(UniffleDriver.class);
 
@@ -25,10 +28,10 @@ final class UniffleDriver implements BackendDriver {
   private final ThreadFactory threads =
       ClientThreads.named("faro-uniffle-driver", UniffleDriver.class.getClassLoader());
 
-  /** Two threads, so that a slow removal delays no heartbeat. */
+  /** There are two threads, so that a slow removal does not delay a heartbeat. */
   private final ScheduledExecutorService background = Executors.newScheduledThreadPool(2, threads);
 
-  private volatile @Nullable UniffleApplication membership;
+  private volatile @Nullable UniffleApplication application;
 
   UniffleDriver(SparkConf conf) {
     settings = UniffleSettings.of(conf);
@@ -71,37 +74,38 @@ final class UniffleDriver implements BackendDriver {
 
   @Override
   public void remove(int generationId) {
-    UniffleApplication joined = membership;
+    UniffleApplication joined = application;
     if (joined != null) {
-      background.execute(() -> attempt("remove a shuffle", () -> joined.unregister(generationId)));
+      background.execute(
+          () -> runOrWarn("remove a shuffle", () -> joined.unregister(generationId)));
     }
   }
 
   @Override
   public void close() {
     background.shutdownNow();
-    UniffleApplication joined = membership;
+    UniffleApplication joined = application;
     if (joined != null) {
-      ClientThreads.stopWithin(threads, () -> attempt("remove the application", joined::leave));
+      ClientThreads.stopWithin(threads, () -> runOrWarn("remove the application", joined::leave));
     }
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // A heartbeat logs its own failure.
   private synchronized UniffleApplication join() throws InterruptedException {
-    UniffleApplication joined = membership;
+    UniffleApplication joined = application;
     if (joined == null) {
       joined = UniffleApplication.join(appId, settings);
-      membership = joined;
+      application = joined;
       Runnable beat = joined::heartbeat;
       long millis = joined.settings().heartbeatMillis();
       background.scheduleWithFixedDelay(
-          () -> attempt("send a heartbeat", beat), millis / 2, millis, TimeUnit.MILLISECONDS);
+          () -> runOrWarn("send a heartbeat", beat), millis / 2, millis, TimeUnit.MILLISECONDS);
       LOG.info("Uniffle at {} knows this application as {}", endpoint(), appId);
     }
     return joined;
   }
 
-  private static void attempt(String what, Runnable call) {
+  private static void runOrWarn(String what, Runnable call) {
     try {
       call.run();
     } catch (RuntimeException e) {

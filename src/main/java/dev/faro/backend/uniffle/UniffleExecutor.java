@@ -18,11 +18,17 @@ import org.apache.spark.deploy.SparkHadoopUtil;
 import org.apache.uniffle.client.api.ShuffleWriteClient;
 import org.jspecify.annotations.Nullable;
 
-/** Shares one client among an executor's tasks. */
+/**
+ * The executor side of the {@code uniffle} backend, which shares one Uniffle client among the
+ * executor's tasks.
+ */
 final class UniffleExecutor implements BackendExecutor {
-  private static final int MAX_BUNDLE_BYTES = 4 << 20;
+  private static final int MAX_BUFFER_BYTES = 4 << 20;
 
-  /** The bundle being filled, the one being sent, its blocks, and their copy in the request. */
+  /**
+   * How many buffers of data a map task has in flight: the one being filled, the one being sent,
+   * its copy as blocks, and their copy in the request.
+   */
   private static final int COPIES = 4;
 
   private record Connection(UniffleSettings settings, ShuffleWriteClient client) {}
@@ -41,9 +47,9 @@ final class UniffleExecutor implements BackendExecutor {
   @Override
   public FrameSink openSink(
       Generation generation, MapAttempt attempt, long maxBytesInFlight, TaskContext task) {
-    int bundleBytes = (int) Math.min(MAX_BUNDLE_BYTES, maxBytesInFlight / COPIES);
+    int bufferBytes = (int) Math.min(MAX_BUFFER_BYTES, maxBytesInFlight / COPIES);
     return new ServiceSink(
-        new UnifflePusher(shuffle(generation), attempt), bundleBytes, threads, task);
+        new UnifflePusher(shuffle(generation), attempt), bufferBytes, threads, task);
   }
 
   @Override
@@ -70,13 +76,16 @@ final class UniffleExecutor implements BackendExecutor {
         generation.id(),
         id -> {
           Connection shared = connect(generation);
-          ServerAssignment placement = ServerAssignment.parse(generation.properties());
+          ServerAssignment assignment = ServerAssignment.parse(generation.properties());
           return new UniffleShuffle(
-              id, placement, shared.settings, shared.client, hadoop(placement));
+              id, assignment, shared.settings, shared.client, hadoop(assignment));
         });
   }
 
-  /** With the driver's settings, which include the coordinator's. The client connects lazily. */
+  /**
+   * Creates the client with the driver's settings, which include the coordinator's defaults. The
+   * client connects lazily.
+   */
   private synchronized Connection connect(Generation generation) {
     threads.requireOpen();
     if (connection == null) {
@@ -86,12 +95,12 @@ final class UniffleExecutor implements BackendExecutor {
     return connection;
   }
 
-  private Configuration hadoop(ServerAssignment placement) {
-    if (placement.storage().isEmpty()) {
+  private Configuration hadoop(ServerAssignment assignment) {
+    if (assignment.storage().isEmpty()) {
       return new Configuration(false);
     }
     Configuration hadoop = SparkHadoopUtil.get().newConfiguration(conf);
-    placement.storage().getConfItems().forEach(hadoop::set);
+    assignment.storage().getConfItems().forEach(hadoop::set);
     return hadoop;
   }
 }

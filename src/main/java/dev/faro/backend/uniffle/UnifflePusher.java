@@ -20,8 +20,9 @@ import org.apache.uniffle.common.exception.RssException;
 import org.apache.uniffle.common.util.ChecksumUtils;
 
 /**
- * Sends one attempt's frames as blocks, and then reports their ids. A partition's servers are
- * fixed, so once the client has given up on one, only a new generation can help.
+ * Sends one map attempt's frames to Uniffle as blocks, and then reports the ids of those blocks. A
+ * partition's servers are fixed, so once the client has given up on one, the whole map stage must
+ * run again in a new generation.
  */
 final class UnifflePusher implements Pusher {
   /** How many bitmaps a server keeps of a shuffle's block ids. This is the client's default. */
@@ -35,8 +36,8 @@ final class UnifflePusher implements Pusher {
 
   UnifflePusher(UniffleShuffle shuffle, MapAttempt attempt) {
     this.shuffle = shuffle;
-    this.attempt = UniffleShuffle.numberOf(attempt);
-    this.blocksOfPartition = new int[shuffle.placement().servers().size()];
+    this.attempt = UniffleShuffle.attemptIdOf(attempt);
+    this.blocksOfPartition = new int[shuffle.assignment().servers().size()];
   }
 
   @Override
@@ -46,7 +47,7 @@ final class UnifflePusher implements Pusher {
           "A map has written %d blocks for one partition, which is Uniffle's limit. Use more maps, or raise spark.faro.write.bufferSize."
               .formatted(blocksOfPartition[partition]));
     }
-    // A send to a slow replica can outlast the call that started it.
+    // Copy the bytes, since a send to a slow replica can outlast the call that started it.
     byte[] block = Arrays.copyOfRange(bytes, offset, offset + length);
     unsent.add(
         new ShuffleBlockInfo(
@@ -67,7 +68,7 @@ final class UnifflePusher implements Pusher {
     List<ShuffleBlockInfo> blocks = unsent;
     unsent = new ArrayList<>();
     SendShuffleDataResult result =
-        shuffle.client().sendShuffleData(shuffle.placement().appId(), blocks, this::isReleased);
+        shuffle.client().sendShuffleData(shuffle.assignment().appId(), blocks, this::isReleased);
     requireOpen();
     if (result.getSuccessBlockIds().size() != blocks.size()) {
       throw new LostGenerationException(
@@ -77,7 +78,10 @@ final class UnifflePusher implements Pusher {
     }
   }
 
-  /** Readers ask only for the attempts that Spark accepted, so reporting a loser does no harm. */
+  /**
+   * Reports the blocks. That is harmless even if Spark rejects this attempt, since readers ask only
+   * for accepted attempts.
+   */
   @Override
   public void drain() throws IOException {
     requireOpen();
@@ -93,13 +97,14 @@ final class UnifflePusher implements Pusher {
     try {
       shuffle
           .client()
-          .reportShuffleResult(stored, shuffle.placement().appId(), shuffle.id(), attempt, BITMAPS);
+          .reportShuffleResult(
+              stored, shuffle.assignment().appId(), shuffle.id(), attempt, BITMAPS);
     } catch (RssException e) {
       throw new LostGenerationException(String.valueOf(e.getMessage()), e);
     }
   }
 
-  /** The winner reported its blocks when it drained. */
+  /** Does nothing, since the accepted attempt reported its blocks in {@link #drain}. */
   @Override
   public void commit(MapAttempt winner) {}
 

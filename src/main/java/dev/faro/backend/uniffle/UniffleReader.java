@@ -16,14 +16,18 @@ import org.apache.uniffle.common.ShuffleServerInfo;
 import org.apache.uniffle.common.util.RssUtils;
 import org.apache.uniffle.shaded.org.roaringbitmap.longlong.Roaring64NavigableMap;
 
-/** Reads a task's partitions one after another, from the attempts that Spark accepted. */
+/**
+ * Reads a reduce task's partitions from Uniffle one after another, taking only the blocks of the
+ * map attempts that Spark accepted.
+ */
 record UniffleReader(UniffleShuffle shuffle, ReadRequest request) implements ServiceSource.Reader {
   @Override
   public void readAll(Pipe pipe) throws IOException, InterruptedException {
     try {
       readPartitions(pipe);
     } catch (RuntimeException e) {
-      // The client has no checked exceptions, and damaged files make it throw all kinds.
+      // The client has no checked exceptions, and damaged files make it throw many kinds of
+      // unchecked ones.
       throw new IOException(e.toString(), e);
     }
   }
@@ -33,7 +37,7 @@ record UniffleReader(UniffleShuffle shuffle, ReadRequest request) implements Ser
     Roaring64NavigableMap attempts = new Roaring64NavigableMap();
     for (Block block : request.blocks()) {
       servers.computeIfAbsent(block.partition(), shuffle::serversOf);
-      attempts.addLong(UniffleShuffle.numberOf(block.attempt()));
+      attempts.addLong(UniffleShuffle.attemptIdOf(block.attempt()));
     }
     Map<Integer, Roaring64NavigableMap> blockIds = reportedBlocks(servers);
     for (int partition : servers.keySet()) {
@@ -67,7 +71,7 @@ record UniffleReader(UniffleShuffle shuffle, ReadRequest request) implements Ser
     UniffleSettings settings = shuffle.settings();
     boolean allMaps = request.startMap() == 0 && request.endMap() == request.generation().maps();
     return ShuffleClientFactory.newReadBuilder()
-        .appId(shuffle.placement().appId())
+        .appId(shuffle.assignment().appId())
         .shuffleId(shuffle.id())
         .partitionId(partition)
         .partitionNumPerRange(1)
@@ -77,7 +81,7 @@ record UniffleReader(UniffleShuffle shuffle, ReadRequest request) implements Ser
         .expectedTaskIdsBitmapFilterEnable(!allMaps)
         .shuffleServerInfoList(shuffle.serversOf(partition))
         .shuffleDataDistributionType(settings.distribution())
-        .basePath(shuffle.placement().storage().getPath())
+        .basePath(shuffle.assignment().storage().getPath())
         .hadoopConf(shuffle.hadoop())
         .retryMax(settings.retries())
         .retryIntervalMax(settings.maxRetryMillis())

@@ -46,18 +46,25 @@ import org.apache.uniffle.common.util.Constants;
 import org.apache.uniffle.common.util.RssUtils;
 import scala.Tuple2;
 
-/** An application's {@code spark.rss.*} keys, under the client's own names and defaults. */
+/**
+ * Reads an application's {@code spark.rss.*} settings, with the names and the defaults of Uniffle's
+ * own client.
+ */
 final class UniffleSettings {
   /**
-   * Bits for a block's number, its partition and its attempt. Uniffle's own manager numbers
-   * attempts within a stage attempt, and Faro uses Spark's task ids, which need more.
+   * How many bits of a block id hold its sequence number, its partition and its attempt. Uniffle's
+   * own manager numbers attempts within a stage attempt. Faro uses Spark's task attempt ids, which
+   * need more bits.
    */
   static final BlockIdLayout LAYOUT = BlockIdLayout.from(16, 20, 27);
 
   private static final String PREFIX = "rss.";
   private static final int HEARTBEAT_THREADS = 4;
 
-  /** The others need a commit that counts maps, which a retried map would upset. */
+  /**
+   * The supported storage types. The others need a commit that counts finished maps, which a
+   * retried map would make wrong.
+   */
   private static final List<String> STORAGE_TYPES =
       List.of("MEMORY", "MEMORY_LOCALFILE", "MEMORY_HDFS", "MEMORY_LOCALFILE_HDFS");
 
@@ -81,26 +88,32 @@ final class UniffleSettings {
     return new UniffleSettings(values);
   }
 
-  /** The settings among a generation's properties. */
+  /** Returns the settings that are among a generation's properties. */
   static UniffleSettings among(Map<String, String> properties) {
     Map<String, String> values = new HashMap<>(properties);
     values.keySet().removeIf(key -> !key.startsWith(PREFIX));
     return new UniffleSettings(values);
   }
 
-  /** With a coordinator's defaults. As in Uniffle's manager, its choice of storage always wins. */
+  /**
+   * Adds a coordinator's defaults. As in Uniffle's own manager, the coordinator's storage type and
+   * path override the application's.
+   */
   UniffleSettings withClusterDefaults(Map<String, String> cluster) {
     Map<String, String> merged = new HashMap<>(values);
     cluster.forEach(
         (name, value) -> {
           String key = name.replaceFirst("^spark\\.", "");
-          boolean binding = key.equals(RSS_STORAGE_TYPE) || key.equals(RSS_REMOTE_STORAGE_PATH);
-          merged.merge(key, value, (own, given) -> binding ? given : own);
+          boolean overrides = key.equals(RSS_STORAGE_TYPE) || key.equals(RSS_REMOTE_STORAGE_PATH);
+          merged.merge(key, value, (own, given) -> overrides ? given : own);
         });
     return among(merged);
   }
 
-  /** Throws if a value is wrong. The storage type may yet come from a coordinator. */
+  /**
+   * Throws if a value is invalid. The storage type may be absent, since a coordinator may still
+   * supply it.
+   */
   void check() {
     if (values.containsKey(RSS_STORAGE_TYPE)) {
       storageType();
@@ -173,10 +186,11 @@ final class UniffleSettings {
     return conf.get(RssClientConf.DATA_DISTRIBUTION_TYPE);
   }
 
-  /** What a server must have to be assigned. */
+  /** Returns the tags that a server must have in order to be assigned. */
   Set<String> tags() {
     Set<String> tags = new HashSet<>(List.of(Constants.SHUFFLE_SERVER_VERSION));
-    // Every server speaks gRPC, though it is tagged only with its own type: from 0.10 on, Netty.
+    // Every server speaks gRPC, but is tagged only with its own type, which from 0.10 is Netty. So
+    // the default client type, gRPC, adds no tag.
     if (clientType() != ClientType.GRPC
         || values.containsKey(RssClientConf.RSS_CLIENT_TYPE.key())) {
       tags.add(clientType().name());
@@ -188,7 +202,9 @@ final class UniffleSettings {
     return tags;
   }
 
-  /** Negative to let the coordinator decide. */
+  /**
+   * Returns how many servers a shuffle may use, or a negative number to let the coordinator decide.
+   */
   int maxServers() {
     return conf.getInteger(RSS_CLIENT_ASSIGNMENT_SHUFFLE_SERVER_NUMBER, -1);
   }

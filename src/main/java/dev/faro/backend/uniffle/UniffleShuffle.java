@@ -7,22 +7,26 @@ import org.apache.uniffle.client.api.ShuffleWriteClient;
 import org.apache.uniffle.common.ShuffleServerInfo;
 
 /**
- * What an executor needs to write or read one generation.
+ * Holds what an executor needs in order to write or read one shuffle in Uniffle.
  *
- * @param hadoop for blocks that the servers have moved to remote storage
+ * @param id the id of the generation, which is Uniffle's shuffle id
+ * @param hadoop the configuration for reading blocks that the servers have moved to remote storage
  */
 record UniffleShuffle(
     int id,
-    ServerAssignment placement,
+    ServerAssignment assignment,
     UniffleSettings settings,
     ShuffleWriteClient client,
     Configuration hadoop) {
-  /** Two attempts of one shuffle would have to be 2^27 tasks apart to share a number. */
-  static long numberOf(MapAttempt attempt) {
+  /**
+   * Returns Uniffle's id for a map attempt, which is the low 27 bits of Spark's task attempt id.
+   * Two attempts in one shuffle would collide only if they were 2^27 tasks apart.
+   */
+  static long attemptIdOf(MapAttempt attempt) {
     return attempt.id() & UniffleSettings.LAYOUT.maxTaskAttemptId;
   }
 
   List<ShuffleServerInfo> serversOf(int partition) {
-    return placement.servers().get(partition);
+    return assignment.servers().get(partition);
   }
 }

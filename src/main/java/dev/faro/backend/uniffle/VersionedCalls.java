@@ -17,12 +17,15 @@ import org.apache.uniffle.common.util.RssUtils;
 import org.apache.uniffle.shaded.org.roaringbitmap.longlong.Roaring64NavigableMap;
 import org.jspecify.annotations.Nullable;
 
-/** The two calls whose signatures differ between Uniffle 0.9 and 0.10. */
+/**
+ * Calls, by reflection, the two methods of Uniffle's client whose signatures differ between
+ * releases 0.9 and 0.10.
+ */
 final class VersionedCalls {
-  /** In 0.10 its result is declared as an interface. */
+  /** In 0.10, this method's return type is an interface. */
   private static final Method NEXT_BLOCK = named(ShuffleReadClient.class, "readShuffleBlockData");
 
-  /** In 0.10 it also takes a tracker of the replicas that have answered. */
+  /** In 0.10, this method also takes a tracker of the replicas that have answered. */
   private static final Method REPORTED =
       named(ShuffleWriteClient.class, "getShuffleResultForMultiPart");
 
@@ -37,7 +40,7 @@ final class VersionedCalls {
     }
   }
 
-  /** The ids of the blocks that map attempts have reported for these partitions. */
+  /** Returns the ids of the blocks that map attempts have reported for these partitions. */
   static Roaring64NavigableMap reportedBlocks(
       UniffleShuffle shuffle, Map<Integer, List<ShuffleServerInfo>> servers) {
     List<Object> arguments =
@@ -45,7 +48,7 @@ final class VersionedCalls {
             List.of(
                 shuffle.settings().clientType().name(),
                 RssUtils.generateServerToPartitions(servers),
-                shuffle.placement().appId(),
+                shuffle.assignment().appId(),
                 shuffle.id(),
                 new HashSet<Integer>()));
     try {

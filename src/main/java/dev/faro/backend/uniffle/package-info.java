@@ -1,4 +1,7 @@
-/** Pushes frames to Apache Uniffle, through its own client. Internal. */
+/**
+ * Implements the {@code uniffle} backend, which stores map output in Apache Uniffle through
+ * Uniffle's own client. Internal.
+ */
 @NullMarked
 package dev.faro.backend.uniffle;
 

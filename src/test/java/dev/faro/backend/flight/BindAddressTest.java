@@ -11,6 +11,7 @@ import java.util.Map;
 import org.apache.spark.scheduler.MapStatus;
 import org.junit.jupiter.api.Test;
 
+/** Tests which address the Arrow Flight server binds. */
 class BindAddressTest {
   @Test
   void theServerListensWhereSparksDoes() throws IOException {

@@ -6,7 +6,7 @@ import dev.faro.spi.ShuffleBackend;
 import dev.faro.testing.faults.LocalFiles;
 import java.util.Map;
 
-/** An executor reads its own output. */
+/** Runs the backend contract on {@code flight}, with an executor that reads its own map output. */
 class FlightContractTest extends BackendContract {
   @Override
   protected ShuffleBackend backend() {

@@ -3,7 +3,10 @@ package dev.faro.backend.flight;
 import org.apache.spark.storage.BlockManagerId;
 import scala.Option;
 
-/** Readers take the output for another executor's, and so fetch it from the server. */
+/**
+ * Runs the backend contract on {@code flight}, with readers that treat the map output as another
+ * executor's and so fetch it from the server.
+ */
 class RemoteFlightContractTest extends FlightContractTest {
   @Override
   protected BlockManagerId writer() {

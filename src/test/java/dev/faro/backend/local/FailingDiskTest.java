@@ -29,7 +29,7 @@ class FailingDiskTest extends FaultSuite {
     return TestSpark.start(Map.of("spark.faro.write.bufferSize", "64k"));
   }
 
-  /** A file that is closed behind the sink's back refuses writes, as a full disk does. */
+  /** A file that is closed without the sink's knowledge refuses writes, as a full disk does. */
   @ParameterizedTest
   @EnumSource(names = {"SINK_OPENED", "DRAINING"})
   void aFailedWriteFailsTheTaskWithItsCauseAndLeavesNoFile(Point from) {

@@ -13,7 +13,7 @@ import org.apache.hadoop.fs.Path;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-/** Azure's real connector, against a stand-in for its service. */
+/** Tests Azure's real connector against a stand-in for its service. */
 class AbfsConnectorTest extends ConnectorContract {
   @AutoClose private final AbfsStandIn service = new AbfsStandIn();
 

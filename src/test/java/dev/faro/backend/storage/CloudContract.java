@@ -7,7 +7,9 @@ import dev.faro.testing.cloud.CloudStandIn;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 
-/** The contract through a cloud's real connector, against a stand-in for its service. */
+/**
+ * Runs the backend contract through a cloud's real connector, against a stand-in for its service.
+ */
 abstract class CloudContract extends BackendContract {
   @AutoClose private final CloudStandIn service;
 

@@ -33,7 +33,7 @@ class CompactionPlanTest {
   }
 
   @Test
-  void aJobEndsOnceEachGroupIsMergedOrGivenUp() {
+  void aCompactionEndsOnceEachGroupIsCompactedOrGivenUp() {
     List<MapObject> outputs = maps(200, 10);
     CompactionTracker job =
         new CompactionTracker(CompactionGroup.plan(MergeMode.ALWAYS, outputs, 1));

@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What Faro needs of each cloud's real connector, besides carrying frames. */
+/** Tests what Faro needs of each cloud's real connector, besides carrying frames. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @Timeout(120)
 abstract class ConnectorContract {
@@ -38,7 +38,7 @@ abstract class ConnectorContract {
 
   abstract Map<String, String> settings() throws IOException;
 
-  /** For each request for an object's bytes since this was last called, how many it asked for. */
+  /** Returns how many bytes each read request has asked for since the last call. */
   abstract List<Long> takeFetches();
 
   @BeforeAll

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** Google's real connector, against a stand-in for its service. */
+/** Tests Google's real connector against a stand-in for its service. */
 @ExtendWith(GcsConnector.class)
 class GcsConnectorTest extends ConnectorContract {
   private static final int UPLOADS = 8;

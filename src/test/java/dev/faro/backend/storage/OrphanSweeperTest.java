@@ -77,7 +77,7 @@ class OrphanSweeperTest {
   void objectsWithoutALeaseGoOnceTheyAreOld() throws Exception {
     ObjectPaths recent = application(HOUR, Duration.ZERO);
     store.delete(recent.lease());
-    write(recent.merged(0, 1, 9), Duration.ofMinutes(1));
+    write(recent.compacted(0, 1, 9), Duration.ofMinutes(1));
     List<String> kept = names();
     store.delete(application(HOUR, Duration.ZERO).lease());
 
@@ -198,11 +198,11 @@ class OrphanSweeperTest {
 
   /** With a lease of this age, and objects that are far older. */
   private ObjectPaths application(Duration leaseTime, Duration age) {
-    ObjectPaths keys = ObjectPaths.forNewApplication(store.root(), leaseTime);
-    write(keys.lease(), age);
-    write(keys.map(0, new MapAttempt(0, 5)), Duration.ofDays(9));
-    write(keys.merged(1, 0, 7), Duration.ofDays(9));
-    return keys;
+    ObjectPaths paths = ObjectPaths.forNewApplication(store.root(), leaseTime);
+    write(paths.lease(), age);
+    write(paths.map(0, new MapAttempt(0, 5)), Duration.ofDays(9));
+    write(paths.compacted(1, 0, 7), Duration.ofDays(9));
+    return paths;
   }
 
   private void write(org.apache.hadoop.fs.Path object, Duration age) {

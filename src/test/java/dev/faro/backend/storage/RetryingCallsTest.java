@@ -66,7 +66,9 @@ class RetryingCallsTest {
   void retriesAreLoggedWithoutFloodingTheLog() {
     try (RetryingCalls calls = new RetryingCalls(Duration.ofMinutes(1));
         LoggedWarnings log = new LoggedWarnings()) {
-      calls.change(() -> tries.incrementAndGet() < 4 ? fail(new IOException("503")) : "").join();
+      calls
+          .runUnhedged(() -> tries.incrementAndGet() < 4 ? fail(new IOException("503")) : "")
+          .join();
 
       assertThat(log.messages()).singleElement().asString().contains("trying again", "503");
     }
@@ -93,7 +95,7 @@ class RetryingCallsTest {
     CountDownLatch checks = new CountDownLatch(30);
     try (RetryingCalls calls = new RetryingCalls(Duration.ofMillis(100))) {
       CompletableFuture<String> write =
-          calls.change(
+          calls.runUnhedged(
               () -> {
                 checks.countDown();
                 return tries.incrementAndGet();

@@ -117,7 +117,7 @@ class S3FaultsTest extends FaultSuite {
   }
 
   @Test
-  void aKilledMergeCostsItsTaskAndLeavesNoObject() {
+  void aKilledCompactionCostsItsTaskAndLeavesNoObject() {
     AtomicReference<String> victim = new AtomicReference<>();
     proxy.treat(
         request -> {
@@ -137,7 +137,7 @@ class S3FaultsTest extends FaultSuite {
     assertThat(log.runsOf(query.shuffleId())).isOne();
     Shuffles.cleanAll(spark.context());
     Wait.until(
-        "the merged object to go",
+        "the compacted object to go",
         () ->
             S3Server.shared().objects().stream()
                 .noneMatch(object -> object.getPath().getName().equals(victim.get())));

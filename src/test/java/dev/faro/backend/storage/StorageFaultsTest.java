@@ -34,12 +34,15 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import scala.concurrent.Await;
 
-/** Lost and damaged objects, with and without a merge, in a folder. Frames are sealed. */
+/**
+ * Tests recovery from lost and corrupt objects in a folder, with and without compaction. Frames are
+ * encrypted.
+ */
 class StorageFaultsTest extends FaultSuite {
   private static final String BACKEND = "storage";
   private static final int ROWS = 8000;
 
-  /** Too few to be merged. */
+  /** This is too few to be compacted. */
   private static final int FEW = 8;
 
   private static final int MANY_MAPS = 130;
@@ -113,12 +116,12 @@ class StorageFaultsTest extends FaultSuite {
   }
 
   @Test
-  void manySmallRangesAreMergedAndTheTabCountsTheRequests() throws Exception {
+  void manySmallRangesAreCompactedAndTheTabCountsTheRequests() throws Exception {
     Query query = written(MANY_MAPS, MANY_PARTITIONS);
     query.assertExact(BACKEND, ROWS);
 
     assertThat(log.failures()).isEmpty();
-    assertThat(merged(query)).hasSize(2);
+    assertThat(compacted(query)).hasSize(2);
     String tab = "http://127.0.0.1:" + spark.context().ui().get().boundPort() + "/faro/";
     JsonNode requests = Browser.json(tab + "json/").at("/exchanges/0/requests");
     assertThat(requests.get("puts").asInt()).isEqualTo(MANY_MAPS + 2);
@@ -135,7 +138,7 @@ class StorageFaultsTest extends FaultSuite {
                 org.assertj.core.util.Files.contentOf(object, ISO_8859_1)
                     .contains(DigestUtils.sha256Hex("0")));
 
-    // Only the merged objects are read from now on.
+    // Only the compacted objects are read from now on.
     for (long attempt : attempts(query)) {
       Harm.DELETE.apply(objectOf(attempt));
     }
@@ -151,10 +154,10 @@ class StorageFaultsTest extends FaultSuite {
   }
 
   @Test
-  void aLostMergedObjectCostsNothing() throws Exception {
+  void aLostCompactedObjectCostsNothing() throws Exception {
     Query query = written(MANY_MAPS, MANY_PARTITIONS);
     query.assertExact(BACKEND, ROWS);
-    File largest = Collections.max(merged(query), Comparator.comparingLong(File::length));
+    File largest = Collections.max(compacted(query), Comparator.comparingLong(File::length));
     byte[] intact = Files.readAllBytes(largest.toPath());
 
     for (Harm harm : List.of(Harm.FLIP_FRAME, Harm.DELETE)) {
@@ -166,19 +169,19 @@ class StorageFaultsTest extends FaultSuite {
   }
 
   @Test
-  void damageIsNotMergedAndIsBlamedOnItsOwnMap() throws Exception {
+  void damageIsNotCompactedAndIsBlamedOnItsOwnMap() throws Exception {
     Query query = written(MANY_MAPS, MANY_PARTITIONS);
     List<Long> before = attempts(query);
     Harm.FLIP_FRAME.apply(objectOf(before.get(129)));
 
     query.assertExact(BACKEND, ROWS);
 
-    assertThat(merged(query)).hasSize(1);
+    assertThat(compacted(query)).hasSize(1);
     assertThat(rerunMaps(before, query)).containsExactly(129);
   }
 
   @Test
-  void aMapThatRanAgainIsNotReadFromAnEarlierMerge() throws Exception {
+  void aMapThatRanAgainIsNotReadFromAnEarlierCompaction() throws Exception {
     Query query = written(MANY_MAPS, MANY_PARTITIONS);
     query.assertExact(BACKEND, ROWS);
     var tracker = (MapOutputTrackerMaster) spark.context().env().mapOutputTracker();
@@ -230,7 +233,7 @@ class StorageFaultsTest extends FaultSuite {
         .filter(file -> file.getParentFile().getName().equals(generation));
   }
 
-  private List<File> merged(Query query) {
+  private List<File> compacted(Query query) {
     return objects(query).filter(file -> file.getName().startsWith("merged-")).toList();
   }
 }

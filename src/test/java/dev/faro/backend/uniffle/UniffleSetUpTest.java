@@ -21,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What needs no servers. */
+/** Tests the parts of the {@code uniffle} backend that need no running servers. */
 class UniffleSetUpTest {
   private final UniffleBackend backend = new UniffleBackend();
   private final SparkConf conf = new SparkConf(false).set(UniffleBackend.COORDINATORS, "a:1, b:2");

@@ -34,7 +34,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Extreme shapes, with default settings. */
+/** Tests the map side on data of extreme shapes, with default settings. */
 class LimitsTest extends FaultSuite {
   @Override
   protected TestSpark start() {

@@ -41,7 +41,10 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.CollectionAccumulator;
 import org.junit.jupiter.api.Test;
 
-/** What a map task allocates and claims, with the default budget. */
+/**
+ * Tests how much memory a map task allocates, and how much it reserves from Spark, with the default
+ * budget.
+ */
 class WriteBufferTest extends FaultSuite {
   private static final ExchangeOptions OPTIONS = ExchangeOptions.from(key -> null);
   private static final long BUDGET = OPTIONS.delivery().bufferBytes();
