@@ -79,7 +79,7 @@ class PipelinedShuffleTest extends FaultSuite {
 
     assertThat(Rows.bytesByPartition(pipelined.execute()))
         .isEqualTo(Rows.bytesByPartition(blocking.execute()));
-    assertThat(Probe.carrier(pipelined.shuffleDependency())).isEqualTo("SlotLayout");
+    assertThat(Probe.carrier(pipelined.shuffleDependency())).isEqualTo("UntypedRowLayout");
   }
 
   @Test
