@@ -54,14 +54,23 @@ final class PagedBytes {
     length += count;
   }
 
-  /** Appends the bytes to {@code target} and empties this buffer, which keeps its pages. */
-  void moveTo(ByteSink target) {
-    int at = target.extend(length);
-    for (byte[] full : pages.subList(0, pageIndex)) {
-      System.arraycopy(full, 0, target.bytes(), at, full.length);
-      at += full.length;
+  /** Appends {@code count} of the bytes, from {@code start} on, to {@code target}. */
+  void copyTo(ByteSink target, int start, int count) {
+    int at = target.extend(count);
+    int skipped = start;
+    for (int index = 0; at < target.length(); index++) {
+      byte[] source = pages.get(index);
+      if (skipped < source.length) {
+        int step = Math.min(source.length - skipped, target.length() - at);
+        System.arraycopy(source, skipped, target.bytes(), at, step);
+        at += step;
+      }
+      skipped = Math.max(0, skipped - source.length);
     }
-    System.arraycopy(page, 0, target.bytes(), at, position);
+  }
+
+  /** Empties this buffer, which keeps its pages for reuse. */
+  void clear() {
     page = pages.get(0);
     pageIndex = 0;
     position = 0;

@@ -9,7 +9,6 @@ import dev.faro.frame.Payload;
 import dev.faro.frame.PayloadKind;
 import dev.faro.shim.Scala;
 import dev.faro.shim.SparkWriting;
-import dev.faro.util.Thresholds;
 import java.io.IOException;
 import java.io.OutputStream;
 import org.apache.spark.ShuffleDependency;
@@ -25,12 +24,13 @@ import scala.reflect.ClassTag;
  * partition, and sends each partition's bytes to the backend in frames.
  *
  * <p>A frame can be deserialized by itself: it holds a whole serialization stream, or records of a
- * serializer that supports relocation. The exception is a large record, which is sent in fragments
- * while it is being serialized, so that the heap never holds a second copy of it.
+ * serializer that supports relocation. The exception is a record larger than {@code
+ * spark.faro.frame.maxSize}, which is sent in fragments while it is being serialized, so that the
+ * heap never holds a second copy of it.
  */
 final class RecordBuffer implements AutoCloseable {
-  /** A record that serializes to more bytes than this is sent in fragments. */
-  static final int FRAGMENT_BYTES = Thresholds.of(1 << 20, 256);
+  /** With room for a header and for compression, a fragment still fits an array of 256 KiB. */
+  static final int MAX_FRAGMENT_BYTES = 240 << 10;
 
   private static final ClassTag<Object> ANY = Scala.tag(Object.class);
 
@@ -57,7 +57,7 @@ final class RecordBuffer implements AutoCloseable {
     int records;
     long countedBytes;
 
-    /** The length at which the record that is being serialized fills a fragment. */
+    /** The length at which the record that is being serialized must leave in fragments. */
     int fragmentEnd;
 
     boolean hasSentFragment;
@@ -69,7 +69,7 @@ final class RecordBuffer implements AutoCloseable {
     @Override
     public void write(int value) {
       if (bytes.length() == fragmentEnd) {
-        sendFragment(this);
+        sendFragments(this);
       }
       bytes.put(value);
     }
@@ -81,7 +81,7 @@ final class RecordBuffer implements AutoCloseable {
         int step = fragmentEnd - bytes.length();
         bytes.put(source, offset + copied, step);
         copied += step;
-        sendFragment(this);
+        sendFragments(this);
       }
       bytes.put(source, offset + copied, length - copied);
     }
@@ -90,7 +90,8 @@ final class RecordBuffer implements AutoCloseable {
   private final ShuffleDependency<?, ?, ?> dependency;
   private final FrameSender sender;
   private final SparkEstimate estimate = new SparkEstimate();
-  private final long maxFrameBytes;
+  private final int maxFrameBytes;
+  private final int fragmentBytes;
   private final SerializerInstance serializer;
   private final Payload payload = new Payload(PayloadKind.OPAQUE);
   private final Relay relay = new Relay();
@@ -108,7 +109,8 @@ final class RecordBuffer implements AutoCloseable {
       HeapShare heapShare) {
     this.dependency = dependency;
     this.sender = sender;
-    this.maxFrameBytes = spec.options().maxFrameBytes();
+    this.maxFrameBytes = Math.toIntExact(spec.options().maxFrameBytes());
+    this.fragmentBytes = Math.min(maxFrameBytes, MAX_FRAGMENT_BYTES);
     this.serializer = dependency.serializer().newInstance();
     this.sharedStream =
         dependency.serializer().supportsRelocationOfSerializedObjects()
@@ -130,7 +132,7 @@ final class RecordBuffer implements AutoCloseable {
     serialize(record, bucket);
     SparkWriting.addToChecksum(dependency, partition, record);
     if (bucket.hasSentFragment) {
-      // A reduce task must keep the fragments until it has the frame that ends the record.
+      // A reduce task can use no other frame until it has the one that ends this record.
       sendRecords(bucket, false);
     }
     if (bucket.countedBytes != bucket.bytes.allocatedBytes()) {
@@ -167,7 +169,7 @@ final class RecordBuffer implements AutoCloseable {
   }
 
   private void serialize(Product2<?, ?> record, Bucket bucket) {
-    bucket.fragmentEnd = bucket.bytes.length() + FRAGMENT_BYTES;
+    bucket.fragmentEnd = bucket.bytes.length() + maxFrameBytes;
     if (sharedStream != null) {
       relay.target = bucket;
       sharedStream.writeKey(record._1(), ANY).writeValue(record._2(), ANY).flush();
@@ -216,7 +218,8 @@ final class RecordBuffer implements AutoCloseable {
       bucket.stream = null;
       throwFragmentFailure();
     }
-    bucket.bytes.moveTo(payload.numbers());
+    bucket.bytes.copyTo(payload.numbers(), 0, bucket.bytes.length());
+    bucket.bytes.clear();
     sendPayload(bucket.partition, bucket.records, last);
     bucket.records = 0;
     bucket.hasSentFragment = false;
@@ -226,18 +229,19 @@ final class RecordBuffer implements AutoCloseable {
    * Runs inside the serializer, which might wrap a failure, swallow it or write it to the stream. A
    * failure is therefore saved until the serializer returns, and later fragments are discarded.
    */
-  private void sendFragment(Bucket bucket) {
-    bucket.bytes.moveTo(payload.numbers());
-    bucket.fragmentEnd = FRAGMENT_BYTES;
-    bucket.hasSentFragment = true;
+  private void sendFragments(Bucket bucket) {
+    int length = bucket.bytes.length();
     try {
-      if (fragmentFailure == null) {
+      for (int start = 0; start < length && fragmentFailure == null; start += fragmentBytes) {
+        bucket.bytes.copyTo(payload.numbers(), start, Math.min(fragmentBytes, length - start));
         sendPayload(bucket.partition, 0, false);
       }
     } catch (Throwable e) {
       fragmentFailure = e;
     }
-    payload.numbers().clear();
+    bucket.bytes.clear();
+    bucket.fragmentEnd = fragmentBytes;
+    bucket.hasSentFragment = true;
   }
 
   private void throwFragmentFailure() {

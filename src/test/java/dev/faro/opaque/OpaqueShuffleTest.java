@@ -57,6 +57,9 @@ class OpaqueShuffleTest extends FaultSuite {
   private static final int KEYS = 997;
   private static final int MAPS = 2;
 
+  /** The default of {@code spark.faro.frame.maxSize}. */
+  private static final int FRAME_BYTES = 4 << 20;
+
   /** Past Spark's threshold for holding records as objects. */
   private static final int MANY = 203;
 
@@ -130,9 +133,9 @@ class OpaqueShuffleTest extends FaultSuite {
   @ParameterizedTest
   @ValueSource(strings = {"local", "flight", "celeborn", "storage"})
   void largeRecordsArriveIntactAndInOrderAmongSmallOnes(String backend) {
-    int fragment = RecordBuffer.FRAGMENT_BYTES;
+
     List<Integer> sizes =
-        List.of(10, 6 * fragment, 0, fragment - 1, fragment, 2 * fragment, 10, fragment + 1);
+        List.of(10, 3 * FRAME_BYTES, 0, FRAME_BYTES - 100, FRAME_BYTES, 10, FRAME_BYTES + 1);
     for (Serializer serializer : serializers()) {
       use(backend);
       JavaPairRDD<Integer, byte[]> records =
@@ -155,7 +158,7 @@ class OpaqueShuffleTest extends FaultSuite {
   /** A frame is one array on both sides, so its size bounds the heap that a record costs. */
   @Test
   void noFrameGrowsWithItsRecord() {
-    int size = 12 * RecordBuffer.FRAGMENT_BYTES;
+    int size = 3 * FRAME_BYTES;
     AtomicInteger largest = new AtomicInteger();
     Hooks.at(Point.WRITING, call -> largest.accumulateAndGet(call.frame().remaining(), Math::max));
     for (Serializer serializer : serializers()) {
@@ -178,8 +181,30 @@ class OpaqueShuffleTest extends FaultSuite {
     assertThat(FinalPlan.of(rows.queryExecution().executedPlan()).text())
         .contains("FaroOpaqueExchange");
 
-    assertThat(largest.get())
-        .isBetween(RecordBuffer.FRAGMENT_BYTES, RecordBuffer.FRAGMENT_BYTES + 64);
+    assertThat(largest.get()).isBetween(RecordBuffer.MAX_FRAGMENT_BYTES, 256 << 10);
+  }
+
+  @Test
+  void aLostFragmentIsAFetchFailure() {
+    for (Serializer serializer : serializers()) {
+      Hooks.clear();
+      AtomicInteger frames = new AtomicInteger();
+      Hooks.at(
+          Point.WRITING,
+          call -> {
+            if (frames.incrementAndGet() == 3) {
+              call.frame().limit(call.frame().position());
+            }
+          });
+      use(HookedBackend.CELEBORN);
+      JavaPairRDD<Integer, byte[]> record = shuffled(oneRecord(2 * FRAME_BYTES), serializer, 1);
+      assertThat(
+              via(HookedBackend.CELEBORN, record).map(pair -> Arrays.hashCode(pair._2())).collect())
+          .containsExactly(Arrays.hashCode(randomBytes(2 * FRAME_BYTES)));
+    }
+    assertThat(log.fetchFailures())
+        .hasSize(2)
+        .allSatisfy(failure -> assertThat(failure).asString().contains("frame 2 of map 0"));
   }
 
   @Test
@@ -195,7 +220,7 @@ class OpaqueShuffleTest extends FaultSuite {
         });
     for (Serializer serializer : serializers()) {
       use(HookedBackend.CELEBORN);
-      JavaPairRDD<Integer, byte[]> record = oneRecord(3 * RecordBuffer.FRAGMENT_BYTES);
+      JavaPairRDD<Integer, byte[]> record = oneRecord(2 * FRAME_BYTES);
       assertThat(via(HookedBackend.CELEBORN, shuffled(record, serializer, 1)).count()).isOne();
     }
     assertThat(failedWrites).hasValue(2);

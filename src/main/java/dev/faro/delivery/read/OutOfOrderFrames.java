@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Spark's shuffle returns a block's records in the order in which they were written, but a
  * remote shuffle service returns frames in any order. So a frame waits for the earlier frames of
- * its block. The fragments of a large record also wait for the frame that ends the record, because
- * its deserializer must get them with no frame of another block in between.
+ * its block. It also waits while the fragments of another block's large record are being
+ * deserialized.
  *
  * <p>Frames are kept as they were stored, so they are encrypted whenever Spark's spills are.
  */
@@ -34,23 +34,32 @@ final class OutOfOrderFrames {
   record Ready(Frame frame, Block origin) {}
 
   private record Position(int mapIndex, int partition, int sequence) {
-    Position plus(int frames) {
-      return new Position(mapIndex, partition, sequence + frames);
+    Position previous() {
+      return new Position(mapIndex, partition, sequence - 1);
+    }
+
+    Position next() {
+      return new Position(mapIndex, partition, sequence + 1);
     }
   }
 
-  private sealed interface Copy {}
+  private sealed interface Copy {
+    Block origin();
+  }
 
-  private record InMemory(ByteArrayInputStream bytes) implements Copy {}
+  private record InMemory(ByteArrayInputStream bytes, Block origin) implements Copy {}
 
-  private record OnDisk(FrameSpill.Extent extent) implements Copy {}
+  private record OnDisk(FrameSpill.Extent extent, Block origin) implements Copy {}
 
-  private record Held(Copy copy, Block origin, boolean isFragment) {}
+  private final Map<Position, Copy> waiting = new HashMap<>();
 
-  private final Map<Position, Held> waiting = new HashMap<>();
-  private final Queue<Held> ready = new ArrayDeque<>();
+  /** Frames that are next in their blocks, and wait only for a record of another block to end. */
+  private final Queue<Position> waitingForRecord = new ArrayDeque<>();
+
   private final FrameReader reader;
   private final FrameSpill spill;
+  private @Nullable Position afterLastUsed;
+  private boolean withinRecord;
   private long memoryBytes;
 
   OutOfOrderFrames(FrameReader reader, TaskContext task) {
@@ -68,26 +77,31 @@ final class OutOfOrderFrames {
   boolean keepIfEarly(Frame frame, Block origin, boolean inOrder) throws IOException {
     FrameHeader header = frame.header();
     Position position = new Position(header.mapIndex(), header.partition(), header.sequence());
-    boolean early = !inOrder || frame.isFragment() || waiting.containsKey(position.plus(-1));
-    if (early) {
-      waiting.put(position, new Held(copyLastFrame(), origin, frame.isFragment()));
+    boolean nextOfBlock = inOrder && !waiting.containsKey(position.previous());
+    if (nextOfBlock && (!withinRecord || position.equals(afterLastUsed))) {
+      markUsed(position, frame);
+      return false;
     }
-    if (inOrder) {
-      markReadyFrom(early ? position : position.plus(1));
+    waiting.put(position, copyLastFrame(origin));
+    if (nextOfBlock) {
+      waitingForRecord.add(position);
     }
-    return early;
+    return true;
   }
 
   /** Removes the next frame that can be used, or returns null if there is none. */
   @Nullable Ready takeReady() throws IOException {
-    Held held = ready.poll();
-    if (held == null) {
+    Position position =
+        withinRecord || waiting.containsKey(afterLastUsed)
+            ? afterLastUsed
+            : waitingForRecord.poll();
+    Copy copy = waiting.remove(position);
+    if (position == null || copy == null) {
       return null;
-    } else if (held.copy() instanceof InMemory copy) {
-      memoryBytes -= copy.bytes().available();
-      return new Ready(reader.reread(copy.bytes()), held.origin());
     }
-    return new Ready(spill.take(((OnDisk) held.copy()).extent(), reader), held.origin());
+    Frame frame = read(copy);
+    markUsed(position, frame);
+    return new Ready(frame, copy.origin());
   }
 
   long memoryBytes() {
@@ -99,31 +113,27 @@ final class OutOfOrderFrames {
     spill.close();
   }
 
-  private Copy copyLastFrame() throws IOException {
+  private Frame read(Copy copy) throws IOException {
+    if (copy instanceof InMemory inMemory) {
+      memoryBytes -= inMemory.bytes().available();
+      return reader.reread(inMemory.bytes());
+    }
+    return spill.take(((OnDisk) copy).extent(), reader);
+  }
+
+  private Copy copyLastFrame(Block origin) throws IOException {
     ByteSource stored = reader.lastAsStored();
     if (memoryBytes + stored.remaining() > MAX_MEMORY_BYTES) {
-      return new OnDisk(spill.append(stored));
+      return new OnDisk(spill.append(stored), origin);
     }
     int start = stored.position();
     byte[] copy = Arrays.copyOfRange(stored.bytes(), start, start + stored.remaining());
     memoryBytes += copy.length;
-    return new InMemory(new ByteArrayInputStream(copy));
+    return new InMemory(new ByteArrayInputStream(copy), origin);
   }
 
-  /** Queues the consecutive frames from {@code start} on, each with the fragments before it. */
-  private void markReadyFrom(Position start) {
-    Position position = start;
-    for (Held held = waiting.get(position); held != null; held = waiting.get(position)) {
-      if (!held.isFragment()) {
-        int first = 0;
-        while (waiting.containsKey(position.plus(first - 1))) {
-          first--;
-        }
-        for (int offset = first; offset <= 0; offset++) {
-          ready.add(waiting.remove(position.plus(offset)));
-        }
-      }
-      position = position.plus(1);
-    }
+  private void markUsed(Position position, Frame frame) {
+    afterLastUsed = position.next();
+    withinRecord = frame.isFragment();
   }
 }
