@@ -1,6 +1,6 @@
 package dev.faro;
 
-import dev.faro.backend.celeborn.FallbackManager;
+import dev.faro.backend.celeborn.CelebornManagerLoader;
 import dev.faro.config.Fallback;
 import dev.faro.config.Settings;
 import dev.faro.delivery.read.ReadRange;
@@ -61,7 +61,7 @@ public final class FaroShuffleManager extends SortShuffleManager implements Driv
             : null;
     fallback =
         Settings.FALLBACK.from(conf) == Fallback.CELEBORN
-            ? FallbackManager.start(conf, isDriver)
+            ? CelebornManagerLoader.start(conf, isDriver)
             : null;
   }
 
@@ -100,7 +100,7 @@ public final class FaroShuffleManager extends SortShuffleManager implements Driv
     } else if (fallback == null || columnar) {
       return super.registerShuffle(shuffleId, dependency);
     }
-    FallbackManager.requireReadable(dependency.serializer());
+    CelebornManagerLoader.requireReadable(dependency.serializer());
     ShuffleHandle handle = fallback.registerShuffle(shuffleId, dependency);
     fallbackShuffles.add(shuffleId);
     return handle;
@@ -112,7 +112,7 @@ public final class FaroShuffleManager extends SortShuffleManager implements Driv
       ShuffleHandle handle, long mapId, TaskContext task, ShuffleWriteMetricsReporter metrics) {
     if (handle instanceof OpaqueHandle<?, ?, ?> shuffle) {
       return (ShuffleWriter<K, V>) shuffle.writer(task, metrics);
-    } else if (fallback == null || !FallbackManager.issued(handle)) {
+    } else if (fallback == null || !CelebornManagerLoader.issued(handle)) {
       return super.getWriter(handle, mapId, task, metrics);
     }
     fallbackShuffles.add(handle.shuffleId());
@@ -132,7 +132,7 @@ public final class FaroShuffleManager extends SortShuffleManager implements Driv
     if (handle instanceof OpaqueHandle<?, ?, ?> shuffle) {
       ReadRange range = new ReadRange(startMap, endMap, startPartition, endPartition);
       return (ShuffleReader<K, C>) shuffle.reader(range, task, metrics);
-    } else if (fallback == null || !FallbackManager.issued(handle)) {
+    } else if (fallback == null || !CelebornManagerLoader.issued(handle)) {
       return super.getReader(handle, startMap, endMap, startPartition, endPartition, task, metrics);
     }
     fallbackShuffles.add(handle.shuffleId());

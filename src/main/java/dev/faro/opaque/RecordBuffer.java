@@ -89,7 +89,7 @@ final class RecordBuffer implements AutoCloseable {
 
   private final ShuffleDependency<?, ?, ?> dependency;
   private final FrameSender sender;
-  private final SparkEstimate estimate = new SparkEstimate();
+  private final SortShuffleSizeEstimate estimate = new SortShuffleSizeEstimate();
   private final int maxFrameBytes;
   private final int fragmentBytes;
   private final SerializerInstance serializer;

@@ -27,7 +27,7 @@ public final class CelebornBackend implements ShuffleBackend {
           "spark.faro.backend is celeborn, but %s is not set. Set it to the masters' HOST:PORT when the application starts."
               .formatted(CelebornSettings.MASTERS));
     }
-    FallbackPolicy.check(conf);
+    LocalFallbackSettings.check(conf);
     ClientLibrary.load(conf);
   }
 
@@ -38,12 +38,12 @@ public final class CelebornBackend implements ShuffleBackend {
 
   @Override
   public Optional<String> demandsLocal(SparkConf conf, int partitions) {
-    return new FallbackPolicy(conf).demandsLocal(partitions);
+    return new LocalFallbackSettings(conf).demandsLocal(partitions);
   }
 
   @Override
   public Optional<String> forbidsLocal(SparkConf conf) {
-    return new FallbackPolicy(conf).forbidsLocal();
+    return new LocalFallbackSettings(conf).forbidsLocal();
   }
 
   @Override

@@ -14,8 +14,8 @@ public final class ClientAdapter implements CelebornApi {
   static final String USER = "user";
 
   private final ClassLoader loader;
-  private final Call newConf;
-  private final Call set;
+  private final ReflectiveCall newConf;
+  private final ReflectiveCall set;
   private final LifecycleAdapter.Calls lifecycleCalls;
   private final ShuffleClientAdapter.Calls clientCalls;
 

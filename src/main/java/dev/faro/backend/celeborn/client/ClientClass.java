@@ -6,34 +6,35 @@ import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** One of the client's classes, whose public members become {@link Call}s. */
+/** One of the client's classes, whose public members become {@link ReflectiveCall}s. */
 record ClientClass(ClassLoader loader, Class<?> type) {
   static ClientClass find(ClassLoader loader, String name) throws ClassNotFoundException {
     return new ClientClass(loader, Class.forName("org.apache.celeborn." + name, false, loader));
   }
 
-  Call constructor(Class<?>... parameters) throws NoSuchMethodException {
+  ReflectiveCall constructor(Class<?>... parameters) throws NoSuchMethodException {
     Constructor<?> constructor = type.getConstructor(parameters);
-    return new Call(loader, constructor::newInstance);
+    return new ReflectiveCall(loader, constructor::newInstance);
   }
 
-  Call method(String name, Class<?>... parameters) throws NoSuchMethodException {
+  ReflectiveCall method(String name, Class<?>... parameters) throws NoSuchMethodException {
     Method method = type.getMethod(name, parameters);
-    return new Call(loader, all -> method.invoke(all[0], Arrays.copyOfRange(all, 1, all.length)));
+    return new ReflectiveCall(
+        loader, all -> method.invoke(all[0], Arrays.copyOfRange(all, 1, all.length)));
   }
 
-  Call staticMethod(String name, Class<?>... parameters) throws NoSuchMethodException {
+  ReflectiveCall staticMethod(String name, Class<?>... parameters) throws NoSuchMethodException {
     Method method = type.getMethod(name, parameters);
-    return new Call(loader, arguments -> method.invoke(null, arguments));
+    return new ReflectiveCall(loader, arguments -> method.invoke(null, arguments));
   }
 
-  Call field(String name) throws NoSuchFieldException {
+  ReflectiveCall field(String name) throws NoSuchFieldException {
     Field field = type.getField(name);
-    return new Call(loader, receiver -> field.get(receiver[0]));
+    return new ReflectiveCall(loader, receiver -> field.get(receiver[0]));
   }
 
   /** For what only some clients have. */
-  Optional<Call> methodIfAny(String name, Class<?>... parameters) {
+  Optional<ReflectiveCall> methodIfAny(String name, Class<?>... parameters) {
     try {
       return Optional.of(method(name, parameters));
     } catch (NoSuchMethodException absent) {

@@ -7,21 +7,21 @@ import java.util.function.BiConsumer;
 
 final class LifecycleAdapter implements CelebornApi.Lifecycle {
   static final class Calls {
-    final Call create;
-    final Call host;
-    final Call port;
-    final Call user;
-    final Call tenantId;
-    final Call userName;
-    final Call checkWorkers;
-    final Call hasWorkers;
-    final Call quotaEnabled;
-    final Call checkQuota;
-    final Call hasQuota;
-    final Call quotaReason;
-    final Optional<Call> interruptEnabled;
-    final Optional<Call> onInterrupt;
-    final Call unregister;
+    final ReflectiveCall create;
+    final ReflectiveCall host;
+    final ReflectiveCall port;
+    final ReflectiveCall user;
+    final ReflectiveCall tenantId;
+    final ReflectiveCall userName;
+    final ReflectiveCall checkWorkers;
+    final ReflectiveCall hasWorkers;
+    final ReflectiveCall quotaEnabled;
+    final ReflectiveCall checkQuota;
+    final ReflectiveCall hasQuota;
+    final ReflectiveCall quotaReason;
+    final Optional<ReflectiveCall> interruptEnabled;
+    final Optional<ReflectiveCall> onInterrupt;
+    final ReflectiveCall unregister;
     final ManagerShutdown stop;
 
     Calls(ClassLoader loader, ClientClass conf, ClientClass identifier)

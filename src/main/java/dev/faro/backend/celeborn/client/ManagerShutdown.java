@@ -12,10 +12,10 @@ final class ManagerShutdown {
   private static final List<String> PARTS_WITH_POOLS =
       List.of("CommitManager", "ChangePartitionManager", "ReleasePartitionManager");
 
-  private final Call rpcEnv;
-  private final Call rpcPool;
-  private final Call onStop;
-  private final Call stop;
+  private final ReflectiveCall rpcEnv;
+  private final ReflectiveCall rpcPool;
+  private final ReflectiveCall onStop;
+  private final ReflectiveCall stop;
 
   ManagerShutdown(ClientClass manager) throws NoSuchMethodException {
     rpcEnv = manager.method("rpcEnv");

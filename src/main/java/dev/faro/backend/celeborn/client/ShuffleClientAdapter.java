@@ -23,23 +23,23 @@ final class ShuffleClientAdapter implements CelebornApi.Client {
     /** From 0.6.2 on. */
     final boolean endTakesPartitions;
 
-    final Call newUser;
-    final Call create;
-    final Call connect;
-    final Call push;
-    final Call merge;
-    final Call pushMerged;
-    final Call mapKey;
-    final Call pushState;
-    final Call mergedBatches;
-    final Call awaitAcknowledgements;
-    final Call mapperEnd;
-    final Call cleanup;
-    final Call locate;
-    final Call read;
-    final Call issueId;
-    final Call cleanupShuffle;
-    final Call shutdown;
+    final ReflectiveCall newUser;
+    final ReflectiveCall create;
+    final ReflectiveCall connect;
+    final ReflectiveCall push;
+    final ReflectiveCall merge;
+    final ReflectiveCall pushMerged;
+    final ReflectiveCall mapKey;
+    final ReflectiveCall pushState;
+    final ReflectiveCall mergedBatches;
+    final ReflectiveCall awaitAcknowledgements;
+    final ReflectiveCall mapperEnd;
+    final ReflectiveCall cleanup;
+    final ReflectiveCall locate;
+    final ReflectiveCall read;
+    final ReflectiveCall issueId;
+    final ReflectiveCall cleanupShuffle;
+    final ReflectiveCall shutdown;
     final Object noMetrics;
 
     Calls(ClassLoader loader, ClientClass conf, ClientClass user)
@@ -58,10 +58,10 @@ final class ShuffleClientAdapter implements CelebornApi.Client {
       pushState = client.method("getPushState", String.class);
       mergedBatches = state.field("batchesMap");
       awaitAcknowledgements = state.method("limitZeroInFlight");
-      Optional<Call> newerEnd = client.methodIfAny("mapperEnd", i, i, i, i, i);
+      Optional<ReflectiveCall> newerEnd = client.methodIfAny("mapperEnd", i, i, i, i, i);
       endTakesPartitions = newerEnd.isPresent();
       mapperEnd = endTakesPartitions ? newerEnd.get() : client.method("mapperEnd", i, i, i, i);
-      Optional<Call> newerRead =
+      Optional<ReflectiveCall> newerRead =
           client.methodIfAny("readPartition", i, i, i, long.class, i, i, metrics);
       readTakesTaskId = newerRead.isPresent();
       read =
@@ -200,7 +200,8 @@ final class ShuffleClientAdapter implements CelebornApi.Client {
   }
 
   /** The result is 0 once another attempt has won, so it says nothing of what was stored. */
-  private void send(Call call, Attempt a, int partition, byte[] bytes, int offset, int length) {
+  private void send(
+      ReflectiveCall call, Attempt a, int partition, byte[] bytes, int offset, int length) {
     call.run(
         client,
         a.shuffleId(),

@@ -7,7 +7,7 @@ import java.util.Optional;
 import org.apache.spark.SparkConf;
 
 /** Celeborn's own settings for when a shuffle goes to local disk, under their older names too. */
-final class FallbackPolicy {
+final class LocalFallbackSettings {
   static final String KEY = "spark.celeborn.client.spark.shuffle.fallback.policy";
 
   private static final List<String> VALUES = List.of("AUTO", "ALWAYS", "NEVER");
@@ -26,7 +26,7 @@ final class FallbackPolicy {
   private final Optional<String> thresholdKey;
   private final long threshold;
 
-  FallbackPolicy(SparkConf conf) {
+  LocalFallbackSettings(SparkConf conf) {
     policy = conf.get(KEY, "AUTO").trim().toUpperCase(Locale.ROOT);
     if (!VALUES.contains(policy)) {
       throw refusal(conf, KEY, "one of " + String.join(", ", VALUES));
@@ -38,7 +38,7 @@ final class FallbackPolicy {
 
   /** Throws {@link IllegalArgumentException} for a value that Celeborn would refuse. */
   static void check(SparkConf conf) {
-    var unused = new FallbackPolicy(conf);
+    var unused = new LocalFallbackSettings(conf);
   }
 
   Optional<String> demandsLocal(int partitions) {

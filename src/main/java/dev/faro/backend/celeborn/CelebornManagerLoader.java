@@ -14,12 +14,12 @@ import org.apache.spark.shuffle.ShuffleHandle;
 import org.apache.spark.shuffle.ShuffleManager;
 
 /** Starts Celeborn's own shuffle manager, for {@code spark.faro.fallback=celeborn}. */
-public final class FallbackManager {
+public final class CelebornManagerLoader {
 
   private static final String PACKAGE = "org.apache.spark.shuffle.celeborn";
   private static final String MANAGER = PACKAGE + ".SparkShuffleManager";
 
-  private FallbackManager() {}
+  private CelebornManagerLoader() {}
 
   /**
    * On the driver, this also forbids that manager its own fallback to local disk.
@@ -31,7 +31,7 @@ public final class FallbackManager {
     if (objection.isPresent()) {
       throw refusal(objection.get());
     }
-    conf.set(FallbackPolicy.KEY, "NEVER");
+    conf.set(LocalFallbackSettings.KEY, "NEVER");
     ClassLoader loader = ClientLibrary.load(conf).loader();
     try {
       Class<?> manager = Class.forName(MANAGER, true, loader);
@@ -83,9 +83,10 @@ public final class FallbackManager {
     if (gap.isPresent()) {
       return Optional.of(gap.get() + ". Turn that on for Celeborn too");
     }
-    if (!conf.get(FallbackPolicy.KEY, "NEVER").trim().equalsIgnoreCase("NEVER")) {
+    if (!conf.get(LocalFallbackSettings.KEY, "NEVER").trim().equalsIgnoreCase("NEVER")) {
       return Optional.of(
-          FallbackPolicy.KEY + " lets Celeborn's manager use local disk. Remove that setting");
+          LocalFallbackSettings.KEY
+              + " lets Celeborn's manager use local disk. Remove that setting");
     }
     if (!Settings.CELEBORN_JARS.from(conf).isEmpty()) {
       return Optional.of(

@@ -8,7 +8,7 @@ import java.util.Arrays;
 /**
  * What Spark's sort shuffle would have stored of a map's records, under the application's codec.
  */
-final class SparkEstimate {
+final class SortShuffleSizeEstimate {
   private final SparkCodec codec = new SparkCodec();
   private long rawBytes;
   private long nextSample;

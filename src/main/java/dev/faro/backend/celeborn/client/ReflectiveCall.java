@@ -6,7 +6,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A constructor, method or field of the client. It throws whatever the client throws. */
-record Call(ClassLoader loader, Target target) {
+record ReflectiveCall(ClassLoader loader, Target target) {
   /** A method's first argument is its receiver, as with a method handle. */
   interface Target {
     @Nullable Object invoke(Object[] arguments) throws ReflectiveOperationException;

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class FallbackPolicyTest {
+class LocalFallbackSettingsTest {
   private final SparkConf conf = new SparkConf(false);
 
   @ParameterizedTest
@@ -20,19 +20,19 @@ class FallbackPolicyTest {
     "shuffle.forceFallback.numPartitionsThreshold, 200"
   })
   void aSettingThatDemandsLocalFilesIsNamed(String name, String value) {
-    assertThat(new FallbackPolicy(conf).demandsLocal(200)).isEmpty();
+    assertThat(new LocalFallbackSettings(conf).demandsLocal(200)).isEmpty();
     conf.set("spark.celeborn." + name, value);
-    assertThat(new FallbackPolicy(conf).demandsLocal(200).orElseThrow()).contains(name);
+    assertThat(new LocalFallbackSettings(conf).demandsLocal(200).orElseThrow()).contains(name);
   }
 
   @Test
   void neverOutranksTheOlderSwitchAndFewPartitionsStay() {
-    conf.set(FallbackPolicy.KEY, "NEVER")
+    conf.set(LocalFallbackSettings.KEY, "NEVER")
         .set("spark.celeborn.client.spark.shuffle.forceFallback.enabled", "true")
         .set("spark.celeborn.client.spark.shuffle.fallback.numPartitionsThreshold", "200");
 
-    assertThat(new FallbackPolicy(conf).demandsLocal(199)).isEmpty();
-    assertThat(new FallbackPolicy(conf).forbidsLocal()).isPresent();
+    assertThat(new LocalFallbackSettings(conf).demandsLocal(199)).isEmpty();
+    assertThat(new LocalFallbackSettings(conf).forbidsLocal()).isPresent();
   }
 
   @ParameterizedTest
