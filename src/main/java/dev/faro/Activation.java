@@ -8,9 +8,9 @@ import dev.faro.config.Flags;
 import dev.faro.config.Misspellings;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
-import dev.faro.config.ShuffleIoPlugin;
 import dev.faro.config.SparkSecurity;
 import dev.faro.delivery.Backends;
+import dev.faro.runtime.FallbackPolicy;
 import dev.faro.shim.FaroBuild;
 import dev.faro.shim.FaroJar;
 import dev.faro.shim.SparkLine;
@@ -47,9 +47,9 @@ final class Activation {
     Settings.all().forEach(setting -> setting.from(conf));
     Misspellings.warnings(Arrays.stream(conf.getAll()).map(Tuple2::_1)).forEach(LOG::warn);
     ShuffleBackend backend = backends.askedFor(Setting.Source.of(conf), conf);
+    FallbackPolicy policy = new FallbackPolicy(conf);
     // A query that switches Faro on checks its backend for itself.
-    boolean off = OffSwitch.isOff(conf);
-    if (!off) {
+    if (!policy.isFaroSwitchedOff()) {
       backend.checkSetup(conf);
       if (backend.storage() == ShuffleBackend.Storage.OBJECTS) {
         requestDelegationToken(conf);
@@ -59,22 +59,20 @@ final class Activation {
     Optional<Comet> comet = Comet.of(conf);
     comet.ifPresent(found -> keepCometOn(conf, found));
     conf.set(EXTENSIONS, withFaro(conf, comet));
-    boolean sortsLocally = Settings.FALLBACK.from(conf) == Fallback.SORT;
-    if (backend.storage() != ShuffleBackend.Storage.EXECUTOR || !sortsLocally) {
-      // No read from a service is local, and reading by map makes it sort every file first.
+    if (!policy.suitsLocalShuffleReader(backend)) {
+      // No read from a remote shuffle service is local, and reading by map makes the service sort
+      // every file first.
       conf.setIfMissing(LOCAL_READS, "false");
     }
-    if (Settings.FALLBACK.from(conf) == Fallback.BACKEND) {
-      carryEveryShuffle(conf, backend);
+    policy.checkStartUp(backend);
+    if (policy.sendsOpaqueFrames()) {
+      prepareOpaqueShuffles(conf, backend);
     }
-    if (backends.keepNothingOnExecutors(conf)) {
-      ShuffleIoPlugin.promiseRemoteOutput(conf);
-    }
-    ShuffleIoPlugin.dropFalsePromise(conf).ifPresent(LOG::warn);
-    if (sortsLocally && !off) {
-      backend.forbidsLocal(conf).ifPresent(Activation::warnOfLocalShuffles);
-    }
-    if (sortsLocally && !SparkLine.executorsCanLoadManager() && !Utils.isLocalMaster(conf)) {
+    policy.configureIoPlugin(backend).ifPresent(LOG::warn);
+    policy.localDiskWarning(backend).ifPresent(LOG::warn);
+    if (!policy.executorsNeedFarosManager()
+        && !SparkLine.executorsCanLoadManager()
+        && !Utils.isLocalMaster(conf)) {
       ExecutorSettings.useSortShuffle(conf);
     }
     if (Settings.PIPELINED.from(conf) && Utils.classIsLoadable(PIPELINED_MANAGER)) {
@@ -123,11 +121,7 @@ final class Activation {
     }
   }
 
-  private static void carryEveryShuffle(SparkConf conf, ShuffleBackend backend) {
-    Optional<FallbackReason> objection = Backends.objection(backend, conf);
-    if (objection.isPresent()) {
-      throw Fallback.BACKEND.refusal(objection.get().detail() + ". Change that");
-    }
+  private static void prepareOpaqueShuffles(SparkConf conf, ShuffleBackend backend) {
     // Faro links against Uniffle's client, and finds Celeborn's wherever it is.
     String jars = backend.name().equals("uniffle") ? "Faro's and Uniffle's jars" : "Faro's jar";
     ExecutorClassPath.require(conf, Fallback.BACKEND, jars, List.of(Activation.class));
@@ -150,13 +144,6 @@ final class Activation {
               Comet.OWN_SHUFFLE,
               comet.describe());
     }
-  }
-
-  private static void warnOfLocalShuffles(String ban) {
-    LOG.warn(
-        "{}, which holds for the exchanges that Faro carries. Other shuffles use local disk, unless {} is backend.",
-        ban,
-        Settings.FALLBACK.key());
   }
 
   /** Faro goes last, so that it sees the exchanges that other extensions add. */

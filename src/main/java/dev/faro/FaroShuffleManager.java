@@ -1,12 +1,11 @@
 package dev.faro;
 
 import dev.faro.backend.celeborn.CelebornManagerLoader;
-import dev.faro.config.Fallback;
-import dev.faro.config.Settings;
 import dev.faro.delivery.read.ReadRange;
 import dev.faro.opaque.OpaqueHandle;
 import dev.faro.runtime.DriverRuntime;
 import dev.faro.runtime.ExecutorRuntime;
+import dev.faro.runtime.FallbackPolicy;
 import dev.faro.shim.DriverResolver;
 import dev.faro.shim.FaroJar;
 import dev.faro.shim.WriteProcessor;
@@ -55,14 +54,9 @@ public final class FaroShuffleManager extends SortShuffleManager implements Driv
     IndexShuffleBlockResolver sparks = super.shuffleBlockResolver();
     resolver =
         isDriver && runtime != null ? DriverResolver.of(sparks, conf, runtime::isRemote) : sparks;
-    opaque =
-        runtime != null && Settings.FALLBACK.from(conf) == Fallback.BACKEND
-            ? new OpaqueFallback(runtime)
-            : null;
-    fallback =
-        Settings.FALLBACK.from(conf) == Fallback.CELEBORN
-            ? CelebornManagerLoader.start(conf, isDriver)
-            : null;
+    FallbackPolicy policy = new FallbackPolicy(conf);
+    opaque = runtime != null && policy.sendsOpaqueFrames() ? new OpaqueFallback(runtime) : null;
+    fallback = policy.usesCelebornManager() ? CelebornManagerLoader.start(conf, isDriver) : null;
   }
 
   private static DriverRuntime start(SparkConf conf, boolean isDriver) {

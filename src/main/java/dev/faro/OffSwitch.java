@@ -1,8 +1,7 @@
 package dev.faro;
 
-import dev.faro.config.Fallback;
 import dev.faro.config.Settings;
-import dev.faro.config.ShuffleIoPlugin;
+import dev.faro.runtime.FallbackPolicy;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.ServiceConfigurationError;
@@ -22,17 +21,12 @@ final class OffSwitch {
 
   private OffSwitch() {}
 
-  /** With any other fallback, the application's shuffles still depend on Faro. */
-  static boolean isOff(SparkConf conf) {
-    return !Settings.ENABLED.from(conf) && Settings.FALLBACK.from(conf) == Fallback.SORT;
-  }
-
   /** Starts Faro. If that fails while it is switched off, the application is left to Spark. */
   static <T> Optional<T> guard(SparkConf conf, Supplier<T> start) {
     try {
       return Optional.of(start.get());
     } catch (RuntimeException | LinkageError | ServiceConfigurationError failure) {
-      if (!isOff(conf)) {
+      if (!new FallbackPolicy(conf).isFaroSwitchedOff()) {
         throw failure;
       }
       leaveToSpark(conf);
@@ -54,6 +48,6 @@ final class OffSwitch {
               .filter(name -> !name.trim().startsWith("dev.faro."))
               .collect(Collectors.joining(",")));
     }
-    ShuffleIoPlugin.dropFalsePromise(conf).ifPresent(LOG::warn);
+    new FallbackPolicy(conf).removeUnsafeIoPlugin().ifPresent(LOG::warn);
   }
 }

@@ -1,10 +1,8 @@
 package dev.faro;
 
-import dev.faro.config.Fallback;
 import dev.faro.config.FallbackReason;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
-import dev.faro.config.StrictModeException;
 import dev.faro.delivery.Backends;
 import dev.faro.delivery.DeliveryOptions;
 import dev.faro.delivery.DeliverySpec;
@@ -16,6 +14,7 @@ import dev.faro.opaque.BlockFetchers;
 import dev.faro.opaque.OpaqueHandle;
 import dev.faro.opaque.OpaqueMeters;
 import dev.faro.runtime.DriverRuntime;
+import dev.faro.runtime.FallbackPolicy;
 import dev.faro.runtime.OutageFallback;
 import dev.faro.spi.ShuffleBackend;
 import dev.faro.sql.plan.SessionSettings;
@@ -47,12 +46,9 @@ final class OpaqueFallback {
         BlockFetchers.objection(runtime.conf())
             .or(() -> Backends.objection(backend, runtime.conf()));
     if (objection.isPresent()) {
-      String because = "because " + objection.get().detail();
-      if (Settings.STRICT.from(settings)) {
-        throw new StrictModeException(
-            "Faro cannot carry a shuffle " + because, Fallback.SORT.destination());
-      }
-      warnings.warn("A shuffle uses " + Fallback.SORT.destination() + " " + because);
+      warnings.warn(
+          new FallbackPolicy(runtime.conf())
+              .declineOpaqueShuffle(objection.get(), Settings.STRICT.from(settings)));
       Events.postFallback(dependency.rdd(), session, objection.get(), /* leftToSpark= */ true);
       return Optional.empty();
     }

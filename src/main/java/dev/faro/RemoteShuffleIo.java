@@ -27,10 +27,7 @@ public final class RemoteShuffleIo extends LocalDiskShuffleDataIO {
       @Override
       public boolean supportsReliableStorage() {
         return Managers.blocking(SparkEnv.get()) instanceof DriverRuntime.Owner owner
-            && owner
-                .driverRuntime()
-                .filter(runtime -> runtime.backends().keepNothingOnExecutors(runtime.conf()))
-                .isPresent();
+            && owner.driverRuntime().filter(DriverRuntime::hasReliableStorage).isPresent();
       }
     };
   }

@@ -1,11 +1,11 @@
 package dev.faro.cli;
 
 import dev.faro.comet.Comet;
-import dev.faro.config.Fallback;
 import dev.faro.config.Flags;
 import dev.faro.config.Settings;
 import dev.faro.opaque.OpaqueHandle;
 import dev.faro.runtime.DriverRuntime;
+import dev.faro.runtime.FallbackPolicy;
 import dev.faro.shim.FaroJar;
 import dev.faro.spi.ShuffleBackend;
 import dev.faro.util.TimedCall;
@@ -56,7 +56,7 @@ record ClusterChecks(ShuffleBackend backend, Duration patience, Findings finding
       if (executorsWork && serviceWorks) {
         findings.passes("round trip", () -> inTime(() -> roundTrip(spark)));
         Comet.of(conf).ifPresent(comet -> examine(comet, conf, spark));
-        if (Settings.FALLBACK.from(conf) == Fallback.BACKEND) {
+        if (new FallbackPolicy(conf).sendsOpaqueFrames()) {
           findings.passes("opaque frames", () -> inTime(() -> opaqueRoundTrip(spark)));
         }
       }

@@ -7,6 +7,7 @@ import dev.faro.config.ShuffleIoPlugin;
 import dev.faro.config.ShuffleTracking;
 import dev.faro.config.SparkSecurity;
 import dev.faro.delivery.Backends;
+import dev.faro.runtime.FallbackPolicy;
 import dev.faro.spi.ShuffleBackend;
 import java.util.Optional;
 import org.apache.spark.SparkConf;
@@ -24,10 +25,9 @@ record RiskChecks(SparkConf conf, ShuffleBackend backend, Findings findings) {
 
   /** Returns whether Faro would use the backend at all. */
   boolean run() {
-    if (keepsNothing()) {
-      ShuffleIoPlugin.promiseRemoteOutput(conf);
-    }
-    ShuffleIoPlugin.dropFalsePromise(conf).ifPresent(why -> findings.warn("settings", why));
+    new FallbackPolicy(conf)
+        .configureIoPlugin(backend)
+        .ifPresent(why -> findings.warn("settings", why));
     if (!findings.passes("security", this::security)) {
       // The other checks would speak of a backend that is not used.
       return false;
@@ -65,7 +65,7 @@ record RiskChecks(SparkConf conf, ShuffleBackend backend, Findings findings) {
     boolean tracked = ShuffleTracking.isInForce(conf);
     if (!Utils.isDynamicAllocationEnabled(conf)) {
       findings.pass(subject, "Off");
-    } else if (keepsNothing()) {
+    } else if (new FallbackPolicy(conf).hasReliableStorage(backend)) {
       findings.pass(subject, "Every shuffle outlives its executors, so none needs tracking");
     } else if (!ShuffleTracking.keepsOutput(conf)
         && ShuffleIoPlugin.objectionToExecutorsDisks(conf).isEmpty()) {
@@ -90,10 +90,6 @@ record RiskChecks(SparkConf conf, ShuffleBackend backend, Findings findings) {
             : "Celeborn, Uniffle")
         + ", object storage, or the external shuffle service"
         + (backend.name().equals(Backends.LOCAL) ? "" : " with the local backend");
-  }
-
-  private boolean keepsNothing() {
-    return Backends.keepNothingOnExecutors(backend, conf);
   }
 
   private void memoryOverhead() {

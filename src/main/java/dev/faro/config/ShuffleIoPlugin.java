@@ -26,16 +26,15 @@ public final class ShuffleIoPlugin {
   private ShuffleIoPlugin() {}
 
   /** Installs the plugin by which Faro makes that promise, unless the user has one of their own. */
-  public static void promiseRemoteOutput(SparkConf conf) {
+  public static void installFarosPlugin(SparkConf conf) {
     if (objectionToExecutorsDisks(conf).isEmpty() || conf.get(KEY).trim().equals(CELEBORNS)) {
       conf.set(KEY, FAROS);
     }
   }
 
   /** Takes Celeborn's plugin out where its promise would be false, and says what that changed. */
-  public static Optional<String> dropFalsePromise(SparkConf conf) {
-    if (!conf.get(KEY, "").trim().equals(CELEBORNS)
-        || Settings.FALLBACK.from(conf) == Fallback.CELEBORN) {
+  public static Optional<String> removeCelebornsPlugin(SparkConf conf) {
+    if (!conf.get(KEY, "").trim().equals(CELEBORNS)) {
       return Optional.empty();
     }
     conf.remove(KEY);

@@ -1,6 +1,5 @@
 package dev.faro.delivery;
 
-import dev.faro.config.Fallback;
 import dev.faro.config.FallbackReason;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
@@ -42,18 +41,6 @@ public final class Backends {
     ShuffleBackend backend = askedFor(settings, application);
     backend.checkSetup(application);
     return backend;
-  }
-
-  /** Whether every shuffle of this application outlives its executors, as Spark is then told. */
-  public boolean keepNothingOnExecutors(SparkConf application) {
-    return keepNothingOnExecutors(
-        askedFor(Setting.Source.of(application), application), application);
-  }
-
-  /** The same, given the backend that the application starts with. */
-  public static boolean keepNothingOnExecutors(ShuffleBackend backend, SparkConf application) {
-    return Settings.FALLBACK.from(application) == Fallback.BACKEND
-        && backend.storage() != ShuffleBackend.Storage.EXECUTOR;
   }
 
   /** Why {@link #select} gives the backend that it does. */

@@ -1,8 +1,6 @@
 package dev.faro.runtime;
 
-import dev.faro.config.Fallback;
 import dev.faro.config.Setting;
-import dev.faro.config.Settings;
 import dev.faro.config.SparkSecurity;
 import dev.faro.delivery.Backends;
 import dev.faro.delivery.DeliveryOptions;
@@ -62,6 +60,11 @@ public final class DriverRuntime implements AutoCloseable {
     return backends;
   }
 
+  /** Whether all map output of this application survives the loss of its executor. */
+  public boolean hasReliableStorage() {
+    return new FallbackPolicy(conf).hasReliableStorage(startUpBackend());
+  }
+
   /** Why a backend cannot take a shuffle now. This may wait for the probe's timeout. */
   public Optional<String> outage(ShuffleBackend backend) {
     if (backend.storage() == ShuffleBackend.Storage.EXECUTOR) {
@@ -87,12 +90,7 @@ public final class DriverRuntime implements AutoCloseable {
   public DeliverySpec newSpec(
       String backendName, RDD<?> input, int partitions, DeliveryOptions options) {
     ShuffleBackend backend = backends.named(backendName);
-    if (backend.storage() == ShuffleBackend.Storage.EXECUTOR
-        && backends.keepNothingOnExecutors(conf)) {
-      throw new IllegalStateException(
-          "This session's %s is %s, but Spark was told at start-up that no shuffle is on an executor, since %s. Undo that SET, or start the application with this backend."
-              .formatted(Settings.BACKEND.key(), backendName, Fallback.BACKEND.asSetting()));
-    }
+    new FallbackPolicy(conf).checkSessionBackend(backend, this::startUpBackend);
     return new DeliverySpec(
         backendName,
         backend.properties(conf),
@@ -134,6 +132,10 @@ public final class DriverRuntime implements AutoCloseable {
     ifServing(RemoteShuffles::close);
     services.values().forEach(service -> service.driver.close());
     services.clear();
+  }
+
+  private ShuffleBackend startUpBackend() {
+    return backends.askedFor(Setting.Source.of(conf), conf);
   }
 
   private synchronized RunningService service(ShuffleBackend backend) {

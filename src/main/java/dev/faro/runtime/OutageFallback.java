@@ -1,13 +1,10 @@
 package dev.faro.runtime;
 
-import dev.faro.config.Fallback;
 import dev.faro.config.FallbackReason;
 import dev.faro.config.Settings;
-import dev.faro.config.StrictModeException;
 import dev.faro.delivery.Backends;
 import dev.faro.spi.ShuffleBackend;
 import java.util.Optional;
-import org.apache.spark.SparkConf;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,7 +26,12 @@ public record OutageFallback(String problem, String label, FallbackReason object
             .demandsLocal(runtime.conf(), partitions)
             .map(reason -> onDemand(planned.name(), reason))
             .or(() -> runtime.outage(planned).map(outage -> forOutage(planned.name(), outage)));
-    diversion.ifPresent(found -> found.take(runtime, planned, strict));
+    if (diversion.isPresent()) {
+      String problem = diversion.get().problem();
+      new FallbackPolicy(runtime.conf())
+          .checkMoveToLocal(problem, planned, runtime.backends().named(Backends.LOCAL), strict);
+      LOG.warn("{}. This shuffle uses the local backend.", problem);
+    }
     return diversion;
   }
 
@@ -57,31 +59,5 @@ public record OutageFallback(String problem, String label, FallbackReason object
             outage,
             "Check the service and its address. If it is only slow to answer, raise %s."
                 .formatted(Settings.PROBE_TIMEOUT.key())));
-  }
-
-  private void take(DriverRuntime runtime, ShuffleBackend planned, boolean strict) {
-    SparkConf conf = runtime.conf();
-    Fallback fallback = Settings.FALLBACK.from(conf);
-    if (fallback != Fallback.SORT) {
-      throw new IllegalStateException(
-          "%s. %s, which rules out local disk; restore the service, or set it to sort."
-              .formatted(problem, fallback.asSetting()));
-    }
-    Optional<String> ban = planned.forbidsLocal(conf);
-    if (ban.isPresent()) {
-      throw new IllegalStateException(
-          "%s. %s, which rules out local disk; restore the service, or remove that setting."
-              .formatted(problem, ban.get()));
-    }
-    if (strict) {
-      throw new StrictModeException(problem, "the local backend");
-    }
-    Optional<FallbackReason> toLocal =
-        Backends.objection(runtime.backends().named(Backends.LOCAL), conf);
-    if (toLocal.isPresent()) {
-      throw new IllegalStateException(
-          problem + ", and local files cannot stand in: " + toLocal.get().detail());
-    }
-    LOG.warn("{}. This shuffle uses the local backend.", problem);
   }
 }

@@ -3,6 +3,7 @@ package dev.faro.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.faro.runtime.FallbackPolicy;
 import dev.faro.testing.LoggedWarnings;
 import dev.faro.testing.TestSpark;
 import dev.faro.testing.celeborn.CelebornCluster;
@@ -44,7 +45,7 @@ class ShuffleIoPluginTest {
 
   @Test
   void trackingTakesThePluginsPlace() {
-    assertThat(ShuffleIoPlugin.dropFalsePromise(recommended).orElseThrow())
+    assertThat(new FallbackPolicy(recommended).removeUnsafeIoPlugin().orElseThrow())
         .contains(ShuffleTracking.KEY);
     assertThat(recommended.contains(ShuffleIoPlugin.KEY)).isFalse();
     assertThat(ShuffleTracking.isInForce(recommended)).isTrue();
@@ -54,7 +55,7 @@ class ShuffleIoPluginTest {
   void thePluginStaysWhereEveryShuffleGoesToCeleborn() {
     recommended.set(Settings.FALLBACK.key(), "celeborn");
 
-    assertThat(ShuffleIoPlugin.dropFalsePromise(recommended)).isEmpty();
+    assertThat(new FallbackPolicy(recommended).removeUnsafeIoPlugin()).isEmpty();
     assertThat(recommended.get(ShuffleIoPlugin.KEY)).isEqualTo(CELEBORNS);
     assertThat(ShuffleIoPlugin.objectionToExecutorsDisks(recommended)).isPresent();
   }

@@ -1,10 +1,10 @@
 package dev.faro.sql.exchange;
 
 import dev.faro.column.ColumnTypes;
-import dev.faro.config.Fallback;
 import dev.faro.config.FallbackReason;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
+import dev.faro.runtime.FallbackPolicy;
 import dev.faro.spi.ShuffleBackend;
 import java.util.Optional;
 import org.apache.spark.SparkConf;
@@ -19,11 +19,7 @@ public final class ColumnLimit {
 
   public static Optional<FallbackReason> objection(
       StructType schema, ShuffleBackend backend, Setting.Source settings, SparkConf conf) {
-    // Output in a service outlives its executor, which is worth more than speed.
-    boolean likeForLike =
-        backend.storage() == ShuffleBackend.Storage.EXECUTOR
-            && Settings.FALLBACK.from(conf) != Fallback.CELEBORN;
-    if (!likeForLike) {
+    if (!new FallbackPolicy(conf).mayFallBackForSpeed(backend)) {
       return Optional.empty();
     }
     // Spark makes such wide data into rows on both sides, and copies a row whole.

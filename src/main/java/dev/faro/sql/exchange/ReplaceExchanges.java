@@ -1,22 +1,19 @@
 package dev.faro.sql.exchange;
 
 import dev.faro.config.ExecutorClassPath;
-import dev.faro.config.Fallback;
 import dev.faro.config.FallbackReason;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
 import dev.faro.config.SparkSecurity;
-import dev.faro.config.StrictModeException;
-import dev.faro.delivery.Backends;
 import dev.faro.exchange.ExchangeOptions;
 import dev.faro.runtime.DriverRuntime;
+import dev.faro.runtime.FallbackPolicy;
 import dev.faro.shim.Scala;
 import dev.faro.shim.sql.Pipelining;
 import dev.faro.spi.ShuffleBackend;
 import dev.faro.sql.plan.SessionSettings;
 import dev.faro.util.Warnings;
 import java.util.Optional;
-import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
@@ -84,12 +81,8 @@ public final class ReplaceExchanges extends Rule<SparkPlan> {
       objection = ColumnLimit.objection(exchange.schema(), backend, settings, runtime.conf());
     }
     if (objection.isPresent()) {
-      String destination = fallbackFor(backend, runtime.conf()).destination();
-      if (strict) {
-        throw new StrictModeException(
-            "Faro cannot carry an exchange because " + objection.get().detail(), destination);
-      }
-      warnings.warn("An exchange uses " + destination + " because " + objection.get().detail());
+      warnings.warn(
+          new FallbackPolicy(runtime.conf()).declineExchange(backend, objection.get(), strict));
       return decline(exchange, objection.get(), runtime, settings);
     }
     ExecutorClassPath.requireInSession(runtime.conf());
@@ -119,9 +112,10 @@ public final class ReplaceExchanges extends Rule<SparkPlan> {
       DriverRuntime runtime,
       Setting.Source settings) {
     SparkPlan declined = exchange;
-    if (Settings.FALLBACK.from(runtime.conf()) == Fallback.BACKEND) {
+    FallbackPolicy policy = new FallbackPolicy(runtime.conf());
+    if (policy.sendsOpaqueFrames()) {
       ShuffleBackend backend = runtime.backends().select(settings, runtime.conf());
-      if (fallbackFor(backend, runtime.conf()) == Fallback.BACKEND) {
+      if (policy.sendsOpaqueFramesTo(backend)) {
         String label =
             backend.name() + (SparkSecurity.sealsFrames(runtime.conf()) ? ", sealed" : "");
         declined =
@@ -136,13 +130,5 @@ public final class ReplaceExchanges extends Rule<SparkPlan> {
     }
     declined.setTagValue(DECLINED, reason);
     return declined;
-  }
-
-  /** A backend that must not have columns must not have opaque frames either. */
-  private static Fallback fallbackFor(ShuffleBackend backend, SparkConf conf) {
-    Fallback fallback = Settings.FALLBACK.from(conf);
-    return fallback == Fallback.BACKEND && Backends.objection(backend, conf).isPresent()
-        ? Fallback.SORT
-        : fallback;
   }
 }
