@@ -9,7 +9,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Every setting. The reference page, docs/configuration.md, is generated from these. */
+/**
+ * Declares every {@code spark.faro.*} setting. The table in docs/configuration.md is generated from
+ * these declarations.
+ */
 public final class Settings {
   public static final String PREFIX = "spark.faro.";
   public static final String AUTO = "auto";
@@ -22,7 +25,7 @@ public final class Settings {
           "true",
           Parsers.flag(),
           QUERY,
-          "Whether Faro carries SQL exchanges. When false, they all go where `spark.faro.fallback` says.");
+          "Whether Faro writes SQL exchanges as columns. When false, they all go where `spark.faro.fallback` says.");
 
   public static final Setting<String> BACKEND =
       declare(
@@ -31,8 +34,7 @@ public final class Settings {
           Parsers.name(
               "auto, local, celeborn, flight, uniffle, storage or the name of another backend"),
           QUERY,
-          "Where frames go. `auto` is `celeborn` if `spark.celeborn.master.endpoints` is set, then `storage` if `spark.faro.storage.path` is, and"
-              + " `local` otherwise.");
+          "Where map output is stored. `auto` chooses `celeborn` if `spark.celeborn.master.endpoints` is set, otherwise `storage` if `spark.faro.storage.path` is set, and otherwise `local`.");
 
   public static final Setting<Boolean> STRICT =
       declare(
@@ -40,8 +42,7 @@ public final class Settings {
           "false",
           Parsers.flag(),
           QUERY,
-          "Takes every exchange that Faro can, whatever it costs, and fails a query, with the"
-              + " reason, rather than leave one to Spark or move it to another backend.");
+          "When true, a query fails, with the reason, if one of its shuffles would fall back to Spark or move to the local backend. `spark.faro.cost.maxColumns` is then ignored.");
 
   public static final Setting<Integer> MAX_COLUMNS =
       declare(
@@ -49,8 +50,7 @@ public final class Settings {
           "512",
           Parsers.integer(0, Integer.MAX_VALUE),
           QUERY,
-          "An exchange with more columns, nested ones included, is left to Spark's sort shuffle if"
-              + " it would be stored on executors. Raise it where bytes matter more than CPU.");
+          "An exchange with more columns than this, nested ones included, falls back to a shuffle of rows. The limit applies only to backends that store map output on executors, and not with `spark.faro.fallback=celeborn`. Raise it where bytes matter more than CPU.");
 
   public static final Setting<Codec> CODEC =
       declare(
@@ -58,7 +58,7 @@ public final class Settings {
           AUTO,
           Parsers.choice(Codec.class),
           QUERY,
-          "How frames are compressed. `zstd` gives fewer bytes than `lz4` for more CPU. `auto` is `lz4`, but for frames of mostly text that `zstd` makes a fifth smaller.");
+          "How map output is compressed. `zstd` gives fewer bytes than `lz4` for more CPU. `auto` uses `lz4`, except for frames of mostly text that `zstd` makes at least 20% smaller.");
 
   public static final Setting<Integer> ZSTD_LEVEL =
       declare(
@@ -66,7 +66,7 @@ public final class Settings {
           "1",
           Parsers.integer(-7, 22),
           QUERY,
-          "The level of the `zstd` codec.");
+          "The compression level of the `zstd` codec.");
 
   public static final Setting<Encoding> ENCODING =
       declare(
@@ -74,8 +74,7 @@ public final class Settings {
           "packed",
           Parsers.choice(Encoding.class),
           QUERY,
-          "`packed` gives the fewest bytes. `arrow` makes each payload a standard Arrow IPC record"
-              + " batch.");
+          "How the columns in a frame are encoded. `packed` gives the fewest bytes. `arrow` writes a standard Arrow IPC record batch.");
 
   public static final Setting<Long> MAX_FRAME_SIZE =
       declare(
@@ -83,7 +82,7 @@ public final class Settings {
           "4m",
           Parsers.size("1k", "256m"),
           QUERY,
-          "The most data in one frame, measured as Spark rows or as serialized records. A larger row travels alone.");
+          "The target for the most data in one frame, measured as Spark rows or as serialized records. A larger row gets a frame of its own, and a larger serialized record is split over several.");
 
   public static final Setting<Long> BUFFER_SIZE =
       declare(
@@ -91,9 +90,7 @@ public final class Settings {
           "64m",
           Parsers.size("16k", "512m"),
           QUERY,
-          "How much a map task buffers before it writes frames. The memory is Spark's execution"
-              + " memory, and the task writes sooner when that is short. Unless this is set, an executor's buffers"
-              + " together also keep to a twelfth of its heap beyond 300 MiB.");
+          "How much a map task buffers before it writes frames. The buffer is on-heap execution memory, and the task writes sooner when that is short. Unless this is set, an executor's buffers are also limited together to 8.3% of its heap beyond 300 MiB.");
 
   public static final Setting<Long> MAX_BYTES_IN_FLIGHT =
       declare(
@@ -101,8 +98,7 @@ public final class Settings {
           "16m",
           Parsers.size("16k", "1g"),
           QUERY,
-          "How much a map task may have handed to a remote backend without an acknowledgement"
-              + " before it waits.");
+          "How many bytes a map task may have sent to a remote backend without an acknowledgement before it waits.");
 
   public static final Setting<Integer> BATCH_ROWS =
       declare(
@@ -118,7 +114,7 @@ public final class Settings {
           "true",
           Parsers.flag(),
           QUERY,
-          "When false, Faro carries exchanges and changes nothing else in the plan: it merges no maps, and adds none of [its other nodes](beside-the-exchange.md).");
+          "When false, Faro replaces exchanges and changes nothing else in the plan: it coalesces no map tasks, and adds none of [its other nodes](beside-the-exchange.md).");
 
   public static final Setting<MergeMode> MERGE_MAPS =
       declare(
@@ -126,8 +122,7 @@ public final class Settings {
           AUTO,
           Parsers.choice(MergeMode.class),
           QUERY,
-          "When small inputs of an exchange share a map task. `auto` does it where maps times"
-              + " reducers is at least 40,000, and `always` whatever their number.");
+          "When Faro coalesces the small input partitions of an exchange into fewer map tasks (`FaroMergeMaps`). `auto` does so when the number of map tasks times the number of reduce partitions is at least 40,000, and `always` has no such threshold.");
 
   public static final Setting<Long> SMALL_INPUT_SIZE =
       declare(
@@ -135,7 +130,7 @@ public final class Settings {
           "32m",
           Parsers.size("1", "64g"),
           QUERY,
-          "An input that reads this many bytes of files, or more, keeps a task of its own.");
+          "An input partition that reads at least this many bytes of files is not coalesced.");
 
   public static final Setting<Long> MAX_GROUP_SIZE =
       declare(
@@ -143,7 +138,7 @@ public final class Settings {
           "1g",
           Parsers.size("1", "64g"),
           QUERY,
-          "The most bytes of files that one merged task reads.");
+          "The most bytes of files that one coalesced map task reads.");
 
   public static final Setting<Boolean> JOIN_FILTER =
       declare(
@@ -151,7 +146,7 @@ public final class Settings {
           "true",
           Parsers.flag(),
           QUERY,
-          "Under AQE, drops rows that can have no partner in a shuffled join, right after their scan.");
+          "Whether Faro adds runtime filters (`FaroJoinFilter`) under AQE. A runtime filter drops, right after their scan, rows that cannot match in a shuffled join.");
 
   public static final Setting<Long> JOIN_FILTER_MIN_SCAN =
       declare(
@@ -159,7 +154,7 @@ public final class Settings {
           "4m",
           Parsers.size("0", "1024g"),
           QUERY,
-          "A scan that Spark estimates to be smaller is not made to wait for a filter, unless it in turn filters a larger one.");
+          "A scan that Spark estimates to be smaller than this does not wait for a runtime filter, unless its own keys filter a larger scan.");
 
   public static final Setting<Integer> JOIN_FILTER_MAX_KEYS =
       declare(
@@ -167,7 +162,7 @@ public final class Settings {
           "4000000",
           Parsers.integer(1, 100_000_000),
           QUERY,
-          "A join side with more distinct keys makes no filter. A filter takes two to four bytes for each key.");
+          "No runtime filter is built from a join side with more distinct keys than this. A filter takes two to four bytes for each key.");
 
   public static final Setting<Duration> JOIN_FILTER_MAX_WAIT =
       declare(
@@ -175,7 +170,7 @@ public final class Settings {
           "5min",
           Parsers.duration("0s", "1d"),
           QUERY,
-          "How long a stage waits for the other side's keys before it starts without a filter.");
+          "How long a stage waits for the keys of the join's other side before it starts without a runtime filter.");
 
   public static final Setting<Boolean> ADAPTIVE_COMBINE =
       declare(
@@ -183,7 +178,7 @@ public final class Settings {
           "true",
           Parsers.flag(),
           QUERY,
-          "Sends rows past a partial aggregate in the tasks where it does not reduce them.");
+          "Whether a map task bypasses its partial aggregate when that does not reduce the number of rows.");
 
   public static final Setting<Integer> COMBINE_TRIAL_ROWS =
       declare(
@@ -191,7 +186,7 @@ public final class Settings {
           "100000",
           Parsers.integer(1, Integer.MAX_VALUE),
           QUERY,
-          "A task judges its partial aggregate each time that it has seen this many more rows.");
+          "A map task checks whether its partial aggregate reduces the rows each time it has read this many more.");
 
   public static final Setting<Boolean> BATCH_SELECT =
       declare(
@@ -199,7 +194,7 @@ public final class Settings {
           "true",
           Parsers.flag(),
           QUERY,
-          "Gives an exchange a scan's batches, and not rows, where the plan only picks columns and drops null keys between them.");
+          "Whether an exchange reads a scan's columnar batches directly (`FaroSelect`) when the plan between them only selects columns and drops null keys.");
 
   public static final Setting<Boolean> COMET_TRUSTS_TEXT =
       declare(
@@ -207,7 +202,7 @@ public final class Settings {
           "false",
           Parsers.flag(),
           QUERY,
-          "Lets Comet read an exchange of strings that Spark has read, or made from bytes. Comet replaces bytes that are not valid UTF-8, which Spark keeps.");
+          "Lets Comet read an exchange with strings that Spark has scanned or made from bytes. Comet replaces bytes that are not valid UTF-8, which Spark keeps, so set this only if all strings are valid.");
 
   public static final Setting<Boolean> COLUMN_SORT =
       declare(
@@ -215,7 +210,7 @@ public final class Settings {
           "true",
           Parsers.flag(),
           QUERY,
-          "Sorts an exchange's rows while they are still columns.");
+          "Whether Faro replaces Spark's sort after an exchange with `FaroSort`, which sorts the data as columns.");
 
   public static final Setting<Boolean> COLUMN_AGGREGATE =
       declare(
@@ -223,7 +218,7 @@ public final class Settings {
           "true",
           Parsers.flag(),
           QUERY,
-          "Merges the groups of an aggregate from its exchange's columns.");
+          "Whether Faro replaces Spark's final hash aggregate after an exchange with `FaroHashAggregate`, which reads the data as columns.");
 
   public static final Setting<Integer> MAX_GROUPS =
       declare(
@@ -231,7 +226,7 @@ public final class Settings {
           "100000000",
           Parsers.integer(1, 1 << 28),
           QUERY,
-          "A task with this many groups, or distinct strings in their keys, leaves them to Spark's aggregate, as it does when memory is short.");
+          "The hash table of `FaroHashAggregate` stops growing at this many groups, or distinct strings in their keys. The task then spills, as it does when memory is short.");
 
   public static final Setting<Duration> PROBE_TIMEOUT =
       declare(
@@ -239,7 +234,7 @@ public final class Settings {
           "5s",
           Parsers.duration("10ms", "10min"),
           APPLICATION,
-          "How long the driver waits for a remote backend to say that it can take a shuffle.");
+          "How long the driver waits for a remote backend to answer whether it can take a shuffle.");
 
   public static final Setting<Duration> FAILOVER_TIMEOUT =
       declare(
@@ -247,8 +242,7 @@ public final class Settings {
           "2min",
           Parsers.duration("0s", "1h"),
           APPLICATION,
-          "How much longer it waits if several masters or coordinators are listed and one of them is"
-              + " up, so that the client can find it, or a leader be elected.");
+          "How much longer than `spark.faro.backend.probeTimeout` the driver waits if several masters or coordinators are listed and one of them is up. This gives the client time to find it, and the service time to elect a leader.");
 
   public static final Setting<Duration> RECHECK_INTERVAL =
       declare(
@@ -264,9 +258,7 @@ public final class Settings {
           "sort",
           Parsers.choice(Fallback.class),
           APPLICATION,
-          "Where the shuffles go that Faro does not carry as columns: to Spark's sort shuffle, to"
-              + " Faro's `backend` as opaque frames, or to Celeborn's own shuffle manager. Unless it is `sort`, a"
-              + " shuffle fails rather than move to local disk when its service is unavailable.");
+          "Where the shuffles go that Faro does not write as columns. `sort` is Spark's sort shuffle. `backend` stores their serialized records in Faro's backend, as opaque frames. `celeborn` is Celeborn's own shuffle manager. Unless this is `sort`, a shuffle fails rather than move to local disk when its service is unavailable.");
 
   public static final Setting<List<String>> BLOCK_FETCHERS =
       declare(
@@ -274,8 +266,7 @@ public final class Settings {
           "org.apache.spark.sql.delta.perf.DeltaOptimizedWriterExec",
           Parsers.list("class names, separated by commas"),
           APPLICATION,
-          "Classes that fetch the blocks of their shuffles themselves, and so cannot read opaque frames."
-              + " The shuffles that they make stay on the sort shuffle.");
+          "Classes that fetch shuffle blocks without the shuffle manager, and so cannot read opaque frames. With `spark.faro.fallback=backend`, the shuffles that they create stay on the sort shuffle.");
 
   public static final Setting<Boolean> UNAUTHENTICATED_SERVICE =
       declare(
@@ -283,8 +274,7 @@ public final class Settings {
           "false",
           Parsers.flag(),
           APPLICATION,
-          "Under `spark.authenticate`, lets Faro use a Celeborn or Uniffle that does not authenticate. Frames"
-              + " are then sealed, so others can delete them, or disturb the job, but not read or forge them.");
+          "Lets Faro use a Celeborn or Uniffle cluster that does not authenticate, although `spark.authenticate` is on. Map output is then encrypted, so others can delete it or disturb the job, but cannot read or forge it.");
 
   public static final Setting<String> CELEBORN_DRIVER_HOST =
       declare(
@@ -322,8 +312,7 @@ public final class Settings {
           AUTO,
           Parsers.choice(MergeMode.class),
           APPLICATION,
-          "When maps' objects are merged before they are read. `auto` does it where at least 32 maps make at"
-              + " least 10,000 ranges of under 256 KiB, and `always` whatever their number.");
+          "When the objects of map tasks are compacted before they are read. Only objects with under 256 KiB for an average reduce task are compacted. `auto` does so when there are at least 32 of them and reading them would take at least 10,000 requests, and `always` has no such thresholds.");
 
   public static final Setting<Duration> STORAGE_TIMEOUT =
       declare(
@@ -331,7 +320,7 @@ public final class Settings {
           "10min",
           Parsers.duration("1s", "1d"),
           APPLICATION,
-          "How long a request that is throttled, slow or failing is tried before its task fails, and how long a write may make no progress.");
+          "How long a request that is throttled, slow or failing is retried before its task fails, and how long a write may make no progress.");
 
   public static final Setting<Duration> STORAGE_LEASE =
       declare(
@@ -339,7 +328,7 @@ public final class Settings {
           "1h",
           Parsers.duration("10s", "30d"),
           APPLICATION,
-          "How long after this driver's last sign of life another application may delete its objects.");
+          "How long after this driver last renewed its lease another application may delete its objects.");
 
   public static final Setting<Integer> FLIGHT_PORT =
       declare(
@@ -347,8 +336,7 @@ public final class Settings {
           "0",
           Parsers.port(),
           APPLICATION,
-          "The first port that an executor's Flight server tries, followed by as many as"
-              + " `spark.port.maxRetries` allows. With 0 it takes any free port.");
+          "The first port that an executor's Flight server tries. It then tries as many further ports as `spark.port.maxRetries` allows. With 0 it takes any free port.");
 
   public static final Setting<Boolean> PIPELINED =
       declare(
@@ -365,8 +353,7 @@ public final class Settings {
           "1m",
           Parsers.size("1k", "1g"),
           QUERY,
-          "How many bytes of frames a producer of a pipelined shuffle holds for its consumers before"
-              + " it waits. More rides out longer pauses, and adds latency when they cannot keep up.");
+          "How many bytes a producer task of a pipelined shuffle buffers for its consumers before it waits. A larger value absorbs longer pauses of the consumers, and adds latency when they cannot keep up.");
 
   public static final Setting<Integer> RETAINED_EXCHANGES =
       declare(
