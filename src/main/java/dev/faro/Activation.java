@@ -28,7 +28,10 @@ import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 import scala.Tuple2;
 
-/** Checks the application's settings, and adds those that let one setting be enough. */
+/**
+ * Validates Faro's settings when the driver starts, and adds the Spark settings that Faro needs, so
+ * that users need only set {@code spark.shuffle.manager}.
+ */
 final class Activation {
   private static final Logger LOG = LoggerFactory.getLogger(Activation.class);
   private static final String EXTENSIONS = "spark.sql.extensions";
@@ -38,7 +41,7 @@ final class Activation {
 
   private static final String INCREMENTAL_MANAGER = "spark.shuffle.manager.incremental";
 
-  /** Only the jar for Spark 4.3 has it. */
+  /** Only Faro's jar for Spark 4.3 contains this class. */
   private static final String PIPELINED_MANAGER = "dev.faro.pipelined.FaroPipelinedShuffleManager";
 
   private Activation() {}
@@ -48,7 +51,7 @@ final class Activation {
     Misspellings.warnings(Arrays.stream(conf.getAll()).map(Tuple2::_1)).forEach(LOG::warn);
     ShuffleBackend backend = backends.askedFor(Setting.Source.of(conf), conf);
     FallbackPolicy policy = new FallbackPolicy(conf);
-    // A query that switches Faro on checks its backend for itself.
+    // If Faro starts switched off, the backend is checked by the first query that switches it on.
     if (!policy.isFaroSwitchedOff()) {
       backend.checkSetup(conf);
       if (backend.storage() == ShuffleBackend.Storage.OBJECTS) {
@@ -58,7 +61,7 @@ final class Activation {
 
     Optional<Comet> comet = Comet.of(conf);
     comet.ifPresent(found -> keepCometOn(conf, found));
-    conf.set(EXTENSIONS, withFaro(conf, comet));
+    conf.set(EXTENSIONS, extensionsWithFaro(conf, comet));
     if (!policy.suitsLocalShuffleReader(backend)) {
       // No read from a remote shuffle service is local, and reading by map makes the service sort
       // every file first.
@@ -76,15 +79,16 @@ final class Activation {
       ExecutorSettings.useSortShuffle(conf);
     }
     if (Settings.PIPELINED.from(conf) && Utils.classIsLoadable(PIPELINED_MANAGER)) {
-      // Spark reads this key once it has built the blocking manager.
+      // Spark reads this key after it has constructed the main shuffle manager.
       conf.setIfMissing(INCREMENTAL_MANAGER, PIPELINED_MANAGER);
     }
     FaroBuild.current().recordIn(conf);
-    announce(conf, backend);
+    logStatus(conf, backend);
   }
 
   /**
-   * Executors have no Kerberos ticket, and Spark gets tokens only for the file systems it knows.
+   * Asks Spark for a delegation token for the storage path. Executors have no Kerberos ticket, and
+   * Spark obtains tokens only for the file systems that it is told about.
    */
   private static void requestDelegationToken(SparkConf conf) {
     String path = Settings.STORAGE_PATH.from(conf);
@@ -94,23 +98,24 @@ final class Activation {
     }
   }
 
-  private static void announce(SparkConf conf, ShuffleBackend backend) {
-    Optional<String> idle =
+  private static void logStatus(SparkConf conf, ShuffleBackend backend) {
+    Optional<String> whyUnused =
         Settings.ENABLED.from(conf)
             ? Backends.objection(backend, conf).map(FallbackReason::detail)
             : Optional.of(Settings.ENABLED.key() + " is false");
-    Optional<String> diverted = idle.isPresent() ? Optional.empty() : backend.demandsLocal(conf, 1);
-    if (idle.isPresent()) {
+    Optional<String> whyLocal =
+        whyUnused.isPresent() ? Optional.empty() : backend.demandsLocal(conf, 1);
+    if (whyUnused.isPresent()) {
       LOG.warn(
           "{} is loaded, but will carry no exchange as columns, because {}",
           FaroJar.describe(),
-          idle.get());
-    } else if (diverted.isPresent()) {
+          whyUnused.get());
+    } else if (whyLocal.isPresent()) {
       LOG.warn(
           "{} is loaded, but will not use the {} backend, because {}",
           FaroJar.describe(),
           backend.name(),
-          diverted.get());
+          whyLocal.get());
     } else {
       LOG.info(
           "{} is on, with the {} backend because {}{}",
@@ -122,13 +127,14 @@ final class Activation {
   }
 
   private static void prepareOpaqueShuffles(SparkConf conf, ShuffleBackend backend) {
-    // Faro links against Uniffle's client, and finds Celeborn's wherever it is.
+    // Faro links against Uniffle's client, so that must be on the same class path. It loads
+    // Celeborn's client by reflection, from any class loader.
     String jars = backend.name().equals("uniffle") ? "Faro's and Uniffle's jars" : "Faro's jar";
     ExecutorClassPath.require(conf, Fallback.BACKEND, jars, List.of(Activation.class));
     if (Flags.isOn(conf, PUSH)) {
       conf.set(PUSH, "false");
       LOG.warn(
-          "{}, so Faro turns {} off: Spark cannot merge frames.",
+          "{}, so Faro turns {} off: push-based shuffle cannot merge Faro's map output.",
           Fallback.BACKEND.asSetting(),
           PUSH);
     }
@@ -146,8 +152,11 @@ final class Activation {
     }
   }
 
-  /** Faro goes last, so that it sees the exchanges that other extensions add. */
-  private static String withFaro(SparkConf conf, Optional<Comet> comet) {
+  /**
+   * Returns the session extensions with Faro's last, so that it sees the exchanges that other
+   * extensions add.
+   */
+  private static String extensionsWithFaro(SparkConf conf, Optional<Comet> comet) {
     String faro = FaroExtension.class.getName();
     List<String> others =
         Arrays.stream(conf.get(EXTENSIONS, "").split(","))

@@ -12,12 +12,14 @@ import org.apache.spark.scheduler.cluster.CoarseGrainedSchedulerBackend;
 import org.apache.spark.util.RpcUtils;
 
 /**
- * Gives executors Spark's own shuffle manager, and leaves Faro's in the driver's settings, from
- * which users make their next context.
+ * Makes Spark 3.5's executors use the sort shuffle manager, because they construct their manager
+ * before they have loaded Faro from {@code --jars}.
  *
- * <p>Spark copies the driver's settings once, for the first executor that asks. So the manager is
- * {@code sort} only while the context starts, and this class then asks as an executor would. It is
- * a listener because Spark builds those at the right moment, on the thread that starts the context.
+ * <p>The driver's settings must still name Faro's manager, because users create their next
+ * SparkContext from them. Spark copies those settings once, for the first executor that asks. So
+ * the manager is {@code sort} only while the context starts: this class asks for the settings as an
+ * executor would, and then restores Faro's name. It is a listener only because Spark constructs
+ * listeners at the right moment, on the thread that starts the context.
  */
 public final class ExecutorSettings extends SparkListener {
   private static final String MANAGER = "spark.shuffle.manager";
@@ -43,7 +45,7 @@ public final class ExecutorSettings extends SparkListener {
 
   static void useSortShuffle(SparkConf conf) {
     conf.set(MANAGER, "sort");
-    // First, so that the user's listeners see the user's settings.
+    // This listener goes first, so that the user's listeners see the restored settings.
     conf.set(LISTENERS, conf.contains(LISTENERS) ? NAME + "," + conf.get(LISTENERS) : NAME);
   }
 }

@@ -27,36 +27,46 @@ import org.apache.spark.shuffle.sort.SortShuffleManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns Faro on, when it is named in {@code spark.shuffle.manager}.
+ * This shuffle manager turns Faro on when it is named in {@code spark.shuffle.manager}.
  *
- * <p>It is Spark's sort shuffle for every shuffle that Faro does not carry, and extends it because
- * Spark copies each row for a manager of any other class. The exchanges that Faro carries bring
- * their own writer and reader.
+ * <p>The SQL exchanges that Faro replaces bring their own writer and reader. Every other shuffle
+ * uses Spark's sort shuffle. This class extends that manager, instead of wrapping it, because Spark
+ * copies each row for a manager of any other class.
  *
- * <p>{@code spark.faro.fallback} can send those other shuffles to the backend as opaque frames, or
- * to Celeborn's manager. Neither needs copies, because both serialize each row as it arrives.
+ * <p>{@code spark.faro.fallback} can send those other shuffles to Faro's backend as serialized
+ * records, or to Celeborn's manager. Neither needs the copies, because both serialize each row as
+ * it arrives.
  */
 public final class FaroShuffleManager extends SortShuffleManager implements DriverRuntime.Owner {
-  /** Missing if Faro is switched off and could not start. This is then Spark's manager alone. */
+  /**
+   * This is null if Faro is switched off and could not start. This class then acts as Spark's sort
+   * shuffle manager.
+   */
   private final @Nullable DriverRuntime runtime;
 
   private final IndexShuffleBlockResolver resolver;
   private final @Nullable OpaqueFallback opaque;
-  private final @Nullable ShuffleManager fallback;
+  private final @Nullable ShuffleManager celebornManager;
 
-  /** Told to drop a shuffle that it never had, Celeborn's manager would try to commit it first. */
-  private final Set<Integer> fallbackShuffles = ConcurrentHashMap.newKeySet();
+  /**
+   * These are the shuffles that Celeborn's manager knows. If it were told to unregister any other,
+   * it would first try to commit it.
+   */
+  private final Set<Integer> celebornShuffles = ConcurrentHashMap.newKeySet();
 
   /** Spark calls this, on the driver and on executors. */
   public FaroShuffleManager(SparkConf conf, boolean isDriver) {
     super(conf);
     runtime = OffSwitch.guard(conf, () -> start(conf, isDriver)).orElse(null);
-    IndexShuffleBlockResolver sparks = super.shuffleBlockResolver();
+    IndexShuffleBlockResolver sortResolver = super.shuffleBlockResolver();
     resolver =
-        isDriver && runtime != null ? DriverResolver.of(sparks, conf, runtime::isRemote) : sparks;
+        isDriver && runtime != null
+            ? DriverResolver.of(sortResolver, conf, runtime::isRemote)
+            : sortResolver;
     FallbackPolicy policy = new FallbackPolicy(conf);
     opaque = runtime != null && policy.sendsOpaqueFrames() ? new OpaqueFallback(runtime) : null;
-    fallback = policy.usesCelebornManager() ? CelebornManagerLoader.start(conf, isDriver) : null;
+    celebornManager =
+        policy.usesCelebornManager() ? CelebornManagerLoader.start(conf, isDriver) : null;
   }
 
   private static DriverRuntime start(SparkConf conf, boolean isDriver) {
@@ -91,12 +101,12 @@ public final class FaroShuffleManager extends SortShuffleManager implements Driv
       return opaque
           .register(shuffleId, dependency)
           .orElseGet(() -> super.registerShuffle(shuffleId, dependency));
-    } else if (fallback == null || columnar) {
+    } else if (celebornManager == null || columnar) {
       return super.registerShuffle(shuffleId, dependency);
     }
     CelebornManagerLoader.requireReadable(dependency.serializer());
-    ShuffleHandle handle = fallback.registerShuffle(shuffleId, dependency);
-    fallbackShuffles.add(shuffleId);
+    ShuffleHandle handle = celebornManager.registerShuffle(shuffleId, dependency);
+    celebornShuffles.add(shuffleId);
     return handle;
   }
 
@@ -106,15 +116,15 @@ public final class FaroShuffleManager extends SortShuffleManager implements Driv
       ShuffleHandle handle, long mapId, TaskContext task, ShuffleWriteMetricsReporter metrics) {
     if (handle instanceof OpaqueHandle<?, ?, ?> shuffle) {
       return (ShuffleWriter<K, V>) shuffle.writer(task, metrics);
-    } else if (fallback == null || !CelebornManagerLoader.issued(handle)) {
+    } else if (celebornManager == null || !CelebornManagerLoader.issued(handle)) {
       return super.getWriter(handle, mapId, task, metrics);
     }
-    fallbackShuffles.add(handle.shuffleId());
-    return fallback.getWriter(handle, mapId, task, metrics);
+    celebornShuffles.add(handle.shuffleId());
+    return celebornManager.getWriter(handle, mapId, task, metrics);
   }
 
   @Override
-  @SuppressWarnings("unchecked") // As above.
+  @SuppressWarnings("unchecked") // Spark's handles do not carry their types.
   public <K, C> ShuffleReader<K, C> getReader(
       ShuffleHandle handle,
       int startMap,
@@ -126,18 +136,18 @@ public final class FaroShuffleManager extends SortShuffleManager implements Driv
     if (handle instanceof OpaqueHandle<?, ?, ?> shuffle) {
       ReadRange range = new ReadRange(startMap, endMap, startPartition, endPartition);
       return (ShuffleReader<K, C>) shuffle.reader(range, task, metrics);
-    } else if (fallback == null || !CelebornManagerLoader.issued(handle)) {
+    } else if (celebornManager == null || !CelebornManagerLoader.issued(handle)) {
       return super.getReader(handle, startMap, endMap, startPartition, endPartition, task, metrics);
     }
-    fallbackShuffles.add(handle.shuffleId());
-    return fallback.getReader(
+    celebornShuffles.add(handle.shuffleId());
+    return celebornManager.getReader(
         handle, startMap, endMap, startPartition, endPartition, task, metrics);
   }
 
   @Override
   public boolean unregisterShuffle(int shuffleId) {
-    if (fallback != null && fallbackShuffles.remove(shuffleId)) {
-      return fallback.unregisterShuffle(shuffleId);
+    if (celebornManager != null && celebornShuffles.remove(shuffleId)) {
+      return celebornManager.unregisterShuffle(shuffleId);
     }
     if (runtime != null) {
       runtime.unregister(shuffleId);
@@ -153,8 +163,8 @@ public final class FaroShuffleManager extends SortShuffleManager implements Driv
       }
     } finally {
       super.stop();
-      if (fallback != null) {
-        fallback.stop();
+      if (celebornManager != null) {
+        celebornManager.stop();
       }
     }
   }

@@ -12,8 +12,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps Faro from stopping an application that starts with it switched off. This runs even in the
- * jar for another Spark line, so it uses nothing that differs between lines.
+ * Lets an application that sets {@code spark.faro.enabled=false} start even if Faro cannot. This
+ * runs even when the jar was built for another Spark version, so it uses nothing that differs
+ * between versions.
  */
 final class OffSwitch {
   private static final Logger LOG = LoggerFactory.getLogger(OffSwitch.class);
@@ -21,7 +22,7 @@ final class OffSwitch {
 
   private OffSwitch() {}
 
-  /** Starts Faro. If that fails while it is switched off, the application is left to Spark. */
+  /** Starts Faro. If that fails while Faro is switched off, the application runs without it. */
   static <T> Optional<T> guard(SparkConf conf, Supplier<T> start) {
     try {
       return Optional.of(start.get());
@@ -39,7 +40,7 @@ final class OffSwitch {
   }
 
   private static void leaveToSpark(SparkConf conf) {
-    // Executors then need no jar of Faro's.
+    // With this manager, executors do not need Faro's jar.
     conf.set("spark.shuffle.manager", "sort");
     if (conf.contains(EXTENSIONS)) {
       conf.set(

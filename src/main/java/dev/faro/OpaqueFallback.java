@@ -26,7 +26,11 @@ import org.apache.spark.SparkContext;
 import org.apache.spark.shuffle.ShuffleHandle;
 import org.apache.spark.sql.internal.SQLConf;
 
-/** The driver's side of {@code spark.faro.fallback=backend}. */
+/**
+ * Registers RDD shuffles, and SQL exchanges that Faro does not write as columns, with Faro's
+ * backend when {@code spark.faro.fallback} is {@code backend}. They are called opaque shuffles,
+ * because Faro stores their serialized records without looking inside.
+ */
 final class OpaqueFallback {
   private final DriverRuntime runtime;
   private final Warnings warnings = new Warnings();
@@ -35,21 +39,24 @@ final class OpaqueFallback {
     this.runtime = runtime;
   }
 
-  /** Gives the shuffle to the active session's backend, unless it must stay on the sort shuffle. */
+  /**
+   * Registers the shuffle with the active session's backend, or returns nothing if it must stay on
+   * the sort shuffle.
+   */
   <K, V, C> Optional<ShuffleHandle> register(int shuffleId, ShuffleDependency<K, V, C> dependency) {
     SparkContext spark = dependency.rdd().context();
     SQLConf session = SQLConf.get();
     Setting.Source settings = SessionSettings.of(session, runtime.conf());
     ShuffleBackend backend = runtime.backends().select(settings, runtime.conf());
 
-    Optional<FallbackReason> objection =
-        BlockFetchers.objection(runtime.conf())
+    Optional<FallbackReason> reason =
+        BlockFetchers.fallbackReason(runtime.conf())
             .or(() -> Backends.objection(backend, runtime.conf()));
-    if (objection.isPresent()) {
+    if (reason.isPresent()) {
       warnings.warn(
           new FallbackPolicy(runtime.conf())
-              .declineOpaqueShuffle(objection.get(), Settings.STRICT.from(settings)));
-      Events.postFallback(dependency.rdd(), session, objection.get(), /* leftToSpark= */ true);
+              .declineOpaqueShuffle(reason.get(), Settings.STRICT.from(settings)));
+      Events.postFallback(dependency.rdd(), session, reason.get(), /* leftToSpark= */ true);
       return Optional.empty();
     }
 
@@ -63,11 +70,11 @@ final class OpaqueFallback {
       PlaceholderHosts.keepOutOfPreferredLocations(spark);
     }
     OpaqueMeters meters = OpaqueMeters.register(spark);
-    announce(shuffleId, dependency, spec, meters, session);
+    postStartEvent(shuffleId, dependency, spec, meters, session);
     return Optional.of(new OpaqueHandle<>(shuffleId, dependency, spec, meters));
   }
 
-  private static void announce(
+  private static void postStartEvent(
       int shuffleId,
       ShuffleDependency<?, ?, ?> dependency,
       DeliverySpec spec,

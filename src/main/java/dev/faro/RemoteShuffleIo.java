@@ -9,8 +9,9 @@ import org.apache.spark.shuffle.sort.io.LocalDiskShuffleDataIO;
 import org.apache.spark.shuffle.sort.io.LocalDiskShuffleDriverComponents;
 
 /**
- * Spark's own shuffle I/O, which tells Spark if every shuffle outlives its executor. Dynamic
- * allocation then needs no tracking, and a lost executor's finished maps do not run again.
+ * This shuffle I/O plugin is Spark's local-disk one, except that it reports reliable storage when
+ * all of the application's map output is remote. Dynamic allocation then needs no shuffle tracking,
+ * and the finished map tasks of a lost executor do not run again.
  */
 public final class RemoteShuffleIo extends LocalDiskShuffleDataIO {
   /** Internal to Faro. Spark calls this. */
@@ -22,7 +23,8 @@ public final class RemoteShuffleIo extends LocalDiskShuffleDataIO {
   public ShuffleDriverComponents driver() {
     return new LocalDiskShuffleDriverComponents() {
       /**
-       * Asks each time, since a later context may inherit this class and not the other settings.
+       * The answer is computed on each call, because a later SparkContext may inherit this plugin
+       * without the other settings.
        */
       @Override
       public boolean supportsReliableStorage() {

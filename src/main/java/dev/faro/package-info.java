@@ -1,4 +1,7 @@
-/** Entry points: the shuffle manager that users name, and the session extension it installs. */
+/**
+ * This package holds Faro's entry points: the shuffle manager that users name in their settings,
+ * and the session extension that it installs.
+ */
 @NullMarked
 package dev.faro;
 

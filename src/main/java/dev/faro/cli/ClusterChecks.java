@@ -29,8 +29,11 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 import scala.Tuple2;
 
-/** Starts an application, and tries its executors, its service and a real shuffle. */
-record ClusterChecks(ShuffleBackend backend, Duration patience, Findings findings) {
+/**
+ * Runs the {@link Doctor} checks that need a cluster: it starts an application, and tests the
+ * executors, the backend and a real shuffle.
+ */
+record ClusterChecks(ShuffleBackend backend, Duration timeout, Findings findings) {
   private static final int ROWS = 20_000;
   private static final int PARTITIONS = 8;
 
@@ -48,16 +51,17 @@ record ClusterChecks(ShuffleBackend backend, Duration patience, Findings finding
       return;
     }
     try {
-      boolean executorsWork = findings.passes("executors", () -> inTime(() -> executors(spark)));
+      boolean executorsWork =
+          findings.passes("executors", () -> withTimeout(() -> executors(spark)));
       boolean serviceWorks =
           backendIsUsable
               && (backend.storage() == ShuffleBackend.Storage.EXECUTOR
                   || findings.passes("service", () -> service(spark)));
       if (executorsWork && serviceWorks) {
-        findings.passes("round trip", () -> inTime(() -> roundTrip(spark)));
-        Comet.of(conf).ifPresent(comet -> examine(comet, conf, spark));
+        findings.passes("round trip", () -> withTimeout(() -> roundTrip(spark)));
+        Comet.of(conf).ifPresent(comet -> checkComet(comet, conf, spark));
         if (new FallbackPolicy(conf).sendsOpaqueFrames()) {
-          findings.passes("opaque frames", () -> inTime(() -> opaqueRoundTrip(spark)));
+          findings.passes("opaque frames", () -> withTimeout(() -> opaqueRoundTrip(spark)));
         }
       }
     } finally {
@@ -150,7 +154,7 @@ record ClusterChecks(ShuffleBackend backend, Duration patience, Findings finding
     return "An RDD's shuffle went through the %s backend".formatted(backend.name());
   }
 
-  private void examine(Comet comet, SparkConf conf, SparkSession spark) {
+  private void checkComet(Comet comet, SparkConf conf, SparkSession spark) {
     if (!Comet.hasMemory(conf)) {
       findings.fail(
           "Comet",
@@ -163,7 +167,7 @@ record ClusterChecks(ShuffleBackend backend, Duration patience, Findings finding
     } else if (comet.obstacle().isPresent()) {
       findings.warn("Comet", comet.describe());
     } else {
-      findings.passes("Comet", () -> inTime(() -> nativeRoundTrip(spark, comet)));
+      findings.passes("Comet", () -> withTimeout(() -> nativeRoundTrip(spark, comet)));
     }
   }
 
@@ -188,16 +192,16 @@ record ClusterChecks(ShuffleBackend backend, Duration patience, Findings finding
     return comet.describe();
   }
 
-  private String inTime(Callable<String> check) throws InterruptedException {
+  private String withTimeout(Callable<String> check) throws InterruptedException {
     try (TimedCall<String> checking = new TimedCall<>("faro-doctor", check)) {
-      return checking.await(patience);
+      return checking.await(timeout);
     } catch (ExecutionException e) {
       throw new IllegalStateException(
           Findings.firstLine(e.getCause() == null ? e : e.getCause()), e);
     } catch (TimeoutException e) {
       throw new IllegalStateException(
           "No answer within %d s. See whether executors start, with Java 17 or later, and what they log. If the cluster is only busy, add --wait SECONDS."
-              .formatted(patience.toSeconds()),
+              .formatted(timeout.toSeconds()),
           e);
     }
   }

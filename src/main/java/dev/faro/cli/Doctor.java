@@ -8,8 +8,9 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.package$;
 
 /**
- * Checks an installation: {@code spark-submit --class dev.faro.cli.Doctor faro.jar}, with the
- * settings and jars of a real job. It exits with 1 if a check fails, and with 2 for bad arguments.
+ * This command-line tool checks that Faro works with a job's settings and jars. Run it as {@code
+ * spark-submit --class dev.faro.cli.Doctor faro.jar}, with that job's options. It exits with 1 if a
+ * check fails, and with 2 for bad arguments.
  */
 public final class Doctor {
   private static final Duration DEFAULT_WAIT = Duration.ofMinutes(3);
@@ -26,7 +27,7 @@ public final class Doctor {
 
   /** Spark calls this. */
   public static void main(String[] arguments) {
-    Optional<Duration> wait = waitIn(arguments);
+    Optional<Duration> wait = parseWait(arguments);
     if (wait.isEmpty()) {
       boolean asked = arguments.length == 1 && arguments[0].equals("--help");
       (asked ? System.out : System.err).print(USAGE);
@@ -39,7 +40,10 @@ public final class Doctor {
     Exit.withStatus(findings.hasFailure() ? 1 : 0);
   }
 
-  /** Goes as far as it can, so that one run shows every fault that does not hide behind another. */
+  /**
+   * Continues after a failed check wherever it can, so that one run shows as many faults as
+   * possible.
+   */
   static void examine(SparkConf conf, Duration wait, Findings findings) {
     if (!findings.passes("versions", Doctor::versions)) {
       return;
@@ -58,7 +62,7 @@ public final class Doctor {
         .formatted(FaroJar.describe(), package$.MODULE$.SPARK_VERSION(), Runtime.version());
   }
 
-  private static Optional<Duration> waitIn(String[] arguments) {
+  private static Optional<Duration> parseWait(String[] arguments) {
     if (arguments.length == 0) {
       return Optional.of(DEFAULT_WAIT);
     }

@@ -7,10 +7,11 @@ import org.apache.spark.api.java.function.PairFunction;
 import scala.Tuple2;
 
 /**
- * Runs on an executor, and gives its id and what is wrong there, or an empty text.
+ * This task checks that an executor has the driver's Faro jar, the JVM flags and the backend's
+ * libraries. It returns the executor's id and the fault, which is empty if there is none.
  *
- * <p>The executor may load Faro's classes from another release, which would not know one of this
- * release's lambdas. So this is a named class, and compares the jars before it calls anything else.
+ * <p>The executor may load Faro's classes from another release, which would not know this release's
+ * lambdas. So this is a named class, and it compares the jars before it calls anything else.
  */
 record ExecutorCheck(String driversJar) implements PairFunction<String, String, String> {
   @Override

@@ -5,7 +5,10 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 
-/** Prints each check's result on one line, as soon as it is known. */
+/**
+ * Prints the result of each {@link Doctor} check on one line as soon as it is known, and counts the
+ * warnings and failures.
+ */
 final class Findings {
   private final Consumer<String> out;
   private int warnings;

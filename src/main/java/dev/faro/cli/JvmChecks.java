@@ -3,9 +3,9 @@ package dev.faro.cli;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** Checks of the JVM that they run in. */
+/** Checks that the current JVM was started with the {@code --add-opens} flags that Faro needs. */
 final class JvmChecks {
-  /** Arrow reaches into the first, and Spark's own memory code into the second. */
+  /** Arrow needs access to the first package, and Spark's own memory code to the second. */
   private static final List<String> OPENED_PACKAGES = List.of("java.nio", "sun.nio.ch");
 
   private JvmChecks() {}

@@ -27,8 +27,9 @@ import org.apache.spark.util.Utils;
 import org.apache.spark.util.Utils$;
 
 /**
- * Adds up event logs: {@code spark-submit --class dev.faro.cli.Report faro.jar LOGS}. It exits with
- * 1 if it could read none, and with 2 for bad arguments.
+ * This command-line tool summarizes the shuffles in Spark event logs. Run it as {@code spark-submit
+ * --class dev.faro.cli.Report faro.jar LOGS}. It exits with 1 if it could read no log, and with 2
+ * for bad arguments.
  */
 public final class Report {
   private static final long PROGRESS_NANOS = TimeUnit.SECONDS.toNanos(2);
@@ -44,8 +45,8 @@ public final class Report {
 
   /** Spark calls this. */
   public static void main(String[] arguments) {
-    // Spark's readers would log a damaged line, with whatever it holds. Its first use of its log
-    // resets the level.
+    // Logging is turned off because Spark would log a damaged line, which may hold secrets. It is
+    // initialized first, because that resets the level.
     Utils$.MODULE$.initializeLogIfNecessary(false);
     Utils.setLogLevel(Level.OFF);
     Exit.withStatus(
@@ -131,7 +132,10 @@ public final class Report {
     };
   }
 
-  /** A URI may have a password before its host, or a signature in its query. */
+  /**
+   * Removes secrets from a message: a URI may have a password before its host, or a signature in
+   * its query.
+   */
   private static String printable(String text) {
     return Text.inert(
         text.replaceAll("://[^\\s@/]*:[^\\s@]*@", "://").replaceAll("(://[^\\s?]*)\\?\\S*", "$1"));

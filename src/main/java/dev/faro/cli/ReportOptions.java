@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The arguments of the report. */
+/** Parses and holds the command-line arguments of the {@link Report} tool. */
 record ReportOptions(List<String> places, Format format, Optional<Path> out) {
   enum Format {
     TABLE,
@@ -25,7 +25,7 @@ record ReportOptions(List<String> places, Format format, Optional<Path> out) {
       It prints a table, or writes FILE, by default as JSON or HTML if its name ends so.
       """;
 
-  /** Throws {@link IllegalArgumentException} with the cause. */
+  /** Throws an {@link IllegalArgumentException} that says what is wrong with a bad argument. */
   static ReportOptions parse(String... arguments) {
     List<String> places = new ArrayList<>();
     Map<String, String> named = new HashMap<>();
@@ -64,7 +64,7 @@ record ReportOptions(List<String> places, Format format, Optional<Path> out) {
     return Stream.of(Format.values()).filter(each -> each.name().equalsIgnoreCase(name)).findAny();
   }
 
-  /** Asked before the logs are read, which may take long. */
+  /** Checks the output file before the logs are read, which may take a long time. */
   private static Path writable(String name) {
     Path file = Path.of(name).toAbsolutePath();
     Path folder = file.resolveSibling(".");

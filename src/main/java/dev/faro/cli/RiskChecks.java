@@ -14,11 +14,14 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.util.Utils;
 
-/** Settings of Spark's that are sound by themselves, and not with this backend. */
+/**
+ * Runs the {@link Doctor} checks for Spark settings that are valid by themselves but unsafe with
+ * the chosen backend: security, dynamic allocation and memory overhead.
+ */
 record RiskChecks(SparkConf conf, ShuffleBackend backend, Findings findings) {
   private static final String OVERHEAD = "spark.executor.memoryOverhead";
 
-  /** Spark's least overhead, and its default share of the heap. */
+  /** These are Spark's minimum memory overhead, and its default fraction of the heap. */
   private static final long MIN_OVERHEAD_MIB = 384;
 
   private static final double OVERHEAD_FACTOR = 0.1;
@@ -29,14 +32,14 @@ record RiskChecks(SparkConf conf, ShuffleBackend backend, Findings findings) {
         .configureIoPlugin(backend)
         .ifPresent(why -> findings.warn("settings", why));
     if (!findings.passes("security", this::security)) {
-      // The other checks would speak of a backend that is not used.
+      // The other checks would describe a backend that is not used.
       return false;
     }
-    Optional<String> diverted = backend.demandsLocal(conf, 1);
-    if (diverted.isPresent()) {
+    Optional<String> whyLocal = backend.demandsLocal(conf, 1);
+    if (whyLocal.isPresent()) {
       findings.fail(
           "backend",
-          "Faro would not use it because %s. Remove that setting.".formatted(diverted.get()));
+          "Faro would not use it because %s. Remove that setting.".formatted(whyLocal.get()));
       return false;
     }
     try {
@@ -49,11 +52,11 @@ record RiskChecks(SparkConf conf, ShuffleBackend backend, Findings findings) {
   }
 
   private String security() {
-    Optional<FallbackReason> objection = Backends.objection(backend, conf);
-    if (objection.isPresent()) {
+    Optional<FallbackReason> reason = Backends.objection(backend, conf);
+    if (reason.isPresent()) {
       throw new IllegalStateException(
           "Faro would not use the backend because %s. %s"
-              .formatted(objection.get().detail(), objection.get().remedy()));
+              .formatted(reason.get().detail(), reason.get().remedy()));
     }
     return SparkSecurity.sealsFrames(conf)
         ? "Frames are sealed"
@@ -79,11 +82,11 @@ record RiskChecks(SparkConf conf, ShuffleBackend backend, Findings findings) {
           "Executors stay for as long as their shuffles do. To release them sooner, use %s."
               .formatted(waysToRelease()));
     } else {
-      findings.pass(subject, "Idle executors can go without their shuffle output");
+      findings.pass(subject, "Idle executors can be released with no loss of map output");
     }
   }
 
-  /** Only those that Faro would take under the other settings. */
+  /** Lists the ways to release executors sooner that the other settings allow. */
   private String waysToRelease() {
     return (SparkSecurity.bindsServices(conf)
             ? "Celeborn with spark.celeborn.auth.enabled"
@@ -105,7 +108,7 @@ record RiskChecks(SparkConf conf, ShuffleBackend backend, Findings findings) {
             + (conf.getSizeAsMb("spark.reducer.maxSizeInFlight", "48m") << 20);
     long neededMib = (tasks * perTask) >> 20;
     long overheadMib = overheadMib();
-    // The JVM's own needs take the other half.
+    // Half of the overhead is left for the JVM itself.
     if (2 * neededMib > overheadMib) {
       findings.warn(
           subject,

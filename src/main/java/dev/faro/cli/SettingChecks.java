@@ -13,18 +13,24 @@ import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 import scala.Tuple2;
 
-/** Whether the settings turn Faro on, and mean what they seem to. */
+/**
+ * Runs the {@link Doctor} checks that Faro's settings are spelled correctly, have valid values and
+ * turn Faro on.
+ */
 record SettingChecks(SparkConf conf, Findings findings) {
   private static final String MANAGER_KEY = "spark.shuffle.manager";
   private static final String MANAGER = "dev.faro.FaroShuffleManager";
 
-  /** The backend, if an application could start. Faro is then on, so that the rest can be tried. */
+  /**
+   * Returns the backend, if an application could start with these settings. It also turns Faro on
+   * in them, so that the later checks can run.
+   */
   Optional<ShuffleBackend> run() {
-    List<String> refusals = refusals();
+    List<String> invalidValues = invalidValues();
     List<String> misspellings = Misspellings.warnings(Stream.of(conf.getAll()).map(Tuple2::_1));
-    Stream.concat(refusals.stream(), misspellings.stream())
+    Stream.concat(invalidValues.stream(), misspellings.stream())
         .forEach(fault -> findings.fail("settings", fault));
-    if (!refusals.isEmpty()) {
+    if (!invalidValues.isEmpty()) {
       return Optional.empty();
     } else if (misspellings.isEmpty()) {
       findings.pass("settings", "Every spark.faro key is known, and its value allowed");
@@ -34,16 +40,16 @@ record SettingChecks(SparkConf conf, Findings findings) {
     return backend();
   }
 
-  private List<String> refusals() {
-    List<String> refusals = new ArrayList<>();
+  private List<String> invalidValues() {
+    List<String> invalidValues = new ArrayList<>();
     for (Setting<?> setting : Settings.all()) {
       try {
         setting.from(conf);
       } catch (IllegalArgumentException e) {
-        refusals.add(Findings.firstLine(e));
+        invalidValues.add(Findings.firstLine(e));
       }
     }
-    return refusals;
+    return invalidValues;
   }
 
   private String manager() {

@@ -1,8 +1,11 @@
 package dev.faro.config;
 
-/** How a frame's payload is compressed. */
+/**
+ * These are the compression codecs that {@code spark.faro.compression.codec} can choose for map
+ * output.
+ */
 public enum Codec {
-  /** Each frame is one of the next two. */
+  /** Faro chooses lz4 or zstd for each frame. */
   AUTO,
   LZ4,
   ZSTD,

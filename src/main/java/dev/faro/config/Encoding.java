@@ -1,6 +1,9 @@
 package dev.faro.config;
 
-/** How a frame's payload lays out its columns. */
+/**
+ * These are the layouts that {@code spark.faro.frame.encoding} can choose for the columns in map
+ * output.
+ */
 public enum Encoding {
   PACKED,
   ARROW

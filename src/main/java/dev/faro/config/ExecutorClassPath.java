@@ -11,7 +11,10 @@ import org.apache.spark.util.Utils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Refuses set-ups in which executors would lack a jar, since they then fail without saying so. */
+/**
+ * Checks on the driver that executors will be able to load Faro's jars. Executors that cannot load
+ * them fail with no clear error.
+ */
 public final class ExecutorClassPath {
   private static final Logger LOG = LoggerFactory.getLogger(ExecutorClassPath.class);
   private static final String KEY = "spark.executor.extraClassPath";
@@ -20,10 +23,11 @@ public final class ExecutorClassPath {
   private ExecutorClassPath() {}
 
   /**
-   * For a fallback that runs in the executors' manager. Executors that cannot load that die, and
-   * are relaunched for ever. It refuses what cannot work, and warns of what the driver cannot see.
+   * Checks the jars of a fallback that runs in the executors' shuffle manager. An executor that
+   * cannot load its manager dies, and Spark relaunches it forever. This throws if the set-up cannot
+   * work, and warns if the driver cannot tell.
    *
-   * @param jars names those that hold the classes, for people
+   * @param jars how messages describe the jars that hold the needed classes
    */
   public static void require(
       SparkConf conf, Fallback fallback, String jars, List<Class<?>> needed) {
@@ -38,10 +42,12 @@ public final class ExecutorClassPath {
         throw fallback.refusal(remedy);
       }
     }
-    LOG.warn("{}, so {}, if that is not yet so.", fallback.asSetting(), remedy);
+    LOG.warn("{}, so {}, unless you have done that already.", fallback.asSetting(), remedy);
   }
 
-  /** For a query that is being planned, whose tasks will need Faro's classes. */
+  /**
+   * Checks that the tasks of the query that is being planned will be able to load Faro's classes.
+   */
   public static void requireInSession(SparkConf conf) {
     requireInSession(conf, package$.MODULE$.SPARK_VERSION(), ExecutorClassPath.class);
   }
@@ -68,7 +74,10 @@ public final class ExecutorClassPath {
     return type.getClassLoader() != SparkConf.class.getClassLoader() && !mayBeListed(type, conf);
   }
 
-  /** Executors may have the jar elsewhere or by another name, but not by another project's. */
+  /**
+   * Whether the executors' class path may hold the class's jar. Its path or name may differ there,
+   * so any entry that names the same project counts.
+   */
   private static boolean mayBeListed(Class<?> type, SparkConf conf) {
     String jar = type.getProtectionDomain().getCodeSource().getLocation().getPath();
     String project = type.getName().contains("celeborn") ? "celeborn" : "faro";

@@ -2,7 +2,10 @@ package dev.faro.config;
 
 import java.util.Locale;
 
-/** Where the shuffles go that Faro does not carry as columns. */
+/**
+ * These are the destinations that {@code spark.faro.fallback} can choose for the shuffles that Faro
+ * does not write as columns.
+ */
 public enum Fallback {
   SORT("Spark's sort shuffle"),
   BACKEND("opaque frames"),
@@ -14,17 +17,17 @@ public enum Fallback {
     this.destination = destination;
   }
 
-  /** For messages. */
+  /** Returns the name of this destination for use in messages. */
   public String destination() {
     return destination;
   }
 
-  /** Such as "spark.faro.fallback is backend". */
+  /** Returns a clause such as "spark.faro.fallback is backend". */
   public String asSetting() {
     return Settings.FALLBACK.key() + " is " + name().toLowerCase(Locale.ROOT);
   }
 
-  /** The error for an application that cannot have this fallback. */
+  /** Returns the error for an application that cannot use this fallback. */
   public IllegalArgumentException refusal(String problemAndRemedy) {
     return new IllegalArgumentException(
         "%s, but %s, or set %s=sort."

@@ -2,7 +2,10 @@ package dev.faro.config;
 
 import org.apache.spark.SparkConf;
 
-/** Reads the flags of Spark and of services as they do: whatever their case or padding. */
+/**
+ * Reads boolean settings as Spark and the remote shuffle services do, ignoring case and surrounding
+ * spaces.
+ */
 public final class Flags {
   private Flags() {}
 

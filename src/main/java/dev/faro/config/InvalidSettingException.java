@@ -1,6 +1,6 @@
 package dev.faro.config;
 
-/** Says that a user has given a setting a value that it does not take. */
+/** This exception reports that a setting has a value that is not allowed. */
 public final class InvalidSettingException extends IllegalArgumentException {
   private static final long serialVersionUID = 1L;
 

@@ -1,6 +1,10 @@
 package dev.faro.config;
 
-/** When small things are merged: the inputs of an exchange, or the objects of its maps. */
+/**
+ * These are the values of the two settings that say when Faro combines small things: {@code
+ * spark.faro.mergeMaps} coalesces small map tasks, and {@code spark.faro.storage.merge} compacts
+ * small stored objects.
+ */
 public enum MergeMode {
   AUTO,
   ALWAYS,

@@ -6,11 +6,17 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import org.apache.spark.unsafe.types.UTF8String;
 
-/** Finds keys that look like Faro's and are not. */
+/**
+ * Finds unknown {@code spark.faro.*} keys in the user's settings, and suggests the nearest real key
+ * for each.
+ */
 public final class Misspellings {
   private Misspellings() {}
 
-  /** One warning per unknown key. It never holds the value, which may be a secret. */
+  /**
+   * Returns one warning for each unknown key. A warning never includes the value, which may be a
+   * secret.
+   */
   public static List<String> warnings(Stream<String> keys) {
     List<String> known = Settings.all().stream().map(Setting::key).toList();
     return keys.filter(key -> lowerCase(key).startsWith(Settings.PREFIX) && !known.contains(key))
@@ -26,14 +32,15 @@ public final class Misspellings {
 
   private static String nearest(String key, List<String> known) {
     String lastWord = lowerCase(key.substring(key.lastIndexOf('.')));
-    // A key with a part left out is many edits from the real one, but ends as it does.
-    Comparator<String> likeness =
+    // A key with a part left out has a large edit distance from the real one, but the same last
+    // word.
+    Comparator<String> bySimilarity =
         Comparator.<String, Boolean>comparing(real -> !lowerCase(real).endsWith(lastWord))
-            .thenComparingInt(real -> edits(key, real));
-    return known.stream().min(likeness).orElseThrow();
+            .thenComparingInt(real -> editDistance(key, real));
+    return known.stream().min(bySimilarity).orElseThrow();
   }
 
-  private static int edits(String a, String b) {
+  private static int editDistance(String a, String b) {
     return UTF8String.fromString(lowerCase(a))
         .levenshteinDistance(UTF8String.fromString(lowerCase(b)));
   }

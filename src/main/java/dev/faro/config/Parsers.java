@@ -15,9 +15,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.spark.network.util.JavaUtils;
 
-/** Reads values as Spark reads its own, with Spark's parsers where it has them. */
+/**
+ * Provides the parsers for the values of Faro's settings, which accept the same units and spellings
+ * as Spark's own settings.
+ */
 final class Parsers {
-  /** A fraction needs a unit, since a point may also stand between thousands. */
+  /**
+   * A number with a decimal point must have a unit, because "1.000" could also mean one thousand.
+   */
   private static final Pattern AMOUNT =
       Pattern.compile("(-?\\d+(?:\\.\\d+(?=\\h*[a-z]))?)\\h*([a-z]*)");
 
@@ -60,7 +65,7 @@ final class Parsers {
         "" + max);
   }
 
-  /** The ports that Spark's own services take. */
+  /** Accepts the ports that Spark accepts for its own services. */
   static Values<Integer> port() {
     Values<Integer> number = integer(0, 65_535);
     return new Values<>(
@@ -126,7 +131,10 @@ final class Parsers {
         });
   }
 
-  /** Spark's units, and also a fraction, a space and the {@code i} of {@code MiB}. */
+  /**
+   * Parses a number with one of Spark's units. It also accepts a fraction, a space before the unit,
+   * and the {@code i} of {@code MiB}.
+   */
   private static BigDecimal amount(String text, ToLongFunction<String> sizeOfUnit) {
     Matcher parts = AMOUNT.matcher(lowerCase(text));
     if (!parts.matches()) {

@@ -5,28 +5,31 @@ import java.util.function.Function;
 import org.apache.spark.SparkConf;
 import org.jspecify.annotations.Nullable;
 
-/** One {@code spark.faro} key: its default, what it allows and what it does. */
+/**
+ * Describes one {@code spark.faro.*} setting, with its default and allowed values, and reads it
+ * from a configuration.
+ */
 public record Setting<T>(
     String key, String defaultText, Values<T> values, Scope scope, String description) {
 
-  /** When a value is read. */
+  /** Says when Faro reads a setting. */
   public enum Scope {
-    /** When a query is planned, so {@code SET} changes it. */
+    /** The setting is read when a query is planned, so {@code SET} changes it. */
     QUERY,
-    /** When the application starts. */
+    /** The setting is read when the application starts. */
     APPLICATION
   }
 
   /**
-   * The values that a setting takes.
+   * Describes and parses the values that a setting allows.
    *
    * @param allowed completes the sentence "It must be"
-   * @param parser gives nothing for text that is not allowed, or throws {@link
+   * @param parser returns nothing for text that is not allowed, or throws {@link
    *     NumberFormatException} with the end of that sentence for a number that it cannot read
    */
   public record Values<T>(String allowed, Function<String, Optional<T>> parser) {}
 
-  /** Where values come from: an application's or a session's configuration. */
+  /** Looks a key up in an application's or a session's configuration. */
   @FunctionalInterface
   public interface Source {
     @Nullable String get(String key);
@@ -55,7 +58,7 @@ public record Setting<T>(
     }
   }
 
-  /** The error for a value that is not allowed. */
+  /** Returns the error for a value that is not allowed. */
   public IllegalArgumentException refusal(String text, String allowed) {
     return new InvalidSettingException(
         "%s is '%s', but it must be %s. Correct it, or remove it to get the default, %s."

@@ -5,57 +5,69 @@ import java.util.Set;
 import org.apache.spark.SparkConf;
 
 /**
- * The plugin that stores the sort shuffle's output. It may tell Spark that all output outlives its
- * executor, upon which Spark releases executors freely and forgets nothing that they held.
+ * Checks and changes {@code spark.shuffle.sort.io.plugin.class}, the plugin that stores the sort
+ * shuffle's map output. If a plugin reports reliable storage, Spark releases executors freely and
+ * keeps the map statuses of lost ones, so that report must be true.
  */
 public final class ShuffleIoPlugin {
   public static final String KEY = "spark.shuffle.sort.io.plugin.class";
 
-  /** Writes to local disk, and makes that promise for the sake of Celeborn's own manager. */
-  private static final String CELEBORNS = "org.apache.spark.shuffle.celeborn.CelebornShuffleDataIO";
+  /**
+   * Celeborn's plugin writes to local disk, but reports reliable storage on behalf of Celeborn's
+   * own shuffle manager.
+   */
+  private static final String CELEBORN_PLUGIN =
+      "org.apache.spark.shuffle.celeborn.CelebornShuffleDataIO";
 
-  private static final String FAROS = "dev.faro.RemoteShuffleIo";
+  private static final String FARO_PLUGIN = "dev.faro.RemoteShuffleIo";
 
-  /** These store output as Spark does, and promise nothing false. */
-  private static final Set<String> SPARKS =
+  /** These plugins store map output as Spark does, and never report reliable storage falsely. */
+  private static final Set<String> LOCAL_DISK_PLUGINS =
       Set.of(
-          FAROS,
+          FARO_PLUGIN,
           "org.apache.spark.shuffle.sort.io.LocalDiskShuffleDataIO",
           "org.apache.spark.shuffle.KubernetesLocalDiskShuffleDataIO");
 
   private ShuffleIoPlugin() {}
 
-  /** Installs the plugin by which Faro makes that promise, unless the user has one of their own. */
+  /**
+   * Installs Faro's plugin, which reports reliable storage, unless the user has set a plugin that
+   * Faro does not know.
+   */
   public static void installFarosPlugin(SparkConf conf) {
-    if (objectionToExecutorsDisks(conf).isEmpty() || conf.get(KEY).trim().equals(CELEBORNS)) {
-      conf.set(KEY, FAROS);
+    if (objectionToExecutorsDisks(conf).isEmpty() || conf.get(KEY).trim().equals(CELEBORN_PLUGIN)) {
+      conf.set(KEY, FARO_PLUGIN);
     }
   }
 
-  /** Takes Celeborn's plugin out where its promise would be false, and says what that changed. */
+  /** Removes Celeborn's plugin if it is set, and returns a warning that says what changed. */
   public static Optional<String> removeCelebornsPlugin(SparkConf conf) {
-    if (!conf.get(KEY, "").trim().equals(CELEBORNS)) {
+    if (!conf.get(KEY, "").trim().equals(CELEBORN_PLUGIN)) {
       return Optional.empty();
     }
     conf.remove(KEY);
-    // Not Spark's own method for this, which the jar for another line could not call.
+    // Spark has a method for this test, but a jar built for another Spark version could not call
+    // it.
     boolean track =
         Flags.isOn(conf, "spark.dynamicAllocation.enabled") && !ShuffleTracking.keepsOutput(conf);
     if (track) {
       conf.set(ShuffleTracking.KEY, "true");
     }
     return Optional.of(
-        "%s tells Spark that no shuffle is on an executor, but those that Faro leaves to the sort shuffle are. Faro does without it%s. Remove it, or use a remote backend with %s=backend."
+        "%s tells Spark that no shuffle is on an executor, but those that Faro leaves to the sort shuffle are. Faro ignores that plugin%s. Remove it, or use a remote backend with %s=backend."
             .formatted(
                 KEY,
                 track ? ", and turns " + ShuffleTracking.KEY + " on" : "",
                 Settings.FALLBACK.key()));
   }
 
-  /** Faro writes its own files, so they would miss whatever another plugin does or promises. */
+  /**
+   * Says why Faro must not write map output to executors' disks: it writes its own files, which
+   * would bypass an unknown plugin.
+   */
   public static Optional<String> objectionToExecutorsDisks(SparkConf conf) {
     return Optional.of(conf.get(KEY, "").trim())
-        .filter(plugin -> !plugin.isEmpty() && !SPARKS.contains(plugin))
+        .filter(plugin -> !plugin.isEmpty() && !LOCAL_DISK_PLUGINS.contains(plugin))
         .map(plugin -> KEY + " is " + plugin + ", which Faro's files on executors would bypass");
   }
 }

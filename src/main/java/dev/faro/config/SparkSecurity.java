@@ -4,7 +4,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 
-/** What Spark was told to protect. */
+/** Reads Spark's authentication and encryption settings, and says what they require of Faro. */
 public final class SparkSecurity {
   private SparkSecurity() {}
 
@@ -12,12 +12,15 @@ public final class SparkSecurity {
     return Flags.isOn(conf, "spark.authenticate");
   }
 
-  /** Whether a service must authenticate too. */
+  /** Whether a remote shuffle service must also authenticate its clients. */
   public static boolean bindsServices(SparkConf conf) {
     return authenticates(conf) && !Settings.UNAUTHENTICATED_SERVICE.from(conf);
   }
 
-  /** A waiver of a service's authentication leaves the seal as the only guard of its frames. */
+  /**
+   * Whether Faro encrypts ("seals") its frames. It also does so when the user allows a service that
+   * does not authenticate, because nothing else then protects the map output.
+   */
   public static boolean sealsFrames(SparkConf conf) {
     return encryptsFiles(conf)
         || networkEncryption(conf).isPresent()
@@ -28,7 +31,7 @@ public final class SparkSecurity {
     return Flags.isOn(conf, "spark.io.encryption.enabled");
   }
 
-  /** A setting that makes Spark encrypt its network traffic, if one is on. */
+  /** Returns a setting that is on and makes Spark encrypt its network traffic, if there is one. */
   public static Optional<String> networkEncryption(SparkConf conf) {
     return Stream.of(
             "spark.network.crypto.enabled",

@@ -1,6 +1,9 @@
 package dev.faro.config;
 
-/** A shuffle cannot go where the settings ask, and the user has forbidden another way. */
+/**
+ * This exception fails a query whose shuffle would have to fall back while {@code
+ * spark.faro.strict} is true.
+ */
 public final class StrictModeException extends IllegalStateException {
   private static final long serialVersionUID = 1L;
 

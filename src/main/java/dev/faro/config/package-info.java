@@ -1,4 +1,7 @@
-/** Every setting, declared once. Internal. */
+/**
+ * This internal package declares and parses Faro's settings, and reads the Spark settings that
+ * affect Faro.
+ */
 @NullMarked
 package dev.faro.config;
 

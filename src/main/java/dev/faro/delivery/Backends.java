@@ -12,7 +12,10 @@ import java.util.TreeMap;
 import org.apache.spark.SparkConf;
 import org.apache.spark.util.Utils;
 
-/** The backends on the class path, by name. */
+/**
+ * Finds the shuffle backends on the class path, and selects the one that the settings ask for. A
+ * backend is a place to store map output, such as local disk or Celeborn.
+ */
 public final class Backends {
   public static final String LOCAL = "local";
   private static final String STORAGE = "storage";
@@ -33,9 +36,10 @@ public final class Backends {
   }
 
   /**
-   * The backend that the settings ask for.
+   * Returns the backend that the settings ask for, after checking its set-up.
    *
-   * @throws IllegalArgumentException if there is none, or it lacks something that it needs
+   * @throws IllegalArgumentException if there is no such backend, or it lacks a setting or a
+   *     library
    */
   public ShuffleBackend select(Setting.Source settings, SparkConf application) {
     ShuffleBackend backend = askedFor(settings, application);
@@ -43,7 +47,7 @@ public final class Backends {
     return backend;
   }
 
-  /** Why {@link #select} gives the backend that it does. */
+  /** Says which setting made {@link #select} choose its backend. */
   public static String explain(Setting.Source settings, SparkConf application) {
     if (!Settings.BACKEND.from(settings).equals(Settings.AUTO)) {
       return Settings.BACKEND.key() + " names it";
@@ -55,7 +59,7 @@ public final class Backends {
         : CELEBORN_MASTERS + " is not set";
   }
 
-  /** Why this application must not put frames in a backend. */
+  /** Says why the application's settings rule a backend out, if they do. */
   public static Optional<FallbackReason> objection(ShuffleBackend backend, SparkConf application) {
 
     return backend
@@ -83,7 +87,7 @@ public final class Backends {
     return backend;
   }
 
-  /** The backend that the settings ask for, whether or not it has what it needs. */
+  /** Returns the backend that the settings ask for, without checking its set-up. */
   public ShuffleBackend askedFor(Setting.Source settings, SparkConf application) {
     String name = Settings.BACKEND.from(settings);
     if (name.equals(Settings.AUTO)) {

@@ -9,19 +9,26 @@ import java.util.List;
 import org.apache.spark.TaskContext;
 import org.apache.spark.storage.BlockManagerId;
 
-/** A backend as tasks use it, with the rules that follow from where it keeps its output. */
+/**
+ * Decides which attempt of a map task is read, and at which address Spark registers its map output.
+ * There is one implementation for each kind of storage: executors, a remote shuffle service and an
+ * object store.
+ */
 public interface CommitProtocol {
   BackendExecutor backend();
 
   Generation beginWrite(int shuffleId, DeliverySpec spec, TaskContext task);
 
-  /** Where Spark is told that the output is. */
+  /** Returns the address that goes into the attempt's map status. */
   BlockManagerId location(Generation generation, MapAttempt attempt);
 
-  /** The output that counts for this map, given one that has just been drained. */
+  /**
+   * Returns the map output that reducers will read, given an attempt whose frames have all been
+   * stored.
+   */
   MapOutput chooseWinner(Generation generation, int mapIndex, MapOutput drained);
 
-  /** The generation that holds these blocks, of which there is at least one. */
+  /** Returns the stored copy of the shuffle that holds these blocks. The list is never empty. */
   Generation beginRead(int shuffleId, DeliverySpec spec, List<Block> blocks)
       throws LostOutputException;
 }

@@ -4,7 +4,7 @@ import dev.faro.frame.SealKey;
 import org.apache.spark.TaskContext;
 import org.jspecify.annotations.Nullable;
 
-/** One task's view of one shuffle. */
+/** Bundles what one task needs in order to write or read one shuffle. */
 public record DeliveryContext(
     int shuffleId,
     DeliverySpec spec,
@@ -12,7 +12,7 @@ public record DeliveryContext(
     @Nullable SealKey key,
     ExecutorCounters counters,
     TaskContext task) {
-  public FailureClassifier newTriage() {
+  public FailureClassifier newFailureClassifier() {
     return new FailureClassifier(shuffleId, spec.backend(), task);
   }
 }

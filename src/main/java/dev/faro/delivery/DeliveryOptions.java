@@ -5,7 +5,10 @@ import dev.faro.config.Settings;
 import dev.faro.frame.Compression;
 import java.io.Serializable;
 
-/** The settings of delivery, as they were when the shuffle was planned. */
+/**
+ * Holds the compression and buffer settings of a shuffle, as they were when the shuffle was
+ * planned.
+ */
 public record DeliveryOptions(
     Compression compression,
     long maxFrameBytes,

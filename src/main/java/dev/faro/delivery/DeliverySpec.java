@@ -5,7 +5,10 @@ import java.io.Serializable;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Where a shuffle's frames go. It travels with the tasks of both sides. */
+/**
+ * Tells a shuffle's map and reduce tasks which backend stores its map output, and with which
+ * settings. It is serialized with the tasks.
+ */
 public record DeliverySpec(
     String backend,
     Map<String, String> backendProperties,

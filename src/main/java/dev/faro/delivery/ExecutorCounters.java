@@ -11,7 +11,10 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.metrics.source.Source;
 import org.apache.spark.util.TaskCompletionListener;
 
-/** What the tasks of an executor have done, for Spark's metrics system. */
+/**
+ * Counts the bytes, frames, waiting time and fetch failures of an executor's tasks for Spark's
+ * metrics system.
+ */
 public final class ExecutorCounters {
   private final MetricRegistry registry = new MetricRegistry();
   private final Counter bytesWritten = registry.counter("bytesWritten");
@@ -29,7 +32,10 @@ public final class ExecutorCounters {
     return backpressureNanos;
   }
 
-  /** Written by tasks, and not yet acknowledged by a service or taken by a pipelined consumer. */
+  /**
+   * Counts the bytes that tasks have written and that no remote shuffle service or pipelined
+   * consumer has yet acknowledged.
+   */
   public Counter bytesInFlight() {
     return bytesInFlight;
   }
@@ -40,8 +46,8 @@ public final class ExecutorCounters {
   }
 
   /**
-   * Counts one fetch failure if the task ends with one for this shuffle. They cannot be counted
-   * where they are made, since Spark's own fetcher makes them too.
+   * Counts one fetch failure if the task ends with one for this shuffle. Fetch failures cannot be
+   * counted where they are thrown, because Spark's own block fetcher throws them too.
    */
   public void watch(TaskContext task, int shuffleId) {
     Set<Integer> shuffles = ConcurrentHashMap.newKeySet();

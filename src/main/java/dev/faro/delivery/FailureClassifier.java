@@ -17,21 +17,29 @@ import org.apache.spark.storage.BlockManagerId;
 import org.apache.spark.util.ShutdownHookManager;
 
 /**
- * Decides what a task's failure to read or write a shuffle means, and is the only source of Faro's
- * fetch failures. One of those makes Spark drop output and compute it again, so it must be about
- * the data, and never about the task or its executor.
+ * Decides whether a task's failure to read or write a shuffle is a fetch failure, is worth a retry,
+ * or is an ordinary task failure.
+ *
+ * <p>No other class of Faro's throws {@code FetchFailedException}. That exception makes Spark
+ * discard map output and compute it again, so it must be caused by the data, and never by the task
+ * or its executor.
  */
 public final class FailureClassifier {
-  /** Several times what a service takes to give up on a commit by itself. */
-  private static final Duration PATIENCE = Duration.ofMinutes(30);
+  /**
+   * This is several times as long as a remote shuffle service takes to give up on a commit by
+   * itself.
+   */
+  private static final Duration RETRY_TIMEOUT = Duration.ofMinutes(30);
 
-  public enum Meaning {
+  public enum Kind {
     /** Spark must compute the output again. */
     LOST,
-    /** The output may yet become readable. */
+    /** The map output may still become readable. */
     RETRY,
-    /** Nothing is known against the output, and another attempt of the task may succeed. */
-    OWN
+    /**
+     * Nothing suggests that the map output is lost, so another attempt of this task may succeed.
+     */
+    TASK_FAILURE
   }
 
   private final int shuffleId;
@@ -46,23 +54,26 @@ public final class FailureClassifier {
     this.task = task;
   }
 
-  public Meaning meaningOf(IOException failure) {
+  public Kind classify(IOException failure) {
     List<Throwable> causes = ExceptionUtils.getThrowableList(failure);
     if (isEnding() || causes.stream().anyMatch(FailureClassifier::isAboutThisJvm)) {
-      return Meaning.OWN;
+      return Kind.TASK_FAILURE;
     } else if (causes.stream().anyMatch(OutputNotReadyException.class::isInstance)
-        && System.nanoTime() - startNanos < PATIENCE.toNanos()) {
-      return Meaning.RETRY;
+        && System.nanoTime() - startNanos < RETRY_TIMEOUT.toNanos()) {
+      return Kind.RETRY;
     }
     return failure instanceof LostOutputException || failure instanceof LostGenerationException
-        ? Meaning.LOST
-        : Meaning.OWN;
+        ? Kind.LOST
+        : Kind.TASK_FAILURE;
   }
 
-  /** Ends a read that will not be retried. */
+  /**
+   * Throws the exception that ends a read: a fetch failure if map output is lost, and otherwise the
+   * failure itself.
+   */
   public RuntimeException failRead(IOException failure) {
     task.killTaskIfInterrupted();
-    if (!(failure instanceof LostOutputException lost) || meaningOf(failure) != Meaning.LOST) {
+    if (!(failure instanceof LostOutputException lost) || classify(failure) != Kind.LOST) {
       throw Scala.raise(failure);
     }
     Block block = lost.block();
@@ -78,10 +89,13 @@ public final class FailureClassifier {
             lost));
   }
 
-  /** A fetch failure is the one error for which Spark drops outputs and starts a stage again. */
+  /**
+   * Throws the exception that ends a map task whose shuffle the service has lost. It is a fetch
+   * failure, because no other error makes Spark discard map output and restart the stage.
+   */
   public RuntimeException failWrite(LostGenerationException failure, BlockManagerId generation) {
     task.killTaskIfInterrupted();
-    if (meaningOf(failure) != Meaning.LOST) {
+    if (classify(failure) != Kind.LOST) {
       throw Scala.raise(failure);
     }
 
@@ -97,7 +111,10 @@ public final class FailureClassifier {
             failure));
   }
 
-  /** An end closes connections and files under those who use them. */
+  /**
+   * Whether the task or its executor is ending, which closes connections and files that are still
+   * in use.
+   */
   private boolean isEnding() {
     return task.isInterrupted()
         || task.isCompleted()
@@ -105,7 +122,9 @@ public final class FailureClassifier {
         || ShutdownHookManager.inShutdown();
   }
 
-  /** Clients wrap whatever they catch, a lack of direct memory included. */
+  /**
+   * Clients wrap whatever they catch in an IOException, even an OutOfMemoryError for direct memory.
+   */
   private static boolean isAboutThisJvm(Throwable cause) {
     return cause instanceof Error
         || cause instanceof InterruptedException

@@ -4,10 +4,12 @@ import org.apache.spark.storage.BlockManagerId;
 import scala.Option;
 
 /**
- * The made-up executor that Spark believes holds a generation.
+ * Builds the placeholder {@code BlockManagerId} under which Spark registers remote map output. It
+ * names the generation (the stored copy of the shuffle) that holds the output.
  *
- * <p>No real executor or host shares its name, so losing one loses none of this output. A fetch
- * failure makes Spark drop all output of the executor that it names: here, exactly one generation.
+ * <p>No real executor or host has that name, so losing an executor loses none of this output. A
+ * fetch failure makes Spark unregister all map output of the executor that it names, which here is
+ * exactly one generation.
  */
 public final class GenerationAddress {
   private static final String PREFIX = "faro-generation-";
@@ -18,7 +20,10 @@ public final class GenerationAddress {
     return named(PREFIX + generationId);
   }
 
-  /** For a store that keeps attempts apart: one executor for each, so that a failure drops one. */
+  /**
+   * Returns the address for an object store. Each map attempt gets its own, so that a fetch failure
+   * unregisters only that map's output.
+   */
   public static BlockManagerId of(int generationId, long attemptId) {
     return named(PREFIX + generationId + "-" + attemptId);
   }

@@ -4,12 +4,16 @@ import java.util.List;
 import org.apache.spark.scheduler.MapStatus;
 
 /**
- * What one map attempt wrote. The status names the attempt.
+ * Summarizes what one attempt of a map task wrote: its map status, which identifies the attempt,
+ * and its counts of rows and bytes.
  *
  * @param rowBytes the size of its rows before they were encoded
  */
 public record MapOutput(MapStatus status, long rows, long rowBytes, long frames, long storedBytes) {
-  /** Spark's RPC cannot load Faro's classes on an executor that got them with {@code --jars}. */
+  /**
+   * Converts this to JDK and Spark types, because Spark's RPC cannot load Faro's classes on an
+   * executor that got them with {@code --jars}.
+   */
   public List<Object> toMessage() {
     return List.of(status, rows, rowBytes, frames, storedBytes);
   }

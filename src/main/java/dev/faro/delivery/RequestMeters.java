@@ -6,7 +6,10 @@ import org.apache.spark.SparkContext;
 import org.apache.spark.util.LongAccumulator;
 import scala.Option;
 
-/** Accumulators for a shuffle's requests to an object store. Those of failed tasks cost too. */
+/**
+ * These accumulators count a shuffle's requests to an object store. They include failed tasks,
+ * whose requests are billed too.
+ */
 public record RequestMeters(
     LongAccumulator puts, LongAccumulator gets, LongAccumulator bytesPut, LongAccumulator bytesGot)
     implements Serializable {

@@ -1,6 +1,9 @@
 package dev.faro.delivery;
 
-/** A task works on a generation that is gone. Spark has already stopped waiting for that task. */
+/**
+ * This exception ends a task whose shuffle was removed or restarted while the task ran. Spark has
+ * already stopped waiting for such a task.
+ */
 public final class SupersededException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

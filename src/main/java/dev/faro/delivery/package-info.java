@@ -1,4 +1,7 @@
-/** Gets frames from map tasks to reduce tasks, whatever they hold. Internal. */
+/**
+ * This internal package moves map output from map tasks to reduce tasks as frames (compressed,
+ * checksummed pieces of a shuffle block), whatever they contain.
+ */
 @NullMarked
 package dev.faro.delivery;
 

@@ -2,7 +2,10 @@ package dev.faro.frame;
 
 import java.util.Arrays;
 
-/** A growing byte array. It always has a word to spare, so that bit packing may overshoot. */
+/**
+ * This growable byte array collects encoded data. It always has eight spare bytes at the end, so
+ * that bit packing may write whole words.
+ */
 public final class ByteSink {
   private static final int INITIAL_BYTES = 1 << 10;
   private static final int MAX_KEPT_BYTES = 16 << 20;
@@ -11,7 +14,7 @@ public final class ByteSink {
   private byte[] bytes = new byte[INITIAL_BYTES];
   private int length;
 
-  /** Valid until the sink next grows. */
+  /** Returns the backing array, which is valid until the sink next grows. */
   public byte[] bytes() {
     return bytes;
   }
@@ -20,7 +23,7 @@ public final class ByteSink {
     return length;
   }
 
-  /** Empties the sink, and lets go of an array that one huge row needed. */
+  /** Empties the sink, and releases the array if a very large row made it grow. */
   public void clear() {
     length = 0;
     if (bytes.length > MAX_KEPT_BYTES) {
@@ -28,7 +31,7 @@ public final class ByteSink {
     }
   }
 
-  /** Adds bytes of any content for the caller to fill, and returns where they start. */
+  /** Appends uninitialized bytes for the caller to fill, and returns their offset. */
   public int extend(long count) {
     int start = length;
     long needed = start + count + Long.BYTES;
@@ -71,7 +74,7 @@ public final class ByteSink {
     LittleEndian.putInt(bytes, at, value);
   }
 
-  /** Seven bits a byte, lowest first. */
+  /** Appends a varint: seven bits in each byte, lowest first. */
   public void putVarLong(long value) {
     int at = extend(10);
     long rest = value;
@@ -82,7 +85,7 @@ public final class ByteSink {
     length = at;
   }
 
-  /** As {@link #putVarLong}, but short for small negative values too. */
+  /** Appends a zigzag-coded varint, which is also short for small negative values. */
   public void putSignedVarLong(long value) {
     putVarLong((value << 1) ^ (value >> 63));
   }

@@ -2,7 +2,11 @@ package dev.faro.frame;
 
 import static dev.faro.frame.CorruptFrameException.require;
 
-/** A cursor over untrusted bytes. The array has a word to spare after them, for unpacking. */
+/**
+ * Reads values from a range of a byte array, and checks every length, because the bytes may be
+ * corrupt. The array has eight spare bytes after the range, so that bit unpacking may read whole
+ * words.
+ */
 public final class ByteSource {
   private final byte[] bytes;
   private final int end;
@@ -26,12 +30,12 @@ public final class ByteSource {
     return end - position;
   }
 
-  /** Steps over bytes, and returns a cursor over them. */
+  /** Skips bytes, and returns a source that reads them. */
   ByteSource slice(int count) throws CorruptFrameException {
     return new ByteSource(bytes, take(count), count);
   }
 
-  /** Steps over bytes, and returns where they start. */
+  /** Skips bytes, and returns their offset. */
   public int take(long count) throws CorruptFrameException {
     require(count >= 0 && count <= remaining(), "a length points past the end of the frame");
     int start = position;

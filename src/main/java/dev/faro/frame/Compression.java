@@ -5,7 +5,10 @@ import dev.faro.config.Setting;
 import dev.faro.config.Settings;
 import java.io.Serializable;
 
-/** How a writer compresses. A reader needs none of this, since each frame names its codec. */
+/**
+ * Holds the codec and the level with which map output is compressed. A reader needs neither,
+ * because each frame names its codec.
+ */
 public record Compression(Codec codec, int zstdLevel) implements Serializable {
   public static Compression from(Setting.Source settings) {
     return new Compression(Settings.CODEC.from(settings), Settings.ZSTD_LEVEL.from(settings));

@@ -7,7 +7,10 @@ import net.jpountz.lz4.LZ4Compressor;
 import net.jpountz.lz4.LZ4Factory;
 import org.jspecify.annotations.Nullable;
 
-/** Compresses sections with the libraries that Spark ships. It may hold native memory. */
+/**
+ * Compresses the sections of a frame with the lz4 and zstd libraries that Spark ships. It may hold
+ * native memory.
+ */
 final class Compressor implements AutoCloseable {
   /** A shorter section seldom shrinks, and the native call costs more than it could save. */
   private static final int MIN_BYTES = 64;
@@ -36,16 +39,16 @@ final class Compressor implements AutoCloseable {
 
   private int compress(Codec codec, byte[] source, int length, ByteSink out) {
     if (codec == Codec.LZ4) {
-      int room = lz4.maxCompressedLength(length);
-      int at = out.extend(room);
-      return lz4.compress(source, 0, length, out.bytes(), at, room);
+      int maxLength = lz4.maxCompressedLength(length);
+      int at = out.extend(maxLength);
+      return lz4.compress(source, 0, length, out.bytes(), at, maxLength);
     } else if (codec == Codec.ZSTD) {
       if (zstd == null) {
         zstd = new ZstdCompressCtx().setLevel(zstdLevel);
       }
-      int room = (int) Zstd.compressBound(length);
-      int at = out.extend(room);
-      return zstd.compressByteArray(out.bytes(), at, room, source, 0, length);
+      int maxLength = (int) Zstd.compressBound(length);
+      int at = out.extend(maxLength);
+      return zstd.compressByteArray(out.bytes(), at, maxLength, source, 0, length);
     }
     return length;
   }

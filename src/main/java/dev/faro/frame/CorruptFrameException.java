@@ -2,7 +2,10 @@ package dev.faro.frame;
 
 import java.io.IOException;
 
-/** Bytes that are not a whole, undamaged frame. It is the only error that bad bytes can cause. */
+/**
+ * This exception reports that fetched shuffle data is damaged or truncated. It is the only error
+ * that bad bytes can cause.
+ */
 public final class CorruptFrameException extends IOException {
   private static final long serialVersionUID = 1L;
 

@@ -10,9 +10,11 @@ import net.jpountz.lz4.LZ4Factory;
 import net.jpountz.lz4.LZ4SafeDecompressor;
 import org.jspecify.annotations.Nullable;
 
-/** Reverses {@link Compressor} on untrusted bytes. It may hold native memory. */
+/**
+ * Decompresses the sections of a fetched frame, which may be corrupt. It may hold native memory.
+ */
 final class Decompressor implements AutoCloseable {
-  // The most that one stored byte can stand for, by each format's definition.
+  // These are the highest compression ratios that the two formats allow.
   private static final long MAX_LZ4_RATIO = 255;
   private static final long MAX_ZSTD_RATIO = 1 << 15;
 
@@ -33,8 +35,11 @@ final class Decompressor implements AutoCloseable {
     return (long) numbers.bytes().length + text.bytes().length;
   }
 
-  /** The result lies in {@code in} or in {@code room}. */
-  private ByteSource load(Codec codec, Envelope.Section section, ByteSource in, ByteSink room)
+  /**
+   * Returns the section's bytes, which are in {@code in} if it is not compressed and otherwise in
+   * {@code buffer}.
+   */
+  private ByteSource load(Codec codec, Envelope.Section section, ByteSource in, ByteSink buffer)
       throws CorruptFrameException {
     int stored = section.storedBytes();
     int raw = section.rawBytes();
@@ -46,20 +51,20 @@ final class Decompressor implements AutoCloseable {
     require(
         raw <= stored * (codec == Codec.LZ4 ? MAX_LZ4_RATIO : MAX_ZSTD_RATIO),
         "a section claims more bytes than it can hold");
-    room.clear();
-    room.extend(raw);
+    buffer.clear();
+    buffer.extend(raw);
     try {
       int length =
           codec == Codec.LZ4
-              ? lz4().decompress(in.bytes(), start, stored, room.bytes(), 0, raw)
-              : zstd().decompressByteArray(room.bytes(), 0, raw, in.bytes(), start, stored);
+              ? lz4().decompress(in.bytes(), start, stored, buffer.bytes(), 0, raw)
+              : zstd().decompressByteArray(buffer.bytes(), 0, raw, in.bytes(), start, stored);
       require(length == raw, "a section is shorter than its frame says");
     } catch (LZ4Exception | ZstdException e) {
       throw new CorruptFrameException("a section cannot be decompressed", e);
     }
-    ByteSource result = new ByteSource(room.bytes(), 0, raw);
-    // Only the result then keeps an array that one huge row needed.
-    room.clear();
+    ByteSource result = new ByteSource(buffer.bytes(), 0, raw);
+    // If a very large row needed this array, only the result now keeps it reachable.
+    buffer.clear();
     return result;
   }
 

@@ -7,8 +7,9 @@ import java.util.List;
 import java.util.zip.CRC32C;
 
 /**
- * Everything that precedes a frame's payload. It has a short checksum of its own, so that a damaged
- * length is found before anything is allocated for it.
+ * Reads and writes the bytes that precede the data in a stored frame: its header, codec and section
+ * sizes. They have a short checksum of their own, so that a damaged length is found before anything
+ * is allocated for it.
  */
 record Envelope(
     FrameHeader header,
@@ -32,7 +33,10 @@ record Envelope(
 
   private static final List<Codec> CODECS = List.of(Codec.NONE, Codec.LZ4, Codec.ZSTD);
 
-  /** One part of a payload. It is compressed exactly when that made it smaller. */
+  /**
+   * Gives the sizes of one of a payload's two sections. A section is stored compressed only if that
+   * made it smaller.
+   */
   record Section(int rawBytes, int storedBytes) {
     boolean isCompressed() {
       return storedBytes < rawBytes;

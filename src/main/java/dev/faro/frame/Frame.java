@@ -1,6 +1,9 @@
 package dev.faro.frame;
 
-/** A frame that matched its checksums. It is valid until its reader reads another. */
+/**
+ * A frame is one compressed piece of a shuffle block, and this class gives access to one that has
+ * been read and has matched its checksums. It is valid until its reader reads another.
+ */
 public final class Frame {
   private final Envelope envelope;
   private final ByteSource storedNumbers;
@@ -31,12 +34,12 @@ public final class Frame {
     return envelope.isFragment();
   }
 
-  /** Decompresses the first section. Ask once. */
+  /** Decompresses the section that holds everything but text. Call this only once. */
   public ByteSource numbers() throws CorruptFrameException {
     return decompressor.numbers(envelope, storedNumbers);
   }
 
-  /** Decompresses the second section. Ask once. */
+  /** Decompresses the section that holds the bytes of strings and binaries. Call this only once. */
   public ByteSource text() throws CorruptFrameException {
     return decompressor.text(envelope, storedText);
   }

@@ -1,7 +1,8 @@
 package dev.faro.frame;
 
 /**
- * Who wrote a frame, and its place among the frames of one map for one partition.
+ * Says which shuffle block a frame (a piece of map output) belongs to, which task attempt wrote it,
+ * and its position in that block.
  *
  * @param attemptId Spark's id of the task attempt, which is unique within an application
  * @param sequence counts this map's frames for this partition, from zero

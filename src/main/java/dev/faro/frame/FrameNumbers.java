@@ -2,7 +2,10 @@ package dev.faro.frame;
 
 import java.util.BitSet;
 
-/** Numbers one map attempt's frames within each partition. */
+/**
+ * Assigns sequence numbers to the frames that a map task writes for each reduce partition, so that
+ * a reducer can detect a missing or repeated one.
+ */
 public final class FrameNumbers {
   private final int mapIndex;
   private final long attemptId;
@@ -20,7 +23,7 @@ public final class FrameNumbers {
     return new FrameHeader(mapIndex, attemptId, partition, counts[partition]++, last, rows);
   }
 
-  /** The partitions that have had frames, and not their last. */
+  /** Returns the partitions that have frames but none that is marked as the last. */
   public int[] unended() {
     return unended.stream().toArray();
   }

@@ -6,7 +6,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads frames from streams, and verifies them. Not thread-safe. */
+/**
+ * Reads frames (the pieces in which map output is stored) from a stream, verifies their checksums
+ * and decrypts them. It is not thread-safe.
+ */
 public final class FrameReader implements AutoCloseable {
   private final int limit;
   private final StreamWindow window = new StreamWindow();
@@ -16,8 +19,8 @@ public final class FrameReader implements AutoCloseable {
   private int lastFrameBytes;
 
   /**
-   * A reader that refuses a payload of more bytes than the limit. With a key it takes only frames
-   * that were sealed with it.
+   * Creates a reader that rejects a payload of more than {@code limit} bytes. With a key, it
+   * accepts only frames that were encrypted with that key.
    */
   public FrameReader(int limit, @Nullable SealKey key) {
     this.limit = limit;
@@ -35,14 +38,16 @@ public final class FrameReader implements AutoCloseable {
   }
 
   /**
-   * The frame that {@link #next} has just given, as it was stored, and so still sealed if it was.
-   * The bytes are valid until another frame is read.
+   * Returns the stored bytes of the frame that {@link #next} has just read, still encrypted if they
+   * were. They are valid until another frame is read.
    */
   public ByteSource lastAsStored() {
     return window.skipped(lastFrameBytes);
   }
 
-  /** Reads a copy of {@link #lastAsStored}, and keeps its place in the stream of {@link #next}. */
+  /**
+   * Reads a copy of {@link #lastAsStored}, without disturbing the stream that {@link #next} reads.
+   */
   public Frame reread(InputStream copy) throws IOException {
     if (rereadWindow == null) {
       rereadWindow = new StreamWindow();
@@ -87,12 +92,12 @@ public final class FrameReader implements AutoCloseable {
     return new Frame(envelope, payload, decompressor);
   }
 
-  /** Drops what it has read ahead of a stream that will not be read to its end. */
+  /** Discards the prefetched bytes of a stream that will not be read to its end. */
   public void skipReadAhead() {
     window.skipAll();
   }
 
-  /** The heap that its buffers hold. */
+  /** Returns the heap that the reader's buffers hold. */
   public long allocatedBytes() {
     return window.capacity()
         + (rereadWindow == null ? 0L : rereadWindow.capacity())

@@ -6,8 +6,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compresses payloads, seals them if it has a key, and puts them in their envelopes. Not
- * thread-safe.
+ * Turns encoded rows into a frame, the unit in which map output is stored: it compresses them,
+ * encrypts them if it has a key, and adds a header and checksums. It is not thread-safe.
  */
 public final class FrameWriter implements AutoCloseable {
   private final CodecChoice codecs;
@@ -22,7 +22,10 @@ public final class FrameWriter implements AutoCloseable {
     this.codecs = new CodecChoice(compression.codec(), compressor);
   }
 
-  /** Empties the payload into a frame, which is backed by an array and valid until the next. */
+  /**
+   * Builds a frame from the payload, and clears the payload. The frame is backed by an array, and
+   * is valid until the next call.
+   */
   public ByteBuffer write(FrameHeader header, Payload payload) {
     long rawBytes = (long) payload.numbers().length() + payload.text().length();
     if (rawBytes > Payload.MAX_BYTES) {
@@ -50,7 +53,7 @@ public final class FrameWriter implements AutoCloseable {
     return ByteBuffer.wrap(frame.bytes(), start, frame.length() - start);
   }
 
-  /** Empties a payload, and says what it would take under the codec of the latest frame. */
+  /** Clears a payload, and returns its compressed size under the codec of the latest frame. */
   public int measure(Payload payload) {
     frame.clear();
     for (ByteSink section : List.of(payload.numbers(), payload.text())) {
@@ -60,7 +63,7 @@ public final class FrameWriter implements AutoCloseable {
     return frame.length();
   }
 
-  /** The heap that it holds. */
+  /** Returns the heap that the frame buffer holds. */
   public long allocatedBytes() {
     return frame.bytes().length;
   }

@@ -4,7 +4,10 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
-/** Words in byte arrays. Unlike Spark's {@code Platform}, every access is bounds-checked. */
+/**
+ * Reads and writes little-endian numbers in byte arrays. Unlike Spark's {@code Platform}, it checks
+ * the bounds of every access.
+ */
 public final class LittleEndian {
   private static final VarHandle LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);

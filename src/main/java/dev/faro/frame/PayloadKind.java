@@ -1,10 +1,15 @@
 package dev.faro.frame;
 
-/** What a payload holds. The envelope only passes this on. */
+/**
+ * Says how the rows in a frame of map output are encoded: as Faro's packed columns, as an Arrow
+ * record batch, or as serialized records.
+ */
 public enum PayloadKind {
   PACKED(0),
   ARROW(0x02),
-  /** Bytes that only the shuffle's own two ends understand. */
+  /**
+   * These bytes are understood only by the shuffle's own writer and reader, such as its serializer.
+   */
   OPAQUE(0x40);
 
   static final int FLAGS = 0x42;

@@ -7,13 +7,16 @@ import javax.crypto.Cipher;
 import javax.crypto.spec.GCMParameterSpec;
 import org.jspecify.annotations.Nullable;
 
-/** Encrypts a payload with AES-GCM, and binds it to its envelope. Not thread-safe. */
+/**
+ * Encrypts and decrypts ("seals" and "opens") a frame of map output with AES-GCM, and authenticates
+ * its header too. It is not thread-safe.
+ */
 final class Seal {
   private static final int TAG_BYTES = 16;
   private static final int NONCE_BYTES = 12;
   private static final SecureRandom RANDOM = new SecureRandom();
 
-  /** What follows a sealed payload: its tag, then its nonce. */
+  /** An encrypted payload is followed by this many bytes: its tag, then its nonce. */
   static final int BYTES = TAG_BYTES + NONCE_BYTES;
 
   private final SealKey key;
@@ -30,7 +33,7 @@ final class Seal {
     }
   }
 
-  /** Encrypts, in place, the payload with which the frame ends, and appends the seal. */
+  /** Encrypts in place the payload at the end of the frame, and appends the tag and the nonce. */
   void apply(ByteSink frame, int envelopeStart, int payloadStart) {
     int length = frame.length() - payloadStart;
     int nonceStart = frame.extend(BYTES) + TAG_BYTES;
@@ -44,7 +47,7 @@ final class Seal {
     }
   }
 
-  /** The payload, valid until the next call. */
+  /** Decrypts a payload. The result is valid until the next call. */
   ByteSource open(byte[] bytes, int envelopeStart, int payloadStart, int length)
       throws CorruptFrameException {
     opened.extend(length + (long) TAG_BYTES);
@@ -78,8 +81,9 @@ final class Seal {
   }
 
   /**
-   * Attempts and generations write the same header, so a nonce is not made from it. Each writer
-   * counts on from 96 random bits, and two such runs overlap no sooner than random nonces collide.
+   * Returns a fresh nonce. It is not derived from the header, which a rerun may repeat. Each writer
+   * counts up from 96 random bits, and two such sequences are no more likely to overlap than random
+   * nonces are to collide.
    */
   private byte[] nextNonce() {
     if (nonce == null) {

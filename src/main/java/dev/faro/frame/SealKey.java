@@ -6,11 +6,17 @@ import dev.faro.shaded.guava.hash.Hashing;
 import javax.crypto.SecretKey;
 import javax.crypto.spec.SecretKeySpec;
 
-/** The key of one shuffle's frames. It shows in no string, and cannot be serialized. */
+/**
+ * Holds the AES key with which one shuffle's map output is encrypted. It appears in no string, and
+ * cannot be serialized.
+ */
 public final class SealKey {
   final SecretKey aes;
 
-  /** Derived, so that neither another shuffle nor Spark's own encryption shares it. */
+  /**
+   * Derives the key from the application's, so that neither another shuffle nor Spark's own
+   * encryption uses the same one.
+   */
   public SealKey(byte[] applicationKey, int shuffleId) {
     byte[] derived =
         Hashing.hmacSha256(applicationKey)

@@ -4,8 +4,8 @@ import java.io.IOException;
 import java.io.InputStream;
 
 /**
- * The next bytes of a stream, in one array. It grows only as bytes arrive, so a length that lies
- * costs no memory.
+ * Buffers an input stream so that its next bytes can be read from one array. The array grows only
+ * as bytes arrive, so a corrupt length cannot cause a large allocation.
  */
 final class StreamWindow {
   private static final int INITIAL_BYTES = 32 << 10;
@@ -14,7 +14,10 @@ final class StreamWindow {
   private int start;
   private int end;
 
-  /** The next {@code count} bytes, or all that are left. They are valid until the next call. */
+  /**
+   * Returns the next {@code count} bytes, or all that are left, without consuming them. They are
+   * valid until the next call.
+   */
   ByteSource peek(InputStream in, int count) throws IOException {
     if (start == end) {
       start = 0;
@@ -41,12 +44,12 @@ final class StreamWindow {
     start += count;
   }
 
-  /** The last {@code count} bytes that were skipped. They are valid until the next peek. */
+  /** Returns the last {@code count} bytes that were skipped. They are valid until the next peek. */
   ByteSource skipped(int count) {
     return new ByteSource(bytes, start - count, count);
   }
 
-  /** Leaves the word to spare that a {@link ByteSource} needs. */
+  /** The capacity excludes the eight spare bytes that a {@link ByteSource} needs. */
   int capacity() {
     return bytes.length - Long.BYTES;
   }

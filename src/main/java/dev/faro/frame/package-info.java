@@ -1,5 +1,7 @@
 /**
- * The envelope of a frame: its header, checksums and compression. It knows no payload. Internal.
+ * This internal package reads and writes frames, the compressed, checksummed and optionally
+ * encrypted pieces in which Faro stores a shuffle block. It does not interpret the rows inside
+ * them.
  */
 @NullMarked
 package dev.faro.frame;

@@ -8,14 +8,17 @@ import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 
 /**
- * Finds consumers that fetch a shuffle's blocks themselves. They never ask the manager for a
- * reader, so the only sign of one is that it is making the shuffle.
+ * Detects shuffles whose reducers fetch blocks directly from the block manager, which must stay on
+ * Spark's sort shuffle. Such reducers never ask the shuffle manager for a reader, so the only sign
+ * of one is its class on the stack when the shuffle is registered.
  */
 public final class BlockFetchers {
   private BlockFetchers() {}
 
-  /** For the shuffle that this thread is registering. */
-  public static Optional<FallbackReason> objection(SparkConf conf) {
+  /**
+   * Says why the shuffle that this thread is registering must stay on the sort shuffle, if it must.
+   */
+  public static Optional<FallbackReason> fallbackReason(SparkConf conf) {
     List<String> known = Settings.BLOCK_FETCHERS.from(conf);
     int nodes = 0;
     for (StackWalker.StackFrame caller : StackWalker.getInstance().walk(Stream::toList)) {
@@ -27,7 +30,7 @@ public final class BlockFetchers {
                 "Turn that feature off, or take the class out of %s if it is set to use the shuffle manager."
                     .formatted(Settings.BLOCK_FETCHERS.key())));
       } else if (caller.getMethodName().equals("doExecute") && ++nodes > 1) {
-        // The shuffle is a plan node's, further down the plan.
+        // The shuffle belongs to a plan node further down, and not to any caller beyond this one.
         break;
       }
     }

@@ -10,7 +10,10 @@ import org.apache.spark.shuffle.ShuffleReader;
 import org.apache.spark.shuffle.ShuffleWriteMetricsReporter;
 import org.apache.spark.shuffle.ShuffleWriter;
 
-/** What the tasks on both sides of an opaque shuffle know about it. */
+/**
+ * This shuffle handle creates the writers and readers of a shuffle that Faro stores as serialized
+ * records.
+ */
 public final class OpaqueHandle<K, V, C> extends BaseShuffleHandle<K, V, C> {
   private static final long serialVersionUID = 1L;
 
@@ -31,7 +34,7 @@ public final class OpaqueHandle<K, V, C> extends BaseShuffleHandle<K, V, C> {
     return new OpaqueWriter<>(this, task, metrics);
   }
 
-  /** Spark may give any end of the maps that is past the last. */
+  /** Spark may pass a range whose end is past the last map, such as {@code Integer.MAX_VALUE}. */
   public ShuffleReader<K, C> reader(
       ReadRange range, TaskContext task, ShuffleReadMetricsReporter metrics) {
     int endMap = Math.min(range.endMap(), spec.maps());

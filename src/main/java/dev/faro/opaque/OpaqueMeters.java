@@ -7,8 +7,8 @@ import org.apache.spark.util.LongAccumulator;
 import scala.Option;
 
 /**
- * Accumulators by which the event log tells this shuffle's map tasks from others. Spark's own
- * metrics of a task do not name its shuffle.
+ * These accumulators count what the map tasks write for one shuffle of serialized records. Spark's
+ * own task metrics do not name the shuffle, so the event log needs them to tell shuffles apart.
  */
 public record OpaqueMeters(
     LongAccumulator mapTasks,

@@ -15,7 +15,10 @@ import scala.Option;
 import scala.Product2;
 import scala.collection.Iterator;
 
-/** A reduce task of an opaque shuffle. Spark's own classes combine and sort what arrives. */
+/**
+ * Reads a reduce task's input from a shuffle that Faro stores as serialized records. Spark's own
+ * classes combine and sort the records.
+ */
 record OpaqueReader<K, V, C>(
     OpaqueHandle<K, V, C> shuffle,
     ReadRange range,
@@ -42,20 +45,20 @@ record OpaqueReader<K, V, C>(
         : new InterruptibleIterator<>(task, records);
   }
 
-  @SuppressWarnings("unchecked") // A Scala iterator of tuples is one of products.
+  @SuppressWarnings("unchecked") // Tuple2 extends Product2, and Scala's iterators are covariant.
   private Iterator<Product2<K, C>> combined(ShuffleDependency<K, V, C> dependency) {
     if (dependency.aggregator().isEmpty()) {
-      return arriving();
+      return fetchRecords();
     }
     Aggregator<K, V, C> aggregator = dependency.aggregator().get();
     Iterator<?> tuples =
         dependency.mapSideCombine()
-            ? aggregator.combineCombinersByKey(this.<C>arriving(), task)
-            : aggregator.combineValuesByKey(this.<V>arriving(), task);
+            ? aggregator.combineCombinersByKey(this.<C>fetchRecords(), task)
+            : aggregator.combineValuesByKey(this.<V>fetchRecords(), task);
     return (Iterator<Product2<K, C>>) tuples;
   }
 
-  private <T> Iterator<Product2<K, T>> arriving() {
+  private <T> Iterator<Product2<K, T>> fetchRecords() {
     FrameReceiver frames =
         ExecutorRuntime.of(SparkEnv.get())
             .newReceiver(shuffle.shuffleId(), shuffle.spec, range, task, metrics);

@@ -23,7 +23,10 @@ import scala.Product2;
 import scala.Tuple2;
 import scala.collection.Iterator;
 
-/** A map task of an opaque shuffle. Spark's own collections combine, and hold what must wait. */
+/**
+ * Writes a map task's output to Faro's backend as serialized records. Spark's own collections do
+ * the map-side combine and any sorting by partition.
+ */
 final class OpaqueWriter<K, V, C> extends ShuffleWriter<K, V> {
   private final OpaqueHandle<K, V, C> shuffle;
   private final ShuffleDependency<K, V, C> dependency;
@@ -71,7 +74,7 @@ final class OpaqueWriter<K, V, C> extends ShuffleWriter<K, V> {
       if (needsSorter()) {
         sort(records, buffer);
       } else {
-        route(dependency.mapSideCombine() ? combine(records) : records, buffer);
+        addAll(dependency.mapSideCombine() ? combine(records) : records, buffer);
       }
       buffer.finish();
       shuffle.meters.sparkBytes().add(buffer.sparkBytes());
@@ -80,9 +83,10 @@ final class OpaqueWriter<K, V, C> extends ShuffleWriter<K, V> {
   }
 
   /**
-   * A serializer whose records cannot be moved needs a stream for each partition. Past Spark's
-   * limit for those, records wait as objects, as in Spark. Below it programs may reuse their
-   * objects.
+   * Whether the records must be sorted by partition first. A serializer that does not support
+   * relocation needs an open stream for each partition. Above Spark's bypass merge threshold the
+   * records are therefore held as objects, as Spark holds them. Below it they must be serialized at
+   * once, because programs may reuse their objects.
    */
   private boolean needsSorter() {
     int streams =
@@ -91,7 +95,7 @@ final class OpaqueWriter<K, V, C> extends ShuffleWriter<K, V> {
         && shuffle.spec.partitions() > streams;
   }
 
-  private void route(Iterator<? extends Product2<K, ?>> records, RecordBuffer buffer)
+  private void addAll(Iterator<? extends Product2<K, ?>> records, RecordBuffer buffer)
       throws IOException {
     Partitioner partitioner = dependency.partitioner();
     while (records.hasNext()) {
@@ -100,7 +104,7 @@ final class OpaqueWriter<K, V, C> extends ShuffleWriter<K, V> {
     }
   }
 
-  /** Not with the sorter, since the buffer takes partitions in any order. */
+  /** Combines in a hash map without sorting, because the buffer accepts partitions in any order. */
   private Iterator<Tuple2<K, C>> combine(Iterator<Product2<K, V>> records) {
     SparkEnv env = SparkEnv.get();
     Aggregator<K, V, C> aggregator = dependency.aggregator().get();
@@ -114,7 +118,7 @@ final class OpaqueWriter<K, V, C> extends ShuffleWriter<K, V> {
             task,
             env.serializerManager());
     combiners.insertAll(records);
-    report(
+    reportSpills(
         combiners.memoryBytesSpilled(),
         combiners.diskBytesSpilled(),
         combiners.peakMemoryUsedBytes());
@@ -140,13 +144,14 @@ final class OpaqueWriter<K, V, C> extends ShuffleWriter<K, V> {
         }
         buffer.end(partition);
       }
-      report(sorter.memoryBytesSpilled(), sorter.diskBytesSpilled(), sorter.peakMemoryUsedBytes());
+      reportSpills(
+          sorter.memoryBytesSpilled(), sorter.diskBytesSpilled(), sorter.peakMemoryUsedBytes());
     } finally {
       sorter.stop();
     }
   }
 
-  private void report(long memorySpilled, long diskSpilled, long peakBytes) {
+  private void reportSpills(long memorySpilled, long diskSpilled, long peakBytes) {
     task.taskMetrics().incMemoryBytesSpilled(memorySpilled);
     task.taskMetrics().incDiskBytesSpilled(diskSpilled);
     task.taskMetrics().incPeakExecutionMemory(peakBytes);

@@ -21,7 +21,8 @@ import scala.reflect.ClassTag;
 
 /**
  * Serializes a map task's records with the shuffle's own serializer, buffers them by reduce
- * partition, and sends each partition's bytes to the backend in frames.
+ * partition, and sends each partition's bytes to the backend in frames, which are compressed and
+ * checksummed pieces of a shuffle block.
  *
  * <p>A frame can be deserialized by itself: it holds a whole serialization stream, or records of a
  * serializer that supports relocation. The exception is a record larger than {@code

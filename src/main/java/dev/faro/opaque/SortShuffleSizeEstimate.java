@@ -6,7 +6,8 @@ import java.io.IOException;
 import java.util.Arrays;
 
 /**
- * What Spark's sort shuffle would have stored of a map's records, under the application's codec.
+ * Estimates how many bytes Spark's sort shuffle would have stored for a map task's records, with
+ * the application's compression codec.
  */
 final class SortShuffleSizeEstimate {
   private final SparkCodec codec = new SparkCodec();
@@ -15,7 +16,10 @@ final class SortShuffleSizeEstimate {
   private double ratio;
   private double bytes;
 
-  /** Samples the first frame, and another each time that the bytes have doubled. */
+  /**
+   * Counts a frame's bytes. It compresses a sample of the first frame, and another whenever the
+   * total has doubled.
+   */
   void add(ByteSink records, boolean startsPartition) throws IOException {
     rawBytes += records.length();
     if (rawBytes > nextSample) {

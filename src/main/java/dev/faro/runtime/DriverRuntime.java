@@ -25,11 +25,17 @@ import org.apache.spark.SparkContext;
 import org.apache.spark.rdd.RDD;
 import org.jspecify.annotations.Nullable;
 
-/** All that Faro keeps on the driver. It starts nothing until a shuffle needs it. */
+/**
+ * Holds all of Faro's state on the driver: its backends, their clients and the remote shuffles. It
+ * starts nothing until a shuffle needs it.
+ */
 public final class DriverRuntime implements AutoCloseable {
-  /** The shuffle manager, as the packages below it see it. */
+  /**
+   * Faro's shuffle manager implements this, so that other packages can reach the runtime without
+   * depending on that class.
+   */
   public interface Owner {
-    /** Empty if Faro has left the application to Spark. */
+    /** Returns nothing if the application runs without Faro. */
     Optional<DriverRuntime> driverRuntime();
   }
 
@@ -45,7 +51,7 @@ public final class DriverRuntime implements AutoCloseable {
     this.conf = conf;
   }
 
-  /** A context's runtime, if Faro is its shuffle manager. */
+  /** Returns the context's runtime, if Faro is its shuffle manager. */
   public static Optional<DriverRuntime> of(SparkContext spark) {
     return Managers.blocking(spark.env()) instanceof Owner owner
         ? owner.driverRuntime()
@@ -65,7 +71,10 @@ public final class DriverRuntime implements AutoCloseable {
     return new FallbackPolicy(conf).hasReliableStorage(startUpBackend());
   }
 
-  /** Why a backend cannot take a shuffle now. This may wait for the probe's timeout. */
+  /**
+   * Says why a backend is unavailable now, if it is. This may block until the health check times
+   * out.
+   */
   public Optional<String> outage(ShuffleBackend backend) {
     if (backend.storage() == ShuffleBackend.Storage.EXECUTOR) {
       return Optional.empty();
@@ -77,16 +86,16 @@ public final class DriverRuntime implements AutoCloseable {
     }
   }
 
-  /** Whether frames are sealed. If so, executors can get the key from now on. */
+  /** Returns whether frames are encrypted. If they are, executors can fetch the key from now on. */
   public boolean prepareSeals(SparkContext spark) {
     boolean sealed = SparkSecurity.sealsFrames(conf);
     if (sealed) {
-      serve(spark);
+      startCoordinator(spark);
     }
     return sealed;
   }
 
-  /** For a shuffle of this input. */
+  /** Returns what the tasks need in order to write and read a shuffle of this RDD. */
   public DeliverySpec newSpec(
       String backendName, RDD<?> input, int partitions, DeliveryOptions options) {
     ShuffleBackend backend = backends.named(backendName);
@@ -103,19 +112,19 @@ public final class DriverRuntime implements AutoCloseable {
             : null);
   }
 
-  /** Must come before any task of the shuffle. */
+  /** Registers a shuffle. This must be called before any of its tasks runs. */
   public void register(ShuffleDependency<?, ?, ?> dependency, DeliverySpec spec) {
-    // Nothing pushes blocks to Spark's mergers, so the scheduler must not wait for them.
+    // Faro does not use push-based shuffle, so the scheduler must not wait for merged blocks.
     dependency.setShuffleMergeAllowed(false);
     ShuffleBackend backend = backends.named(spec.backend());
     if (backend.storage() != ShuffleBackend.Storage.EXECUTOR) {
       PlaceholderHosts.keepOutOfExcludedNodes(dependency.rdd().context());
-      serve(dependency.rdd().context())
+      startCoordinator(dependency.rdd().context())
           .add(dependency, spec, backend.storage(), service(backend).driver);
     }
   }
 
-  /** Whether a shuffle's output is away from executors. */
+  /** Whether a shuffle's map output is in a remote shuffle service or an object store. */
   public boolean isRemote(int shuffleId) {
     RemoteShuffles known = shuffles;
     return known != null && known.find(shuffleId) != null;
@@ -123,13 +132,13 @@ public final class DriverRuntime implements AutoCloseable {
 
   /** Removes a shuffle's remote data, if it has any. */
   public void unregister(int shuffleId) {
-    ifServing(known -> known.clean(shuffleId));
+    ifCoordinatorRuns(known -> known.clean(shuffleId));
   }
 
   @Override
   public synchronized void close() {
     closed = true;
-    ifServing(RemoteShuffles::close);
+    ifCoordinatorRuns(RemoteShuffles::close);
     services.values().forEach(service -> service.driver.close());
     services.clear();
   }
@@ -148,12 +157,13 @@ public final class DriverRuntime implements AutoCloseable {
   private RunningService start(ShuffleBackend backend) {
     BackendDriver driver = backend.startDriver(conf);
     driver.onStopDemand(
-        (generation, reason) -> ifServing(known -> known.cancelStageWriting(generation, reason)));
+        (generation, reason) ->
+            ifCoordinatorRuns(known -> known.cancelStageWriting(generation, reason)));
     return new RunningService(
         driver, new ServiceProbe(driver, Setting.Source.of(conf), System::nanoTime));
   }
 
-  private synchronized RemoteShuffles serve(SparkContext spark) {
+  private synchronized RemoteShuffles startCoordinator(SparkContext spark) {
     RemoteShuffles known = shuffles;
     if (known == null) {
       known = new RemoteShuffles(spark);
@@ -164,7 +174,7 @@ public final class DriverRuntime implements AutoCloseable {
     return known;
   }
 
-  private void ifServing(Consumer<RemoteShuffles> action) {
+  private void ifCoordinatorRuns(Consumer<RemoteShuffles> action) {
     Optional.ofNullable(shuffles).ifPresent(action);
   }
 }

@@ -28,17 +28,21 @@ import org.apache.spark.shuffle.ShuffleReadMetricsReporter;
 import org.apache.spark.shuffle.ShuffleWriteMetricsReporter;
 import org.jspecify.annotations.Nullable;
 
-/** All that Faro keeps on an executor, and the way in for its tasks. */
+/**
+ * Holds all of Faro's state on an executor, and creates the objects with which tasks write and read
+ * map output.
+ */
 public final class ExecutorRuntime {
   /**
-   * Spark 3.5's executors build their manager before they have Faro's jar, so it cannot hold this.
+   * This is static because Spark 3.5's executors construct their shuffle manager before they have
+   * Faro's jar, so the manager cannot hold it.
    */
   private static @Nullable ExecutorRuntime current;
 
   private final SparkEnv env;
   private final ExecutorCounters counters = new ExecutorCounters();
   private final HeapShare heapShare = new HeapShare();
-  private final ReusableBuffers spares = new ReusableBuffers();
+  private final ReusableBuffers reusableBuffers = new ReusableBuffers();
   private final Cleaner abandonedReads = Cleaner.create();
   private final Map<String, CommitProtocol> byBackend = new HashMap<>();
   private final Supplier<byte[]> applicationKey = Suppliers.memoize(this::findKey);
@@ -48,7 +52,7 @@ public final class ExecutorRuntime {
     env.metricsSystem().registerSource(counters.source());
   }
 
-  /** The first task starts it. */
+  /** Returns this executor's runtime, which the first task starts. */
   public static synchronized ExecutorRuntime of(SparkEnv env) {
     if (current == null || current.env != env) {
       stop();
@@ -57,7 +61,7 @@ public final class ExecutorRuntime {
     return current;
   }
 
-  /** Ends the backends' threads and connections. */
+  /** Stops the backends' threads and closes their connections. */
   public static synchronized void stop() {
     if (current != null) {
       current.closeBackends();
@@ -92,7 +96,7 @@ public final class ExecutorRuntime {
   }
 
   public ReusableBuffers spares() {
-    return spares;
+    return reusableBuffers;
   }
 
   public SealKey sealKey(int shuffleId) {

@@ -9,7 +9,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Why a shuffle that was planned for a service goes to local files.
+ * Describes why a shuffle that was planned for a remote backend is written to executors' disks
+ * instead: the backend is unavailable, or one of its own settings says so.
  *
  * @param problem a sentence, for logs and errors
  * @param label what the executed plan shows as its backend
@@ -17,30 +18,36 @@ import org.slf4j.LoggerFactory;
 public record OutageFallback(String problem, String label, FallbackReason objection) {
   private static final Logger LOG = LoggerFactory.getLogger(OutageFallback.class);
 
-  /** Throws if the service will not take the shuffle, and local files must not. */
+  /**
+   * Checks the planned backend, and returns the fallback if the shuffle must move to local files.
+   * Throws if it must move but {@link FallbackPolicy} forbids that.
+   */
   public static Optional<OutageFallback> find(
       DriverRuntime runtime, String backend, boolean strict, int partitions) {
     ShuffleBackend planned = runtime.backends().named(backend);
-    Optional<OutageFallback> diversion =
+    Optional<OutageFallback> fallback =
         planned
             .demandsLocal(runtime.conf(), partitions)
-            .map(reason -> onDemand(planned.name(), reason))
+            .map(reason -> forSetting(planned.name(), reason))
             .or(() -> runtime.outage(planned).map(outage -> forOutage(planned.name(), outage)));
-    if (diversion.isPresent()) {
-      String problem = diversion.get().problem();
+    if (fallback.isPresent()) {
+      String problem = fallback.get().problem();
       new FallbackPolicy(runtime.conf())
           .checkMoveToLocal(problem, planned, runtime.backends().named(Backends.LOCAL), strict);
       LOG.warn("{}. This shuffle uses the local backend.", problem);
     }
-    return diversion;
+    return fallback;
   }
 
-  /** For a fallback other than the sort shuffle, which rules local files out. */
+  /**
+   * Throws if the backend cannot take the shuffle. This is for opaque shuffles, which never move to
+   * local files.
+   */
   public static void requireNone(DriverRuntime runtime, String backend, int partitions) {
     var unused = find(runtime, backend, /* strict= */ true, partitions);
   }
 
-  private static OutageFallback onDemand(String backend, String reason) {
+  private static OutageFallback forSetting(String backend, String reason) {
     return new OutageFallback(
         "The %s backend must not be used: %s".formatted(backend, reason),
         "%s (%s)".formatted(Backends.LOCAL, reason),

@@ -1,4 +1,7 @@
-/** The owners of a driver's and of an executor's state. Internal. */
+/**
+ * This internal package holds Faro's state on the driver and on executors, and decides when a
+ * shuffle falls back.
+ */
 @NullMarked
 package dev.faro.runtime;
 

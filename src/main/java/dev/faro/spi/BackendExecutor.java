@@ -3,13 +3,16 @@ package dev.faro.spi;
 import java.io.IOException;
 import org.apache.spark.TaskContext;
 
-/** The executor half of a backend. Tasks call it at the same time. */
+/**
+ * This is the executor's side of a shuffle backend, which opens map output for writing and for
+ * reading. Tasks call it concurrently.
+ */
 public interface BackendExecutor extends AutoCloseable {
   /**
    * Opens the output of one map attempt.
    *
    * @param maxBytesInFlight the most that the sink may hold or have sent without acknowledgement,
-   *     except for one larger frame alone
+   *     except that a single frame may be larger
    */
   FrameSink openSink(
       Generation generation, MapAttempt attempt, long maxBytesInFlight, TaskContext task)

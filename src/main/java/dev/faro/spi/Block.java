@@ -6,19 +6,26 @@ import org.apache.spark.storage.BlockManagerId;
 import scala.Option;
 
 /**
- * The frames that one map wrote for one partition, as Spark's map status describes them.
+ * Describes one shuffle block, which is what one map task wrote for one reduce partition, as
+ * Spark's map status reports it.
  *
  * @param estimatedBytes what Spark's own shuffle would have stored, or the frames' bytes if those
  *     are more
  */
 public record Block(
     BlockManagerId location, MapAttempt attempt, int partition, long estimatedBytes) {
-  /** What {@link FrameSink#commit} returned for this block's map, if the backend returns one. */
+  /**
+   * Returns what {@link FrameSink#commit} returned for this block's map task, if it returned
+   * anything.
+   */
   public Optional<String> reference() {
     return Scala.optional(location.topologyInfo());
   }
 
-  /** An executor's address with a reference, in the one free field of Spark's sealed map status. */
+  /**
+   * Returns the executor's address with a reference attached. The reference goes in the topology
+   * field, which is the only free one in Spark's map status.
+   */
   public static BlockManagerId locate(BlockManagerId executor, String reference) {
     return BlockManagerId.apply(
         executor.executorId(), executor.host(), executor.port(), Option.apply(reference));

@@ -5,8 +5,9 @@ import java.nio.ByteBuffer;
 import java.util.Optional;
 
 /**
- * The output of one map attempt. One thread at a time calls {@link #write} any number of times,
- * then {@link #drain}, {@link #commit} and always {@link #close}.
+ * Writes the output of one map task attempt to a backend, as frames (self-contained pieces of
+ * shuffle blocks). One thread at a time calls {@link #write} any number of times, then {@link
+ * #drain}, {@link #commit} and always {@link #close}.
  *
  * <p>A call that blocks must end soon after Spark kills the task, which does not always interrupt
  * it. A failure on another thread must be thrown by a later call. Once a call has thrown, only
@@ -36,24 +37,27 @@ public interface FrameSink extends AutoCloseable {
    */
   Optional<String> commit(MapAttempt winner) throws IOException;
 
-  /** How long calls have waited for the backend to catch up. */
+  /** Returns how long calls have waited for the backend to catch up. */
   default long blockedNanos() {
     return 0;
   }
 
-  /** What has been written and not yet acknowledged, for metrics. It is asked between calls. */
+  /**
+   * Returns the bytes that are written and not yet acknowledged, for metrics. Faro asks between
+   * other calls.
+   */
   default long bytesInFlight() {
     return 0;
   }
 
-  /** Of an object store, so far. */
+  /** Returns the requests that this sink has made to an object store so far. */
   default Requests requests() {
     return Requests.NONE;
   }
 
   /**
-   * Releases everything, and may be repeated. Without a commit it aborts, but a service must keep
-   * what was drained.
+   * Releases all resources, and may be called repeatedly. Without a commit it aborts the attempt,
+   * but a remote shuffle service must keep what was drained.
    */
   @Override
   void close() throws IOException;

@@ -3,8 +3,9 @@ package dev.faro.spi;
 import java.util.Map;
 
 /**
- * One stored copy of a shuffle. A service never replaces a map's output, so a stage that starts
- * again from nothing writes a new generation. Storage on executors has one per shuffle.
+ * A generation is one stored copy of a shuffle's map output. A remote shuffle service never
+ * replaces a map task's output, so a stage that restarts from nothing writes a new generation.
+ * Storage on executors has one generation for each shuffle.
  *
  * @param id the key to store under, unique for a backend within an application
  * @param properties what {@link BackendDriver#register} or {@link ShuffleBackend#properties}

@@ -4,8 +4,9 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A service cannot take a generation's frames, and would refuse the task's next attempt too. Faro
- * has Spark run the whole map stage again, in a new generation.
+ * A backend throws this when its remote shuffle service can no longer accept a shuffle's map
+ * output, and would also refuse the task's next attempt. Faro then has Spark rerun the whole map
+ * stage, into a new {@link Generation}.
  */
 public final class LostGenerationException extends IOException {
   private static final long serialVersionUID = 1L;

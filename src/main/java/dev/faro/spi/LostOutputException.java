@@ -3,7 +3,10 @@ package dev.faro.spi;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Committed output cannot be read. Faro reports a fetch failure, and Spark recomputes it. */
+/**
+ * A backend throws this when committed map output cannot be read. Faro reports a fetch failure, and
+ * Spark recomputes the output.
+ */
 public final class LostOutputException extends IOException {
   private static final long serialVersionUID = 1L;
 

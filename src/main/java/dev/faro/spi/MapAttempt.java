@@ -1,7 +1,7 @@
 package dev.faro.spi;
 
 /**
- * One run of one map task.
+ * Identifies one attempt of one map task.
  *
  * @param id Spark's id of the task attempt, which is unique within an application
  */

@@ -4,8 +4,9 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A service has yet to make committed output readable, and nothing says that it is lost. If no
- * frame has come, Faro opens another source at once, so wait a while before throwing this.
+ * A backend throws this when committed map output is not readable yet, but nothing suggests that it
+ * is lost. If no frame has arrived, Faro retries at once with no backoff, so wait a while before
+ * throwing this.
  */
 public final class OutputNotReadyException extends IOException {
   private static final long serialVersionUID = 1L;

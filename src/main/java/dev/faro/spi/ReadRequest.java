@@ -5,12 +5,12 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.shuffle.ShuffleReadMetricsReporter;
 
 /**
- * What one reduce task reads.
+ * Lists the shuffle blocks that one reduce task asks a backend for.
  *
  * @param endMap exclusive, and at most the number of maps
  * @param blocks every block that has frames, within those maps and the task's partitions; never
  *     empty
- * @param metrics takes bytes, blocks and waiting time, on the reading thread only
+ * @param metrics where to report bytes, blocks and fetch wait time, from the reading thread only
  */
 public record ReadRequest(
     Generation generation,

@@ -98,13 +98,14 @@ class FailureClassifierTest extends FaultSuite {
 
   @Test
   void anExecutorThatIsStoppingBlamesNoData() {
-    FailureClassifier triage = new FailureClassifier(0, BACKEND, HandMadeTask.context());
+    FailureClassifier failures = new FailureClassifier(0, BACKEND, HandMadeTask.context());
     LostGenerationException closed = new LostGenerationException("closed", null);
-    assertThat(triage.meaningOf(closed)).isEqualTo(FailureClassifier.Meaning.LOST);
+    assertThat(failures.classify(closed)).isEqualTo(FailureClassifier.Kind.LOST);
 
     SparkEnv.get().isStopped_$eq(true);
     try {
-      assertThatThrownBy(() -> triage.failWrite(closed, GenerationAddress.of(0))).isSameAs(closed);
+      assertThatThrownBy(() -> failures.failWrite(closed, GenerationAddress.of(0)))
+          .isSameAs(closed);
     } finally {
       SparkEnv.get().isStopped_$eq(false);
     }

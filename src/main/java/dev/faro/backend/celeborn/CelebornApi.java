@@ -7,14 +7,15 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 
 /**
- * What Faro needs of Celeborn's client, in the JDK's types alone, so that the rest of the backend
- * loads without it. Any call may block for minutes, and may swallow an interrupt.
+ * Declares the calls that Faro makes to Celeborn's client, in JDK types only, so that the rest of
+ * the backend loads without that client. Any call may block for minutes, and may swallow an
+ * interrupt.
  */
 public interface CelebornApi {
-  /** One map attempt, as Celeborn numbers things. */
+  /** Identifies one map task attempt by the numbers that Celeborn uses. */
   record Attempt(int shuffleId, int mapId, int attemptId, int maps, int partitions) {}
 
-  /** Where the client's classes come from. */
+  /** Returns the class loader of Celeborn's client. */
   default ClassLoader loader() {
     return getClass().getClassLoader();
   }
@@ -25,19 +26,22 @@ public interface CelebornApi {
   /** Connects an executor to a {@link Lifecycle#address}. */
   Client connect(Map<String, String> address, Map<String, String> settings);
 
-  /** Celeborn's {@code LifecycleManager}. */
+  /** Stands for Celeborn's {@code LifecycleManager}, which runs on the driver. */
   interface Lifecycle {
-    /** The part of the address that names the driver's host. */
+    /** This key of the address gives the driver's host. */
     String HOST = "host";
 
     Map<String, String> address();
 
-    /** Why the cluster cannot take a shuffle, worded to follow its address. */
+    /**
+     * Says why the cluster cannot take a shuffle, if it cannot. The text follows the masters'
+     * address in a message.
+     */
     Optional<String> outage();
 
     /**
-     * Takes what to call when the master wants this application's writes to stop, for its quota.
-     * Only the shuffles of {@link Client#announce} are named.
+     * Registers the callback for when the master stops this application's writes because it is over
+     * its quota. The callback is told only of shuffles that were passed to {@link Client#announce}.
      *
      * @return false if the settings do not ask for that, or the client is older than 0.6
      */
@@ -48,7 +52,10 @@ public interface CelebornApi {
     void stop();
   }
 
-  /** Celeborn's {@code ShuffleClient}. Calls for one attempt must not overlap, but for release. */
+  /**
+   * Stands for Celeborn's {@code ShuffleClient}. Calls for one attempt must not overlap, except for
+   * {@link #release}.
+   */
   interface Client {
     /** Copies one batch and starts to send it. A retry would store it twice. */
     void push(Attempt attempt, int partition, byte[] bytes, int offset, int length)
@@ -61,23 +68,29 @@ public interface CelebornApi {
     /** Sends what is waiting, and returns when everything has been acknowledged. */
     void drain(Attempt attempt) throws IOException;
 
-    /** Ends a map with a drained attempt. The first call for a map decides. */
+    /**
+     * Commits a drained attempt as its map task's output. Only the first call for a map takes
+     * effect.
+     */
     void commit(Attempt attempt) throws IOException;
 
     /** Drops an attempt's state, and fails any call that is waiting on it. */
     void release(Attempt attempt);
 
     /**
-     * The winners' batches for one partition. Data that is gone may read as empty.
+     * Reads the committed attempts' batches for one partition. Data that is lost may read as empty.
      *
      * @param endMap exclusive, or {@link Integer#MAX_VALUE} for the whole file from map 0
      * @param taskAttempt picks which replica is tried first
-     * @throws IOException only about the data, here and from the stream
+     * @throws IOException only if the data cannot be read; the same holds for the stream
      */
     InputStream read(int shuffleId, int partition, int startMap, int endMap, int taskAttempt)
         throws IOException;
 
-    /** Has the lifecycle manager issue its next id, which must be this one. It counts from 0. */
+    /**
+     * Makes the lifecycle manager issue its next shuffle id, which must equal this one. It counts
+     * from 0.
+     */
     void announce(int shuffleId);
 
     void forget(int shuffleId);

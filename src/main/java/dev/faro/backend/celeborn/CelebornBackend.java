@@ -6,7 +6,10 @@ import dev.faro.spi.ShuffleBackend;
 import java.util.Optional;
 import org.apache.spark.SparkConf;
 
-/** Frames in Apache Celeborn, through its own client. */
+/**
+ * This backend stores map output in Apache Celeborn, a remote shuffle service, through Celeborn's
+ * own client.
+ */
 public final class CelebornBackend implements ShuffleBackend {
   public CelebornBackend() {}
 

@@ -18,7 +18,10 @@ import org.apache.spark.SparkConf;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs the application's lifecycle manager. A generation's id is its Celeborn shuffle id. */
+/**
+ * Runs Celeborn's {@code LifecycleManager} on the driver, and registers and removes shuffles with
+ * it. The id of a generation (a stored copy of a shuffle) is its shuffle id in Celeborn.
+ */
 final class CelebornDriver implements BackendDriver {
   private static final Logger LOG = LoggerFactory.getLogger(CelebornDriver.class);
 
@@ -38,8 +41,9 @@ final class CelebornDriver implements BackendDriver {
     advertisedHost = Settings.CELEBORN_DRIVER_HOST.from(conf);
     threads = ClientThreads.named("faro-celeborn-driver", api.loader());
     background = Executors.newSingleThreadExecutor(threads);
-    // A master drops every key that starts with a finished application's id, so this one must not
-    // start with Spark's, which Celeborn's own manager may be using, or with another of Faro's.
+    // When an application ends, a master deletes every key that starts with its id. So this id must
+    // not start with Spark's, which Celeborn's own manager may be using, or with another id of
+    // Faro's.
     String appId =
         "faro-%s-%s"
             .formatted(
@@ -84,12 +88,14 @@ final class CelebornDriver implements BackendDriver {
     return masters;
   }
 
-  /** The client registers a shuffle with the master at its first push. */
+  /**
+   * This does not call the master, because the client registers a shuffle there at its first push.
+   */
   @Override
   public Map<String, String> register(int generationId, int maps, int partitions) {
     selfTest.ifPresent(SelfTest::require);
     if (interruptible) {
-      quota.cover(generationId);
+      quota.issueIdsUpTo(generationId);
     }
     Map<String, String> address = new HashMap<>(lifecycle.address());
     if (!advertisedHost.isEmpty()) {
@@ -98,7 +104,10 @@ final class CelebornDriver implements BackendDriver {
     return address;
   }
 
-  /** In the background, because an unfinished shuffle is first committed on every worker. */
+  /**
+   * Removes the shuffle in the background, because Celeborn first commits an unfinished shuffle on
+   * every worker.
+   */
   @Override
   public void remove(int generationId) {
     background.execute(

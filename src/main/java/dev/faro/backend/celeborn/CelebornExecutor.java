@@ -15,7 +15,10 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.TaskContext;
 import org.jspecify.annotations.Nullable;
 
-/** Shares one client among an executor's tasks. It is not the one that Celeborn's manager uses. */
+/**
+ * Opens Celeborn writers and readers for an executor's tasks, which share one client. Celeborn's
+ * own shuffle manager uses a different client.
+ */
 final class CelebornExecutor implements BackendExecutor {
   private static final int MAX_BUNDLE_BYTES = 1 << 20;
 

@@ -13,7 +13,10 @@ import org.apache.spark.serializer.Serializer;
 import org.apache.spark.shuffle.ShuffleHandle;
 import org.apache.spark.shuffle.ShuffleManager;
 
-/** Starts Celeborn's own shuffle manager, for {@code spark.faro.fallback=celeborn}. */
+/**
+ * Loads and starts Celeborn's own shuffle manager, which takes the shuffles that Faro does not
+ * write as columns when {@code spark.faro.fallback} is {@code celeborn}.
+ */
 public final class CelebornManagerLoader {
 
   private static final String PACKAGE = "org.apache.spark.shuffle.celeborn";
@@ -22,14 +25,14 @@ public final class CelebornManagerLoader {
   private CelebornManagerLoader() {}
 
   /**
-   * On the driver, this also forbids that manager its own fallback to local disk.
+   * Starts the manager, with its own fallback to local disk turned off.
    *
    * @throws IllegalArgumentException if the application's settings rule the manager out
    */
   public static ShuffleManager start(SparkConf conf, boolean isDriver) {
-    Optional<String> objection = objection(conf);
-    if (objection.isPresent()) {
-      throw refusal(objection.get());
+    Optional<String> problem = whyUnusable(conf);
+    if (problem.isPresent()) {
+      throw refusal(problem.get());
     }
     conf.set(LocalFallbackSettings.KEY, "NEVER");
     ClassLoader loader = ClientLibrary.load(conf).loader();
@@ -56,7 +59,10 @@ public final class CelebornManagerLoader {
     }
   }
 
-  /** The manager joins the records of all maps into one stream, and would fail only on reading. */
+  /**
+   * Throws unless the serializer supports relocation. Celeborn's manager concatenates the records
+   * of all maps into one stream, and would otherwise fail only when that is read.
+   */
   public static void requireReadable(Serializer serializer) {
     if (!serializer.supportsRelocationOfSerializedObjects()) {
       throw refusal(
@@ -70,7 +76,7 @@ public final class CelebornManagerLoader {
     return handle.getClass().getPackageName().equals(PACKAGE);
   }
 
-  private static Optional<String> objection(SparkConf conf) {
+  private static Optional<String> whyUnusable(SparkConf conf) {
     if (conf.get(CelebornSettings.MASTERS, "").isBlank()) {
       return Optional.of(
           CelebornSettings.MASTERS + " is not set. Set it to the masters' HOST:PORT");

@@ -8,17 +8,20 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One attempt's calls to the client, with a budget in bytes; the client itself counts only
- * requests.
+ * Pushes one map task attempt's output to Celeborn, and limits the bytes that are not yet
+ * acknowledged. Celeborn's client limits only the number of requests.
  */
 final class CelebornPusher implements Pusher {
-  /** The client's default size for a merged request. Larger batches gain nothing by merging. */
+  /**
+   * This is the client's default size for a request of several batches. A larger batch gains
+   * nothing by sharing a request.
+   */
   private static final int MERGE_BELOW_BYTES = 64 << 10;
 
   private final Supplier<CelebornApi.Client> connection;
   private final Generation generation;
   private final CelebornApi.Attempt attempt;
-  private final long budget;
+  private final long maxUnacknowledgedBytes;
 
   private volatile CelebornApi.@Nullable Client client;
   private volatile boolean released;
@@ -28,17 +31,18 @@ final class CelebornPusher implements Pusher {
       Supplier<CelebornApi.Client> connection,
       Generation generation,
       MapAttempt attempt,
-      long budget) {
+      long maxUnacknowledgedBytes) {
     this.connection = connection;
     this.generation = generation;
-    this.attempt = numbered(generation, attempt);
-    this.budget = budget;
+    this.attempt = toCelebornAttempt(generation, attempt);
+    this.maxUnacknowledgedBytes = maxUnacknowledgedBytes;
   }
 
   @Override
   public void push(int partition, byte[] bytes, int offset, int length) throws IOException {
-    // The client reports no single acknowledgement, so the budget is renewed by waiting for all.
-    if (unacknowledged + length > budget) {
+    // The client does not report individual acknowledgements, so the only way to get under the
+    // limit is to wait for all of them.
+    if (unacknowledged + length > maxUnacknowledgedBytes) {
       drain();
     }
     if (length < MERGE_BELOW_BYTES) {
@@ -47,7 +51,7 @@ final class CelebornPusher implements Pusher {
       client().push(attempt, partition, bytes, offset, length);
     }
     unacknowledged += length;
-    if (unacknowledged >= budget) {
+    if (unacknowledged >= maxUnacknowledgedBytes) {
       drain();
     }
   }
@@ -67,7 +71,7 @@ final class CelebornPusher implements Pusher {
 
   @Override
   public void commit(MapAttempt winner) throws IOException {
-    client().commit(numbered(generation, winner));
+    client().commit(toCelebornAttempt(generation, winner));
   }
 
   @Override
@@ -97,8 +101,11 @@ final class CelebornPusher implements Pusher {
     return connected;
   }
 
-  /** Two attempts of one map would have to be 2^31 tasks apart to share a number. */
-  private static CelebornApi.Attempt numbered(Generation generation, MapAttempt attempt) {
+  /**
+   * Converts an attempt to Celeborn's 32-bit numbering. Two attempts of one map would have to be
+   * 2^31 tasks apart to get the same number.
+   */
+  private static CelebornApi.Attempt toCelebornAttempt(Generation generation, MapAttempt attempt) {
     return new CelebornApi.Attempt(
         generation.id(),
         attempt.mapIndex(),

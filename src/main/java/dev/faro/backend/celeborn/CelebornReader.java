@@ -10,13 +10,14 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 
-/** Reads a task's partitions one after another. */
+/** Reads a reduce task's partitions from Celeborn, one after another. */
 record CelebornReader(Supplier<CelebornApi.Client> connection, ReadRequest request)
     implements ServiceSource.Reader {
   @Override
   public void readAll(Pipe pipe) throws IOException, InterruptedException {
     CelebornApi.Client client = connection.get();
-    // Any other end makes the worker sort the file. With this one it ignores the start.
+    // Any end but Integer.MAX_VALUE makes the worker sort the file by map. With that end, it
+    // ignores the start.
     boolean allMaps = request.startMap() == 0 && request.endMap() == request.generation().maps();
     int endMap = allMaps ? Integer.MAX_VALUE : request.endMap();
     Map<Integer, Long> estimatedBytes = new TreeMap<>();

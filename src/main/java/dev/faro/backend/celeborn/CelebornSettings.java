@@ -11,7 +11,10 @@ import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 import scala.Tuple2;
 
-/** Turns an application's {@code spark.celeborn.*} keys into the client's own. */
+/**
+ * Converts an application's {@code spark.celeborn.*} settings for Celeborn's client, and checks
+ * them against Spark's security settings.
+ */
 final class CelebornSettings {
   static final String MASTERS = "spark.celeborn.master.endpoints";
 
@@ -27,10 +30,12 @@ final class CelebornSettings {
     for (Tuple2<String, String> entry : conf.getAllWithPrefix(PREFIX)) {
       settings.put("celeborn." + entry._1(), entry._2());
     }
-    // Frames are compressed already, and the client's reader skips a batch that it cannot inflate.
+    // Frames are compressed already, and the client's reader skips a batch that it cannot
+    // decompress.
     settings.put("celeborn.client.shuffle.compression.codec", "NONE");
     settings.put("celeborn.client.shuffle.partition.type", "REDUCE");
-    // Since 0.6. Each needs the help of Celeborn's own reader or manager, which Faro does not use.
+    // These features, new in 0.6, need Celeborn's own reader or shuffle manager, which Faro does
+    // not use.
     settings.put("celeborn.client.shuffle.integrityCheck.enabled", "false");
     settings.put("celeborn.client.adaptive.optimizeSkewedPartitionRead.enabled", "false");
     settings.put("celeborn.client.spark.shuffle.getReducerFileGroup.broadcast.enabled", "false");
@@ -38,7 +43,10 @@ final class CelebornSettings {
     return settings;
   }
 
-  /** Sealing does not answer this: the client opens a port on the driver. */
+  /**
+   * Says so if Spark authenticates and Celeborn does not. Encrypting the map output is not enough,
+   * because the client opens a port on the driver.
+   */
   static Optional<String> authenticationGap(SparkConf conf) {
     return SparkSecurity.bindsServices(conf) && !isOn(conf, AUTHENTICATION)
         ? Optional.of(
@@ -47,7 +55,10 @@ final class CelebornSettings {
         : Optional.empty();
   }
 
-  /** How Celeborn's own manager, which seals nothing, would weaken what Spark protects. */
+  /**
+   * Says how Celeborn's own shuffle manager, which does not encrypt map output itself, would weaken
+   * Spark's security settings.
+   */
   static Optional<String> gapForPlainData(SparkConf conf) {
     if (SparkSecurity.authenticates(conf) && !isOn(conf, AUTHENTICATION)) {
       return Optional.of("spark.authenticate is on, but " + AUTHENTICATION + " is not");
@@ -62,7 +73,10 @@ final class CelebornSettings {
         .map(key -> key + " is on, but " + PREFIX + "ssl.enabled is not, for every module");
   }
 
-  /** A module takes its own key, then its parents', then the general one. */
+  /**
+   * Whether a Celeborn module uses TLS. Its own key decides, or else its parents' keys, or else the
+   * general one.
+   */
   private static boolean usesTls(SparkConf conf, String... moduleThenParents) {
     return Stream.concat(Stream.of(moduleThenParents).map(module -> module + "."), Stream.of(""))
         .map(module -> PREFIX + "ssl." + module + "enabled")

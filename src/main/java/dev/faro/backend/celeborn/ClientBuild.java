@@ -12,15 +12,16 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /**
- * Which client was found, learned without running any of it.
+ * Describes the Celeborn client that Faro found: its jar, its version and the Scala version that it
+ * needs. None of the client's code is run to find these out.
  *
  * @param version empty for a client that was repackaged into an application's own jar
  */
 record ClientBuild(String location, Optional<String> version, String scala) {
   static final String SUPPORTED = "0.5, 0.6 or 0.7";
 
-  /** Those that have passed the contract suite on real servers. */
-  private static final Set<String> PROVEN = Set.of("0.5.4", "0.6.0", "0.6.3", "0.7.0");
+  /** These versions have passed Faro's backend tests against real servers. */
+  private static final Set<String> TESTED_VERSIONS = Set.of("0.5.4", "0.6.0", "0.6.3", "0.7.0");
 
   private static final Pattern SUPPORTED_VERSION = Pattern.compile("0\\.[567](\\D.*)?");
   private static final Pattern VERSION_IN_JAR_NAME =
@@ -48,27 +49,33 @@ record ClientBuild(String location, Optional<String> version, String scala) {
     return new ClientBuild(location, version, scalaNeededIn(client.getClassLoader()));
   }
 
-  /** The Scala library that a loader's classes would link against. */
+  /** Returns the version of the Scala library that a loader's classes would link against. */
   static Optional<String> scalaIn(ClassLoader loader) {
     return has(loader, "scala/Option")
         ? Optional.of(has(loader, ONLY_IN_SCALA_212) ? "2.12" : "2.13")
         : Optional.empty();
   }
 
-  /** A client that does not tell its version is judged by its methods and a self-test. */
+  /**
+   * A client of unknown version is accepted here, and is checked later by its methods and a
+   * self-test.
+   */
   boolean mayBeSupported() {
     return version.map(known -> SUPPORTED_VERSION.matcher(known).matches()).orElse(true);
   }
 
   boolean needsSelfTest() {
-    return version.filter(PROVEN::contains).isEmpty();
+    return version.filter(TESTED_VERSIONS::contains).isEmpty();
   }
 
   String name() {
     return "Celeborn's client " + version.orElse("of unknown version") + " (" + location + ")";
   }
 
-  /** Reads the class as bytes, because under the wrong Scala it does not load. */
+  /**
+   * Returns the Scala version that the client needs. It reads a class file as bytes, because the
+   * class does not load under the wrong version.
+   */
   private static String scalaNeededIn(ClassLoader loader) {
     try (InputStream conf =
         loader.getResourceAsStream("org/apache/celeborn/common/CelebornConf.class")) {

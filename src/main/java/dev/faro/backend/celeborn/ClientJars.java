@@ -14,7 +14,7 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.SparkFiles;
 
-/** Turns the entries of {@code spark.faro.celeborn.jars} into files on this machine. */
+/** Resolves the entries of {@code spark.faro.celeborn.jars} to jar files on this machine. */
 final class ClientJars {
   private ClientJars() {}
 
@@ -47,7 +47,10 @@ final class ClientJars {
                         .formatted(Settings.CELEBORN_JARS.key(), entry, name)));
   }
 
-  /** The driver checks its client before Spark has copied the files, so it reads the originals. */
+  /**
+   * Returns the places where a file from {@code --files} may be. They include the original, because
+   * the driver checks its client before Spark has copied the files.
+   */
   private static Stream<String> shipped(String name, SparkConf conf) {
     Stream<String> copy = SparkEnv.get() == null ? Stream.empty() : Stream.of(SparkFiles.get(name));
     Stream<String> originals =

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.util.Utils;
 
-/** Finds Celeborn's client, which users bring to match their servers. */
+/** Finds and loads Celeborn's client library, which users supply to match their servers. */
 final class ClientLibrary {
   private static final String CLIENT = "org.apache.celeborn.client.ShuffleClientImpl";
   private static final String JARS = Settings.CELEBORN_JARS.key();
@@ -30,7 +30,7 @@ final class ClientLibrary {
   private ClientLibrary() {}
 
   /**
-   * The client that the settings point to.
+   * Returns the client that the settings point to.
    *
    * @throws IllegalArgumentException if it is missing, or Faro cannot use it
    */

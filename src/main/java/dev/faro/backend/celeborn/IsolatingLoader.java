@@ -8,11 +8,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives Celeborn's client a Scala library of its own. Logging, Hadoop and the compression libraries
- * remain Spark's.
+ * This class loader gives Celeborn's client its own Scala library, so that the client may be built
+ * for another Scala version than Spark. Logging, Hadoop and the compression libraries still come
+ * from Spark.
  */
 final class IsolatingLoader extends URLClassLoader {
-  private static final List<String> OWNED = List.of("scala.", "org.apache.celeborn.");
+  private static final List<String> ISOLATED_PACKAGES = List.of("scala.", "org.apache.celeborn.");
 
   static {
     registerAsParallelCapable();
@@ -22,10 +23,10 @@ final class IsolatingLoader extends URLClassLoader {
     super("faro-celeborn", jars.toArray(URL[]::new), IsolatingLoader.class.getClassLoader());
   }
 
-  /** Never borrows an owned class from the parent, which would mix two versions. */
+  /** Never loads a Scala or Celeborn class from the parent, which would mix two versions. */
   @Override
   protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-    if (OWNED.stream().noneMatch(name::startsWith)) {
+    if (ISOLATED_PACKAGES.stream().noneMatch(name::startsWith)) {
       return super.loadClass(name, resolve);
     }
     synchronized (getClassLoadingLock(name)) {

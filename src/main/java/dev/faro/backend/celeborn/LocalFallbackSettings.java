@@ -6,7 +6,10 @@ import java.util.Locale;
 import java.util.Optional;
 import org.apache.spark.SparkConf;
 
-/** Celeborn's own settings for when a shuffle goes to local disk, under their older names too. */
+/**
+ * Reads Celeborn's own settings that force a shuffle to local disk or forbid that, including their
+ * older names.
+ */
 final class LocalFallbackSettings {
   static final String KEY = "spark.celeborn.client.spark.shuffle.fallback.policy";
 

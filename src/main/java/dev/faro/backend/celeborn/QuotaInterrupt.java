@@ -4,8 +4,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes Faro's shuffles ones that a quota interrupt can name. From 0.6.3 on the lifecycle manager
- * names only those whose id it has issued, so it is made to issue every id that Faro uses.
+ * Enables Celeborn to interrupt Faro's shuffles when the user is over quota. From 0.6.3 on, the
+ * lifecycle manager interrupts only shuffles whose ids it has issued, so this class makes it issue
+ * every id that Faro uses.
  */
 final class QuotaInterrupt implements AutoCloseable {
   private final Supplier<CelebornApi.Client> connection;
@@ -16,8 +17,11 @@ final class QuotaInterrupt implements AutoCloseable {
     this.connection = connection;
   }
 
-  /** Ids come in any order, and other backends take some. */
-  synchronized void cover(int generationId) {
+  /**
+   * Issues every id up to this one, because generations are registered in any order, and other
+   * backends use some of the ids.
+   */
+  synchronized void issueIdsUpTo(int generationId) {
     CelebornApi.Client connected = client;
     if (connected == null) {
       connected = connection.get();

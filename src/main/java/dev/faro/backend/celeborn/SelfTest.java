@@ -9,8 +9,9 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /**
- * Tries on the real cluster what Faro relies on, for a client whose methods match and whose version
- * is not proven: batches of both kinds come once, the first commit wins, and ranges are exact.
+ * Writes and reads a tiny shuffle on the real Celeborn cluster, to check a client version that Faro
+ * has not been tested with. It checks that pushed and merged batches each arrive once, that the
+ * first commit of a map wins, and that a range of maps is read exactly.
  */
 final class SelfTest {
   private static final int MAPS = 2;
@@ -19,7 +20,7 @@ final class SelfTest {
   private final CelebornApi.Lifecycle lifecycle;
   private final String clientName;
 
-  /** Counts down, since generations count up and no id may be used twice. */
+  /** This counts down, because the ids of real shuffles count up and no id may be used twice. */
   private int shuffleId = Integer.MAX_VALUE;
 
   private boolean passed;

@@ -1,4 +1,4 @@
-/** Pushes frames to Apache Celeborn. Internal. */
+/** This internal package stores Faro's map output in Apache Celeborn, a remote shuffle service. */
 @NullMarked
 package dev.faro.backend.celeborn;
 

@@ -12,11 +12,14 @@ import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.storage.BlockManagerId;
 
-/** Output on executors. Attempts lie side by side, so Spark's choice among them is all it takes. */
+/**
+ * Commits map output that is stored on executors. Each attempt has its own files, so reducers
+ * simply read the attempt that Spark accepted.
+ */
 public record ExecutorCommits(BackendExecutor backend, SparkEnv env) implements CommitProtocol {
   @Override
   public Generation beginWrite(int shuffleId, DeliverySpec spec, TaskContext task) {
-    return only(shuffleId, spec);
+    return soleGeneration(shuffleId, spec);
   }
 
   @Override
@@ -31,10 +34,10 @@ public record ExecutorCommits(BackendExecutor backend, SparkEnv env) implements 
 
   @Override
   public Generation beginRead(int shuffleId, DeliverySpec spec, List<Block> blocks) {
-    return only(shuffleId, spec);
+    return soleGeneration(shuffleId, spec);
   }
 
-  private static Generation only(int shuffleId, DeliverySpec spec) {
+  private static Generation soleGeneration(int shuffleId, DeliverySpec spec) {
     return new Generation(
         shuffleId, shuffleId, spec.maps(), spec.partitions(), spec.backendProperties());
   }

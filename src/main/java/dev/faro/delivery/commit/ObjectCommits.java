@@ -9,8 +9,8 @@ import dev.faro.spi.MapAttempt;
 import org.apache.spark.storage.BlockManagerId;
 
 /**
- * Output in an object store. Attempts lie side by side, so Spark picks among them, and a loss costs
- * one map.
+ * Commits map output that is stored in an object store. Each attempt is stored separately, so
+ * reducers read the attempt that Spark accepted, and a lost object reruns only one map task.
  */
 public final class ObjectCommits extends RemoteCommits {
   public ObjectCommits(BackendExecutor backend, CoordinatorClient coordinator) {

@@ -15,7 +15,10 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.TaskContext;
 
-/** Output away from executors, in generations that the driver opens and removes. */
+/**
+ * This base class for remote map output asks the driver which generation (stored copy) of a shuffle
+ * a task must write or read.
+ */
 abstract class RemoteCommits implements CommitProtocol {
   final CoordinatorClient coordinator;
   private final BackendExecutor backend;
@@ -43,7 +46,8 @@ abstract class RemoteCommits implements CommitProtocol {
     Block oldest = Collections.min(blocks, Comparator.comparingInt(RemoteCommits::generationOf));
     int id = generationOf(oldest);
     if (blocks.stream().anyMatch(block -> generationOf(block) != id)) {
-      throw new LostOutputException(oldest, "its maps are in more than one generation", null);
+      throw new LostOutputException(
+          oldest, "its maps are in more than one generation (stored copy) of the shuffle", null);
     }
     Generation generation = readable.get(id);
     if (generation == null) {
@@ -58,7 +62,11 @@ abstract class RemoteCommits implements CommitProtocol {
     return GenerationAddress.idOf(block.location());
   }
 
-  /** Executors may run Spark's manager and hear of no removal, so they ask at each new shuffle. */
+  /**
+   * Records a generation, and drops those that the driver has removed. An executor that runs
+   * Spark's own shuffle manager is not told of removals, so it asks whenever it meets a new
+   * generation.
+   */
   private Generation remember(Generation generation) {
     if (shuffleOfGeneration.putIfAbsent(generation.id(), generation.shuffleId()) == null) {
       for (int removed : coordinator.findRemoved(shuffleOfGeneration)) {

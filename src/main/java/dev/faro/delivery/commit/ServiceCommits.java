@@ -9,8 +9,8 @@ import dev.faro.spi.MapAttempt;
 import org.apache.spark.storage.BlockManagerId;
 
 /**
- * Output in a service, which keeps one attempt of a map. The driver picks it, and a loss costs the
- * generation.
+ * Commits map output that is stored in a remote shuffle service, which keeps only one attempt of
+ * each map task. The driver chooses that attempt, and lost data reruns the whole map stage.
  */
 public final class ServiceCommits extends RemoteCommits {
   public ServiceCommits(BackendExecutor backend, CoordinatorClient coordinator) {

@@ -1,4 +1,7 @@
-/** How a map's output comes to count, for each kind of storage. Internal. */
+/**
+ * This internal package decides, for each kind of storage, which attempt of a map task reducers
+ * read.
+ */
 @NullMarked
 package dev.faro.delivery.commit;
 

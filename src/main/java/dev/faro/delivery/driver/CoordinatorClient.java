@@ -16,7 +16,10 @@ import org.apache.spark.rpc.RpcEndpointRef;
 import org.apache.spark.storage.BlockManagerId;
 import org.apache.spark.util.RpcUtils;
 
-/** An executor's line to the driver's {@link RemoteShuffle}s. */
+/**
+ * Sends an executor's RPC requests about remote shuffles to the driver's {@link
+ * CoordinatorEndpoint}.
+ */
 public final class CoordinatorClient {
   private final RpcEndpointRef endpoint;
 
@@ -24,7 +27,10 @@ public final class CoordinatorClient {
     endpoint = RpcUtils.makeDriverRef(CoordinatorEndpoint.NAME, env.conf(), env.rpcEnv());
   }
 
-  /** Waits for as long as the service takes, unless the task is killed. */
+  /**
+   * Returns the generation that a map task must write to. It waits for as long as the service takes
+   * to register it, unless the task is killed.
+   */
   public Generation begin(int shuffleId, TaskContext task) {
     Object reply =
         ListEndpoint.await(
@@ -48,7 +54,10 @@ public final class CoordinatorClient {
     return MapOutput.fromMessage((List<?>) reply);
   }
 
-  /** The generation that holds a block, if the whole shuffle is in it. */
+  /**
+   * Returns the generation that holds a block, and throws unless all of the shuffle's map output is
+   * in it.
+   */
   public Generation read(int shuffleId, Block block) throws LostOutputException {
     Object reply =
         ask(CoordinatorEndpoint.READ, shuffleId, GenerationAddress.idOf(block.location()));
@@ -59,7 +68,9 @@ public final class CoordinatorClient {
               : GenerationAddress.of(stale);
       throw new LostOutputException(
           new Block(location, block.attempt(), block.partition(), 0),
-          "generation " + stale + " is no longer the whole of the shuffle",
+          "generation "
+              + stale
+              + " (a stored copy) is no longer the whole of the shuffle's map output",
           null);
     }
     return generation(shuffleId, (List<?>) reply);

@@ -15,7 +15,11 @@ import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import org.apache.spark.rpc.RpcEnv;
 
-/** Answers {@link CoordinatorClient}. A reply that is a string is a refusal. */
+/**
+ * This RPC endpoint on the driver tells tasks which stored copy of a remote shuffle to use, and
+ * which map attempt is read. It answers {@link CoordinatorClient}, and a reply that is a string is
+ * an error message.
+ */
 public final class CoordinatorEndpoint {
   static final String NAME = "FaroCoordinator";
   static final String BEGIN = "begin";
@@ -28,7 +32,10 @@ public final class CoordinatorEndpoint {
 
   private final RemoteShuffles shuffles;
 
-  /** Used only if Spark has no key of its own. It goes nowhere but to executors that ask. */
+  /**
+   * This encryption key is used only if Spark has no I/O encryption key. It is sent only to
+   * executors that ask for it.
+   */
   private final byte[] sealKey = new byte[SEAL_KEY_BYTES];
 
   private CoordinatorEndpoint(RemoteShuffles shuffles) {
@@ -68,12 +75,14 @@ public final class CoordinatorEndpoint {
     return shuffle(request).claim(intAt(request, 2), intAt(request, 3), offered);
   }
 
-  /** The generation, or the id of one to report as lost. */
+  /**
+   * Returns the generation's fields, or the id of a generation that the task must report as lost.
+   */
   private static Object read(RemoteShuffle shuffle, int generationId) {
     Generation generation = shuffle.current();
-    OptionalInt obstacle = shuffle.obstacleToReading(generationId);
-    return generation == null || obstacle.isPresent()
-        ? Integer.valueOf(obstacle.orElse(generationId))
+    OptionalInt stale = shuffle.obstacleToReading(generationId);
+    return generation == null || stale.isPresent()
+        ? Integer.valueOf(stale.orElse(generationId))
         : describe(generation);
   }
 

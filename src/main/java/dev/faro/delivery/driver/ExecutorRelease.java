@@ -8,9 +8,9 @@ import org.apache.spark.scheduler.dynalloc.ExecutorMonitor;
 import scala.Option;
 
 /**
- * Lets dynamic allocation release executors whose output is in a service. Shuffle tracking pins
- * every executor that ran a map task, so it is told that such a shuffle is gone once its stage
- * ends.
+ * Lets dynamic allocation release executors whose map output is remote. Shuffle tracking keeps
+ * every executor that ran a map task, so this listener tells it that a remote shuffle is cleaned as
+ * soon as its map stage ends.
  */
 public final class ExecutorRelease extends SparkListener {
   private final ExecutorMonitor monitor;

@@ -10,9 +10,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps the host of a {@link GenerationAddress} from the cluster manager, by turning off the two
- * features of Spark that would pass it on. Spark reads their settings once, before any shuffle is
- * known to be remote, so this writes the private fields that hold them.
+ * Stops Spark from passing the placeholder host names of remote map output to the cluster manager,
+ * by turning off reduce locality and host exclusion on fetch failure. Spark reads those two
+ * settings once, before any shuffle is known to be remote, so this writes the private fields that
+ * hold them. See {@link GenerationAddress}.
  */
 public final class PlaceholderHosts {
   private static final Logger LOG = LoggerFactory.getLogger(PlaceholderHosts.class);
@@ -21,7 +22,10 @@ public final class PlaceholderHosts {
 
   private PlaceholderHosts() {}
 
-  /** Spark's own reducers prefer the hosts of their input, and containers are requested there. */
+  /**
+   * Turns off reduce locality, under which Spark would request containers on the hosts of a
+   * reducer's input.
+   */
   public static void keepOutOfPreferredLocations(SparkContext spark) {
     if (turnOff(spark.env().mapOutputTracker(), "shuffleLocalityEnabled", LOCALITY)) {
       LOG.info("Faro turns {} off, since remote output is on no executor's host.", LOCALITY);
@@ -29,8 +33,9 @@ public final class PlaceholderHosts {
   }
 
   /**
-   * Beside the shuffle service, a fetch failure excludes its whole host. On YARN, an application
-   * ends once it has excluded as many hosts as the cluster has, whether or not they exist.
+   * Turns off host exclusion. With the external shuffle service, a fetch failure excludes its whole
+   * host. On YARN, an application ends once it has excluded as many hosts as the cluster has,
+   * whether or not they exist.
    */
   public static void keepOutOfExcludedNodes(SparkContext spark) {
     if (Flags.isOn(spark.conf(), "spark.shuffle.service.enabled")
@@ -44,7 +49,7 @@ public final class PlaceholderHosts {
     }
   }
 
-  /** Returns whether it was on. */
+  /** Sets a boolean field to false, and returns whether it was true. */
   private static boolean turnOff(Object owner, String field, String setting) {
     try {
       boolean wasOn = (Boolean) FieldUtils.readField(owner, field, /* forceAccess= */ true);

@@ -16,11 +16,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The driver's record of one shuffle in a service: its generation, and each map's winner. */
+/**
+ * Tracks one remote shuffle on the driver: its current generation (stored copy), and which attempt
+ * of each map task reducers read. That attempt is called the winner.
+ */
 final class RemoteShuffle {
   private static final Logger LOG = LoggerFactory.getLogger(RemoteShuffle.class);
 
-  /** A generation, from the moment that its service is asked for it. */
+  /** Stands for a generation from the moment that the backend is asked to register it. */
   private record Opening(int id, CompletableFuture<Generation> generation) {}
 
   private final int shuffleId;
@@ -33,16 +36,18 @@ final class RemoteShuffle {
 
   private final Map<Integer, MapOutput> winners = new HashMap<>();
   private @Nullable Opening current;
-  private StageAttempt opener = new StageAttempt(-1, 0);
-  private StageAttempt latest = opener;
+  private StageAttempt openedBy = new StageAttempt(-1, 0);
+  private StageAttempt latest = openedBy;
   private boolean removed;
 
   /**
-   * Stores nothing until a task begins.
+   * Creates the record. Nothing is registered with the backend until a map task begins.
    *
-   * @param background waits for the service, which nothing may do under this lock
+   * @param background runs the calls that wait for the service, which must not happen under this
+   *     object's lock
    * @param registeredGenerations gives the generation of every map output that Spark holds. It is
-   *     null for a store that keeps attempts apart, where a generation lasts until it is removed.
+   *     null for an object store, which keeps each attempt separately, and, where a generation
+   *     lasts until it is removed.
    */
   RemoteShuffle(
       int shuffleId,
@@ -62,11 +67,12 @@ final class RemoteShuffle {
   }
 
   /**
-   * The generation that a map task writes to. When Spark has dropped every output, because data was
-   * lost or the stage is indeterminate, the old winners must not come back: a new one is opened.
+   * Returns the generation that a map task writes to. If Spark has unregistered all map output,
+   * because data was lost or the stage is indeterminate, a new generation is opened, so that the
+   * old output cannot be read again.
    */
   synchronized CompletableFuture<Generation> begin(StageAttempt attempt) {
-    if (attempt.isBefore(opener)) {
+    if (attempt.isBefore(openedBy)) {
       throw superseded();
     }
     Opening opening = current;
@@ -85,8 +91,9 @@ final class RemoteShuffle {
   }
 
   /**
-   * Offers a drained output, and returns the map's first. It is recorded before the service hears
-   * of it, because the winner may die at any moment after.
+   * Offers a map output that is fully stored, and returns the first that was offered for its map.
+   * The winner is recorded before the service is told, because its executor may die at any moment
+   * afterwards.
    */
   synchronized MapOutput claim(int generationId, int mapIndex, MapOutput output) {
     if (!isCurrent(generationId)) {
@@ -96,8 +103,9 @@ final class RemoteShuffle {
   }
 
   /**
-   * A generation that must be dropped before this one can be read. A task of an old generation can
-   * finish late, and Spark then never runs its map in the new one, which so stays incomplete.
+   * Returns a generation that Spark must unregister before this one can be read. A task of an old
+   * generation can finish late. Spark then never runs that map in the new generation, which
+   * therefore stays incomplete.
    */
   synchronized OptionalInt obstacleToReading(int generationId) {
     if (!isCurrent(generationId)) {
@@ -114,7 +122,7 @@ final class RemoteShuffle {
     return registered.size() == maps ? OptionalInt.empty() : OptionalInt.of(generationId);
   }
 
-  /** The current generation, once its service has opened it. */
+  /** Returns the current generation, or null until the backend has registered it. */
   synchronized @Nullable Generation current() {
     return current == null
             || !current.generation.isDone()
@@ -131,33 +139,36 @@ final class RemoteShuffle {
     return latest.stageId();
   }
 
-  /** Deletes the data and ends the attempts so far. A later job may compute the shuffle again. */
+  /**
+   * Deletes the data, and rejects further calls from the stage attempts so far. A later job may
+   * compute the shuffle again.
+   */
   synchronized void remove() {
     removed = true;
-    opener = new StageAttempt(latest.stageId(), latest.number() + 1);
-    retire();
+    openedBy = new StageAttempt(latest.stageId(), latest.number() + 1);
+    removeCurrentGeneration();
   }
 
   private Opening open(StageAttempt attempt) {
     int id = newGenerationId.getAsInt();
     if (current != null) {
-      LOG.info("Shuffle {} starts again, as generation {}", shuffleId, id);
+      LOG.info("Shuffle {} is written again from the start, as generation {}", shuffleId, id);
     }
-    retire();
+    removeCurrentGeneration();
     Supplier<Generation> register =
         () ->
             new Generation(id, shuffleId, maps, partitions, backend.register(id, maps, partitions));
     current = new Opening(id, CompletableFuture.supplyAsync(register, background));
-    opener = attempt;
+    openedBy = attempt;
     removed = false;
     return current;
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // A backend logs what it cannot remove.
-  private void retire() {
+  private void removeCurrentGeneration() {
     Opening old = current;
     if (old != null) {
-      // Even a call that failed may have reserved something.
+      // Even a registration that failed may have reserved something in the service.
       old.generation.whenComplete((opened, failure) -> backend.remove(old.id));
     }
     current = null;

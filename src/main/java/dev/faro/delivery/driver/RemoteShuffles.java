@@ -18,9 +18,9 @@ import org.apache.spark.util.ThreadUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An application's shuffles in services and object stores. Each is known for as long as its
- * dependency lives, because Spark may clean a shuffle and then compute it again, without
- * registering it a second time.
+ * Tracks, on the driver, all of an application's shuffles that are in a remote shuffle service or
+ * an object store. Each is remembered for as long as its dependency is reachable, because Spark may
+ * clean a shuffle and then compute it again without registering it a second time.
  */
 public final class RemoteShuffles implements AutoCloseable {
   private record Entry(RemoteShuffle shuffle, WeakReference<Object> dependency) {}
@@ -59,16 +59,16 @@ public final class RemoteShuffles implements AutoCloseable {
     return entry == null ? null : entry.shuffle;
   }
 
-  /** Deletes a shuffle's data, and forgets every shuffle that Spark will not speak of again. */
+  /** Deletes a shuffle's data, and forgets every shuffle that Spark can no longer use. */
   public void clean(int shuffleId) {
     byId.forEach(
         (id, entry) -> {
-          boolean over =
+          boolean unused =
               entry.dependency.refersTo(null) && (id == shuffleId || !tracker.containsShuffle(id));
-          if (over) {
+          if (unused) {
             byId.remove(id);
           }
-          if (over || id == shuffleId) {
+          if (unused || id == shuffleId) {
             entry.shuffle.remove();
           }
         });

@@ -10,7 +10,10 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.function.LongSupplier;
 
-/** Whether a service is up. */
+/**
+ * Checks from the driver, with a timeout, whether a remote shuffle service or object store is
+ * available.
+ */
 public final class ServiceProbe {
   private final BackendDriver driver;
   private final Duration probeTimeout;
@@ -29,7 +32,10 @@ public final class ServiceProbe {
     this.nanoClock = nanoClock;
   }
 
-  /** Why a shuffle cannot start now. Only bad news is remembered, since only it is slow to get. */
+  /**
+   * Says why the service is unavailable, if it is. Only an outage is cached, because only that
+   * answer is slow to get.
+   */
   public synchronized Optional<String> outage() throws InterruptedException {
     if (outage.isEmpty() || nanoClock.getAsLong() - outageNanos >= recheckInterval.toNanos()) {
       outage = probe().map(reason -> driver.endpoint() + " " + reason);
@@ -44,18 +50,18 @@ public final class ServiceProbe {
         return answer.await(probeTimeout);
       } catch (TimeoutException e) {
         if (!driver.hasStandby()) {
-          return silence(probeTimeout, Settings.PROBE_TIMEOUT);
+          return timedOut(probeTimeout, Settings.PROBE_TIMEOUT);
         }
         return answer.await(failoverTimeout);
       }
     } catch (TimeoutException e) {
-      return silence(failoverTimeout, Settings.FAILOVER_TIMEOUT);
+      return timedOut(failoverTimeout, Settings.FAILOVER_TIMEOUT);
     } catch (ExecutionException e) {
       return Optional.of("could not be asked: " + e.getCause());
     }
   }
 
-  private static Optional<String> silence(Duration limit, Setting<Duration> setting) {
+  private static Optional<String> timedOut(Duration limit, Setting<Duration> setting) {
     return Optional.of(
         "did not answer within %d ms (%s)".formatted(limit.toMillis(), setting.key()));
   }

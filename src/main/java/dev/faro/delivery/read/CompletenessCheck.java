@@ -11,38 +11,41 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The completeness check. Spark's map statuses say which blocks exist, and each must yield every
- * frame up to its last, once, from the attempt that the status names. No backend is trusted.
+ * Verifies that a reduce task receives all of every shuffle block that Spark's map statuses list.
+ * Each block must yield every frame up to its last, exactly once, from the map attempt that the
+ * status names. No backend is trusted to ensure this.
  */
 final class CompletenessCheck {
-  private final Map<Long, Account> accounts = new HashMap<>();
+  private final Map<Long, BlockProgress> progressByBlock = new HashMap<>();
 
   CompletenessCheck(List<Block> blocks) {
     for (Block block : blocks) {
-      accounts.put(key(block.attempt().mapIndex(), block.partition()), new Account(block));
+      progressByBlock.put(
+          key(block.attempt().mapIndex(), block.partition()), new BlockProgress(block));
     }
   }
 
   /**
-   * Records a frame before its rows are used. {@code origin} is blamed for a stray one.
+   * Records a frame before its rows are used. If the frame belongs to no expected block, {@code
+   * origin} is reported as lost.
    *
-   * @return whether every earlier frame of its block has come
+   * @return whether every earlier frame of its block has arrived
    */
   boolean record(FrameHeader frame, Block origin) throws LostOutputException {
-    Account account = accounts.get(key(frame.mapIndex(), frame.partition()));
-    if (account == null) {
+    BlockProgress progress = progressByBlock.get(key(frame.mapIndex(), frame.partition()));
+    if (progress == null) {
       throw new LostOutputException(
           origin,
           "a frame of map %d for partition %d came, which this task does not read"
               .formatted(frame.mapIndex(), frame.partition()),
           null);
     }
-    return account.record(frame);
+    return progress.record(frame);
   }
 
   void requireComplete() throws LostOutputException {
-    for (Account account : accounts.values()) {
-      account.requireComplete();
+    for (BlockProgress progress : progressByBlock.values()) {
+      progress.requireComplete();
     }
   }
 
@@ -51,19 +54,19 @@ final class CompletenessCheck {
     return (((long) mapIndex << 32) | partition) * 0x9E3779B97F4A7C15L;
   }
 
-  private static final class Account {
+  private static final class BlockProgress {
     private final Block block;
 
-    /** Every frame below this number has come. */
+    /** Every frame with a lower sequence number has arrived. */
     private int next;
 
-    /** Frames that overtook an earlier one. */
+    /** These frames arrived before an earlier one. */
     private @Nullable Set<Integer> early;
 
     private int highest = -1;
     private boolean ended;
 
-    Account(Block block) {
+    BlockProgress(Block block) {
       this.block = block;
     }
 

@@ -16,17 +16,18 @@ import org.apache.spark.shuffle.ShuffleReadMetricsReporter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The frames of a range, each checked against Spark's map statuses, and all that they take. Each
- * block's frames are passed on in the order of their writing.
+ * Fetches a reduce task's shuffle blocks from the backend one frame at a time, and owns the buffers
+ * and connections that this needs. It checks the frames against Spark's map statuses, and passes
+ * each block's frames on in the order in which they were written.
  */
 final class FrameFetch {
   private final DeliveryContext context;
   private final ReadRange range;
   private final List<Block> blocks;
   private final ShuffleReadMetricsReporter reporter;
-  private final CompletenessCheck ledger;
+  private final CompletenessCheck completeness;
   private final FrameReader reader;
-  private final OutOfOrderFrames early;
+  private final OutOfOrderFrames outOfOrder;
   private final ReadMemory memory;
   private @Nullable FrameSource source;
   private FrameSource.@Nullable Part part;
@@ -40,12 +41,12 @@ final class FrameFetch {
     this.blocks = range.blocks(context.shuffleId());
     this.reporter = reporter;
     this.reader = new FrameReader(Payload.MAX_BYTES, context.key());
-    this.ledger = new CompletenessCheck(blocks);
-    this.early = new OutOfOrderFrames(reader, context.task());
+    this.completeness = new CompletenessCheck(blocks);
+    this.outOfOrder = new OutOfOrderFrames(reader, context.task());
     this.memory = new ReadMemory(context.task());
   }
 
-  /** Starts to fetch, unless it has, or there is nothing to. */
+  /** Starts to fetch, unless that has already happened or there are no blocks. */
   void connect() throws IOException {
     if (source == null && !blocks.isEmpty()) {
       CommitProtocol commits = context.commits();
@@ -53,13 +54,13 @@ final class FrameFetch {
       ReadRequest request =
           new ReadRequest(
               generation, range.startMap(), range.endMap(), blocks, context.task(), reporter);
-      adopt(commits.backend().openSource(request));
+      setSource(commits.backend().openSource(request));
     }
   }
 
-  /** Passes on at most one frame, and returns false once every one has come. */
+  /** Passes on at most one frame, and returns false once all have arrived. */
   boolean advance(FrameReceiver.Use use) throws IOException {
-    OutOfOrderFrames.Ready ready = early.takeReady();
+    OutOfOrderFrames.Ready ready = outOfOrder.takeReady();
     if (ready != null) {
       pass(ready.frame(), ready.origin(), use);
       return true;
@@ -71,12 +72,15 @@ final class FrameFetch {
     FrameSource open = source;
     part = open == null ? null : open.next();
     if (part == null) {
-      ledger.requireComplete();
+      completeness.requireComplete();
     }
     return part != null;
   }
 
-  /** Has the next call open another source, unless a frame would then come twice. */
+  /**
+   * Makes the next call open a new source. Returns false if a frame has already arrived, because it
+   * would then arrive twice.
+   */
   boolean startOver() throws IOException {
     FrameSource open = source;
     if (anyFrame || open == null) {
@@ -89,9 +93,9 @@ final class FrameFetch {
     return true;
   }
 
-  /** Tells Spark of its own buffers, and of those that hold what it has decoded. */
+  /** Reserves execution memory for the fetch buffers and for the caller's decoded data. */
   void claimMemory(long decodedBytes) {
-    memory.cover(reader.allocatedBytes() + early.memoryBytes() + decodedBytes);
+    memory.cover(reader.allocatedBytes() + outOfOrder.memoryBytes() + decodedBytes);
   }
 
   /** Any thread may call this. */
@@ -99,7 +103,7 @@ final class FrameFetch {
     closed = true;
     context.task().taskMetrics().mergeShuffleReadMetrics();
     memory.close();
-    early.close();
+    outOfOrder.close();
     reader.close();
     if (source != null) {
       release(source);
@@ -111,7 +115,7 @@ final class FrameFetch {
     open.close();
   }
 
-  private synchronized void adopt(FrameSource opened) throws IOException {
+  private synchronized void setSource(FrameSource opened) throws IOException {
     source = opened;
     if (closed) {
       opened.close();
@@ -129,9 +133,9 @@ final class FrameFetch {
       return false;
     }
     anyFrame = true;
-    boolean inOrder = ledger.record(frame.header(), from.origin());
+    boolean inOrder = completeness.record(frame.header(), from.origin());
     // A failure to spill the frame fails only this task, because the map output is intact.
-    if (!early.keepIfEarly(frame, from.origin(), inOrder)) {
+    if (!outOfOrder.keepIfEarly(frame, from.origin(), inOrder)) {
       pass(frame, from.origin(), use);
     }
     return true;

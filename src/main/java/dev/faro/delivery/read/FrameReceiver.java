@@ -16,23 +16,25 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One read of a reduce task. It gives every frame that Spark's map statuses announce, once, intact
- * and in its block's order, or throws: a fetch failure if the data is lost. One thread reads at a
- * time.
+ * Gives a reduce task the frames (compressed, checksummed pieces) of its shuffle blocks, and throws
+ * a fetch failure if any is lost. Every frame that Spark's map statuses announce is passed on once,
+ * intact and in its block's order. One thread reads at a time.
  *
- * <p>A task may make any number of reads, and leave them unfinished. So a read lets go of
- * everything when it ends, when its task does, or when nothing refers to it, whichever is first.
+ * <p>A task may start any number of reads, and leave them unfinished. So a read releases its
+ * resources when it ends, when its task ends, or when it is garbage-collected, whichever is first.
  */
 public final class FrameReceiver {
   private static final Logger LOG = LoggerFactory.getLogger(FrameReceiver.class);
 
-  /** Takes a frame that has rows. Its {@link IOException} means that the frame is damaged. */
+  /**
+   * Consumes a frame that has data. An {@link IOException} from it means that the frame is damaged.
+   */
   public interface Use {
     void accept(Frame frame) throws IOException;
   }
 
   private final DeliveryContext context;
-  private final FailureClassifier triage;
+  private final FailureClassifier failures;
   private final AtomicReference<@Nullable FrameFetch> held;
   private final Cleaner.Cleanable cleanable;
   private @Nullable IOException failure;
@@ -51,13 +53,13 @@ public final class FrameReceiver {
     TaskCompletionListener atEnd =
         completed -> {
           releasing.clean();
-          // That does not wait for a release that the cleaner has begun, and Spark looks for leaks
-          // next.
+          // clean() does not wait for a release that the cleaner's thread has begun, and Spark
+          // checks for memory leaks next.
           release(holder);
         };
     context.task().addTaskCompletionListener(atEnd);
     this.context = context;
-    this.triage = context.newTriage();
+    this.failures = context.newFailureClassifier();
     this.held = holder;
     this.cleanable = releasing;
     try {
@@ -67,15 +69,18 @@ public final class FrameReceiver {
     }
   }
 
-  /** Passes frames on until there are enough, and returns false once the last has come. */
+  /**
+   * Passes frames to {@code use} until {@code enough} is true, and returns false once the last has
+   * arrived.
+   */
   public boolean receive(BooleanSupplier enough, Use use) {
     if (ended) {
       return false;
     }
     FrameFetch fetch = held.get();
-    // Asking again after a failure, or after the task, must not look like the end.
+    // A call after a failure, or after the task has ended, must not look like the end of the data.
     if (failure != null || fetch == null) {
-      throw triage.failRead(failure != null ? failure : new IOException("The task has ended"));
+      throw failures.failRead(failure != null ? failure : new IOException("The task has ended"));
     }
     try {
       while (!ended && !enough.getAsBoolean()) {
@@ -90,7 +95,7 @@ public final class FrameReceiver {
     }
   }
 
-  /** Tells Spark of its own buffers, and of those that hold what was made of its frames. */
+  /** Reserves execution memory for the fetch buffers and for the caller's decoded data. */
   public void claimMemory(long decodedBytes) {
     FrameFetch fetch = held.get();
     if (fetch != null) {
@@ -114,7 +119,7 @@ public final class FrameReceiver {
 
   private void recover(FrameFetch fetch, IOException cause) {
     try {
-      if (triage.meaningOf(cause) == FailureClassifier.Meaning.RETRY && fetch.startOver()) {
+      if (failures.classify(cause) == FailureClassifier.Kind.RETRY && fetch.startOver()) {
         LOG.info("Waiting for the {} backend: {}", context.spec().backend(), cause.getMessage());
         return;
       }
@@ -122,7 +127,7 @@ public final class FrameReceiver {
       cause.addSuppressed(e);
     }
     failure = cause;
-    throw triage.failRead(cause);
+    throw failures.failRead(cause);
   }
 
   private static void release(AtomicReference<@Nullable FrameFetch> holder) {

@@ -16,8 +16,9 @@ import org.apache.spark.network.util.LimitedInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Frames in a temporary file, which exists only while it holds one that has not been taken. Few
- * reads spill, so the file is opened for each frame. Any thread may call.
+ * Spills to a temporary file the fetched frames that a reduce task cannot use yet. The file is
+ * deleted whenever all of its frames have been taken. Few reads spill, so it is opened anew for
+ * each frame. Any thread may call this.
  */
 final class FrameSpill {
   record Extent(long offset, int length) {}

@@ -17,7 +17,8 @@ import org.apache.spark.TaskContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds, in memory or on disk, the frames that a reduce task has fetched but cannot use yet.
+ * Holds, in memory or on disk, the frames (pieces of shuffle blocks) that a reduce task has fetched
+ * but cannot use yet.
  *
  * <p>Spark's shuffle returns a block's records in the order in which they were written, but a
  * remote shuffle service returns frames in any order. So a frame waits for the earlier frames of

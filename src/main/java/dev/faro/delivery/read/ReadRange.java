@@ -11,10 +11,13 @@ import org.apache.spark.storage.BlockId;
 import org.apache.spark.storage.ShuffleBlockId;
 import scala.Tuple3;
 
-/** The maps and partitions that one reduce task reads. Both ends are exclusive. */
+/**
+ * Gives the ranges of map indexes and reduce partitions that one reduce task reads. Each range
+ * excludes its end.
+ */
 public record ReadRange(int startMap, int endMap, int startPartition, int endPartition)
     implements Serializable {
-  /** The blocks in this range that have frames, according to Spark's map statuses. */
+  /** Returns the non-empty blocks in this range, according to Spark's map statuses. */
   List<Block> blocks(int shuffleId) {
     List<Block> blocks = new ArrayList<>();
     var byLocation =

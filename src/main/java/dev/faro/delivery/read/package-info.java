@@ -1,4 +1,7 @@
-/** Where a reduce task receives and verifies frames. Internal. */
+/**
+ * This internal package fetches map output for a reduce task, and verifies that it is complete and
+ * intact.
+ */
 @NullMarked
 package dev.faro.delivery.read;
 

@@ -16,7 +16,8 @@ import org.apache.spark.shuffle.ShuffleWriteMetricsReporter;
 import org.apache.spark.storage.BlockManagerId;
 
 /**
- * Turns one map attempt's payloads into numbered frames, gives them to its sink, and counts them.
+ * Compresses a map task's encoded rows into numbered frames, writes them to the backend, and counts
+ * the partition sizes for the map status.
  */
 public final class FrameSender {
   private final MeteredSink sink;
@@ -47,10 +48,11 @@ public final class FrameSender {
   }
 
   /**
-   * Empties a payload into a frame, and returns the bytes stored.
+   * Sends the payload as one frame, clears it, and returns the bytes stored.
    *
    * @param rowCount at most {@link FrameHeader#MAX_ROWS}, and 0 for a fragment of a large record
-   * @param last true if the partition is known to get no more, which saves a frame that says so
+   * @param last true if the partition is known to get no more frames, which saves an empty frame
+   *     that marks its end
    */
   public int send(int partition, Payload payload, int rowCount, boolean last) throws IOException {
     task.killTaskIfInterrupted();
@@ -67,7 +69,7 @@ public final class FrameSender {
     return length;
   }
 
-  /** Empties a payload without sending it, and returns the bytes that it would take. */
+  /** Clears a payload without sending it, and returns its compressed size. */
   public int measure(Payload payload) {
     return writer.measure(payload);
   }
@@ -81,19 +83,19 @@ public final class FrameSender {
   }
 
   /**
-   * Makes a partition that has frames look larger to Spark. It can never look smaller, since
-   * Spark's fetcher limits its memory by these sizes.
+   * Adds to the size that the map status reports for a non-empty partition. The size is never
+   * reduced, because Spark's block fetcher limits its memory by these sizes.
    */
   public void overstate(int partition, long bytes) {
     sizes[partition] += Math.max(0, bytes);
   }
 
-  /** The time spent in the backend so far. */
+  /** Returns the time spent in the backend so far. */
   public long sinkNanos() {
     return sink.nanos();
   }
 
-  /** The heap that it holds. */
+  /** Returns the heap that the frame buffer holds. */
   public long allocatedBytes() {
     return writer.allocatedBytes();
   }

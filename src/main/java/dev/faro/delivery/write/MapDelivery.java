@@ -16,18 +16,23 @@ import org.apache.spark.scheduler.MapStatus;
 import org.apache.spark.shuffle.ShuffleWriteMetricsReporter;
 import org.apache.spark.storage.BlockManagerId;
 
-/** A map attempt from start to end: write, drain, settle on a winner, commit. */
+/**
+ * Runs the write of one map task attempt: it sends the map output to the backend, waits until that
+ * is stored, finds out which attempt reducers will read, and commits.
+ */
 public final class MapDelivery {
-  /** Sends all of a map's payloads. */
+  /** Encodes and sends all of a map task's rows. */
   public interface Body {
     Content write(FrameSender sender) throws IOException;
   }
 
-  /** What only the maker of the payloads knows of them. */
+  /**
+   * Holds the size and the checksum of the rows before encoding, which only the {@link Body} knows.
+   */
   public record Content(long rowBytes, long rowChecksum) {}
 
   /**
-   * The end of an attempt.
+   * Describes the outcome of an attempt.
    *
    * @param winner the output that will be read, which may be another attempt's
    */
@@ -68,14 +73,17 @@ public final class MapDelivery {
       sink.commit(new MapAttempt(attempt.mapIndex(), status.mapId()))
           .ifPresent(
               reference -> status.updateLocation(Block.locate(status.location(), reference)));
-      reportInstead(own, winner);
+      reportWinnersMetrics(own, winner);
       return new Result(winner, sink.blockedNanos());
     } catch (LostGenerationException e) {
-      throw context.newTriage().failWrite(e, location);
+      throw context.newFailureClassifier().failWrite(e, location);
     }
   }
 
-  /** Input can end early and quietly when a task is killed, or user code swallows a failure. */
+  /**
+   * Throws if the input may be incomplete. It can end early with no error when the task is killed,
+   * or when user code swallows a fetch failure.
+   */
   private void requireWholeInput() {
     task.killTaskIfInterrupted();
     if (task.fetchFailed().isDefined()) {
@@ -83,8 +91,11 @@ public final class MapDelivery {
     }
   }
 
-  /** AQE plans by these figures, so they must describe the output that will be read. */
-  private void reportInstead(MapOutput own, MapOutput winner) {
+  /**
+   * Replaces this attempt's write metrics with the winner's. AQE plans by them, so they must
+   * describe the output that will be read.
+   */
+  private void reportWinnersMetrics(MapOutput own, MapOutput winner) {
     metrics.decRecordsWritten(own.rows());
     metrics.decBytesWritten(own.storedBytes());
     metrics.incRecordsWritten(winner.rows());

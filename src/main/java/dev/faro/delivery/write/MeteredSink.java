@@ -10,7 +10,10 @@ import java.nio.ByteBuffer;
 import java.util.Optional;
 import org.apache.spark.shuffle.ShuffleWriteMetricsReporter;
 
-/** A backend's sink, whose time and backlog are reported after each call. */
+/**
+ * Wraps a backend's writer of map output, and updates the metrics for write time, backpressure and
+ * bytes in flight after each call.
+ */
 final class MeteredSink implements AutoCloseable {
   private final FrameSink sink;
   private final DeliverySpec spec;

@@ -7,23 +7,24 @@ import java.util.Optional;
 import org.apache.spark.TaskContext;
 
 /**
- * What ended tasks leave for the next ones of their stage, until the collector wants it. A large
- * array that G1 allocates may start a marking cycle, and one that is used again does not.
+ * Lets a map task reuse the buffers of a finished task of the same stage, unless they have been
+ * garbage-collected. Each humongous array that G1 allocates may start a marking cycle, and reuse
+ * avoids that.
  */
 public final class ReusableBuffers {
-  private record Spare(int stageId, WeakReference<Object> held) {}
+  private record Entry(int stageId, WeakReference<Object> held) {}
 
-  private final List<Spare> spares = new ArrayList<>();
+  private final List<Entry> entries = new ArrayList<>();
 
   public synchronized void leave(TaskContext task, Object held) {
-    spares.add(new Spare(task.stageId(), new WeakReference<>(held)));
+    entries.add(new Entry(task.stageId(), new WeakReference<>(held)));
   }
 
   public synchronized <T> Optional<T> take(TaskContext task, Class<T> type) {
-    spares.removeIf(spare -> spare.held.refersTo(null));
-    Optional<Spare> found =
-        spares.stream().filter(spare -> spare.stageId == task.stageId()).findAny();
-    found.ifPresent(spares::remove);
-    return found.map(spare -> spare.held.get()).map(type::cast);
+    entries.removeIf(entry -> entry.held.refersTo(null));
+    Optional<Entry> found =
+        entries.stream().filter(entry -> entry.stageId == task.stageId()).findAny();
+    found.ifPresent(entries::remove);
+    return found.map(entry -> entry.held.get()).map(type::cast);
   }
 }

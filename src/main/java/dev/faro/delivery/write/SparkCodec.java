@@ -6,16 +6,19 @@ import java.io.OutputStream;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.storage.ShuffleBlockId;
 
-/** What the application's codec makes of samples of a stream that Spark's shuffle would write. */
+/**
+ * Compresses samples with the application's shuffle codec, in order to estimate what Spark's own
+ * shuffle would have stored.
+ */
 public final class SparkCodec {
-  /** One block of Spark's default codec. */
+  /** This is the block size of Spark's default codec. */
   public static final int SAMPLE_BYTES = 32 << 10;
 
   private int overhead = -1;
 
   public SparkCodec() {}
 
-  /** What the codec adds to each partition of a map. */
+  /** Returns the fixed bytes that the codec adds to each shuffle block. */
   public int overhead() throws IOException {
     if (overhead < 0) {
       overhead = storedSize(new byte[1]) - 1;
@@ -23,7 +26,7 @@ public final class SparkCodec {
     return overhead;
   }
 
-  /** Without the overhead. */
+  /** Returns the sample's compressed size, without the {@link #overhead}. */
   public int compressedSize(byte[] sample) throws IOException {
     return sample.length == 0 ? 0 : Math.max(1, storedSize(sample) - overhead());
   }

@@ -1,4 +1,7 @@
-/** Where a map task numbers, sends and commits frames. Internal. */
+/**
+ * This internal package sends a map task's output to the backend as numbered frames, and commits
+ * it.
+ */
 @NullMarked
 package dev.faro.delivery.write;
 

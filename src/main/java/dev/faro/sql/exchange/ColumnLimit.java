@@ -11,8 +11,8 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Finds exchanges that Spark's sort shuffle moves faster. It looks at no statistics, which change
- * between AQE's planning passes.
+ * Leaves an exchange to Spark if it has more columns than {@code spark.faro.cost.maxColumns}. This
+ * uses no statistics, because those change between AQE's planning passes.
  */
 public final class ColumnLimit {
   private ColumnLimit() {}
@@ -22,7 +22,8 @@ public final class ColumnLimit {
     if (!new FallbackPolicy(conf).mayFallBackForSpeed(backend)) {
       return Optional.empty();
     }
-    // Spark makes such wide data into rows on both sides, and copies a row whole.
+    // Spark converts such wide data to rows on both sides of the exchange anyway, and its shuffle
+    // copies each row in one piece.
     int columns = ColumnTypes.leaves(schema);
     int limit = Settings.MAX_COLUMNS.from(settings);
     String key = Settings.MAX_COLUMNS.key();

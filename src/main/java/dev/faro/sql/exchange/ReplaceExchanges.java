@@ -25,13 +25,14 @@ import org.apache.spark.sql.faro.FaroShuffleExec;
 import org.apache.spark.sql.internal.SQLConf;
 
 /**
- * Replaces each of Spark's exchanges that Faro can carry, and marks the others with the reason.
+ * This rule replaces each {@code ShuffleExchangeExec} that Faro supports with Faro's columnar
+ * exchange, and tags the others with the reason.
  *
- * <p>It runs twice under AQE, which fixes the shape of a stage after the first run. The mark keeps
- * the second run from deciding otherwise, even if settings changed in between.
+ * <p>It runs twice under AQE, which fixes the shape of a stage after the first run. The tag keeps
+ * the second run from deciding differently, even if settings changed in between.
  */
 public final class ReplaceExchanges extends Rule<SparkPlan> {
-  /** Why an exchange is not carried as columns. */
+  /** This tag says why an exchange is not written as columns. */
   public static final TreeNodeTag<FallbackReason> DECLINED = new TreeNodeTag<>("faro.declined");
 
   private static final FallbackReason TURNED_OFF =
@@ -48,15 +49,18 @@ public final class ReplaceExchanges extends Rule<SparkPlan> {
     this.warnings = warnings;
   }
 
-  /** A session builder keeps its rules for its next context, which may have no Faro. */
+  /**
+   * The runtime is looked up on each call, because a session builder keeps its rules for its next
+   * SparkContext, which may run without Faro.
+   */
   @Override
   public SparkPlan apply(SparkPlan plan) {
     return DriverRuntime.of(spark)
-        .map(runtime -> plan.transformUp(Scala.total(node -> claim(node, runtime))))
+        .map(runtime -> plan.transformUp(Scala.total(node -> replace(node, runtime))))
         .orElse(plan);
   }
 
-  private SparkPlan claim(SparkPlan node, DriverRuntime runtime) {
+  private SparkPlan replace(SparkPlan node, DriverRuntime runtime) {
     boolean decided = node instanceof FaroShuffleExec || node.getTagValue(DECLINED).isDefined();
     return node instanceof ShuffleExchangeExec exchange && !decided
         ? decide(exchange, runtime, SQLConf.get())
@@ -67,7 +71,8 @@ public final class ReplaceExchanges extends Rule<SparkPlan> {
     Setting.Source settings = SessionSettings.of(session, runtime.conf());
 
     if (Pipelining.isPipelined(exchange) || readsInRealTime(exchange)) {
-      // No fallback: Spark allows no other node in such a plan, and Faro carries its shuffle.
+      // This is not a fallback. Spark allows no other exchange node in a Real-Time Mode plan, and
+      // Faro's pipelined shuffle manager can carry the shuffle.
       return exchange;
     }
     if (!Settings.ENABLED.from(settings)) {
@@ -75,15 +80,14 @@ public final class ReplaceExchanges extends Rule<SparkPlan> {
     }
     boolean strict = Settings.STRICT.from(settings);
     ShuffleBackend backend = runtime.backends().select(settings, runtime.conf());
-    Optional<FallbackReason> objection =
-        ExchangeSupport.objection(exchange, backend, runtime.conf());
-    if (objection.isEmpty() && !strict) {
-      objection = ColumnLimit.objection(exchange.schema(), backend, settings, runtime.conf());
+    Optional<FallbackReason> reason = ExchangeSupport.objection(exchange, backend, runtime.conf());
+    if (reason.isEmpty() && !strict) {
+      reason = ColumnLimit.objection(exchange.schema(), backend, settings, runtime.conf());
     }
-    if (objection.isPresent()) {
+    if (reason.isPresent()) {
       warnings.warn(
-          new FallbackPolicy(runtime.conf()).declineExchange(backend, objection.get(), strict));
-      return decline(exchange, objection.get(), runtime, settings);
+          new FallbackPolicy(runtime.conf()).declineExchange(backend, reason.get(), strict));
+      return decline(exchange, reason.get(), runtime, settings);
     }
     ExecutorClassPath.requireInSession(runtime.conf());
     return new FaroExchangeExec(
@@ -100,7 +104,10 @@ public final class ReplaceExchanges extends Rule<SparkPlan> {
             session));
   }
 
-  /** Spark marks such exchanges as pipelined only after this rule has run. */
+  /**
+   * Whether the plan has a Real-Time Mode scan. Spark marks the exchanges above one as pipelined
+   * only after this rule has run.
+   */
   private static boolean readsInRealTime(SparkPlan plan) {
     return plan.getClass().getName().endsWith(".RealTimeStreamScanExec")
         || Scala.list(plan.children()).stream().anyMatch(ReplaceExchanges::readsInRealTime);

@@ -18,7 +18,7 @@ class CompletenessCheckTest {
   private static final Block FIRST = block(0, 10, 5);
   private static final Block SECOND = block(1, 11, 5);
 
-  private final CompletenessCheck ledger = new CompletenessCheck(List.of(FIRST, SECOND));
+  private final CompletenessCheck check = new CompletenessCheck(List.of(FIRST, SECOND));
 
   /** Frames are given by number, and a dot marks a last one. */
   @ParameterizedTest
@@ -45,16 +45,16 @@ class CompletenessCheckTest {
 
   @Test
   void saysWhetherAFrameIsInItsTurn() throws LostOutputException {
-    assertThat(ledger.record(new FrameHeader(1, 11, 5, 1, false, 1), FIRST)).isFalse();
-    assertThat(ledger.record(new FrameHeader(0, 10, 5, 0, true, 1), FIRST)).isTrue();
-    assertThat(ledger.record(new FrameHeader(1, 11, 5, 0, false, 1), FIRST)).isTrue();
-    assertThat(ledger.record(new FrameHeader(1, 11, 5, 2, true, 1), FIRST)).isTrue();
+    assertThat(check.record(new FrameHeader(1, 11, 5, 1, false, 1), FIRST)).isFalse();
+    assertThat(check.record(new FrameHeader(0, 10, 5, 0, true, 1), FIRST)).isTrue();
+    assertThat(check.record(new FrameHeader(1, 11, 5, 0, false, 1), FIRST)).isTrue();
+    assertThat(check.record(new FrameHeader(1, 11, 5, 2, true, 1), FIRST)).isTrue();
   }
 
   @Test
   void refusesAnotherAttemptsFrame() {
     assertLost(
-        catchThrowable(() -> ledger.record(new FrameHeader(1, 12, 5, 0, true, 1), FIRST)),
+        catchThrowable(() -> check.record(new FrameHeader(1, 12, 5, 0, true, 1), FIRST)),
         SECOND,
         "frame 0 of map 1 for partition 5 came from task 12, but Spark accepted task 11");
   }
@@ -62,18 +62,17 @@ class CompletenessCheckTest {
   @Test
   void blamesAStrayFrameOnWhereItCameFrom() {
     assertLost(
-        catchThrowable(() -> ledger.record(new FrameHeader(1, 11, 6, 0, true, 1), FIRST)),
+        catchThrowable(() -> check.record(new FrameHeader(1, 11, 6, 0, true, 1), FIRST)),
         FIRST,
         "a frame of map 1 for partition 6 came, which this task does not read");
   }
 
   private void deliver(String frames) throws LostOutputException {
-    ledger.record(new FrameHeader(0, 10, 5, 0, true, 1), FIRST);
+    check.record(new FrameHeader(0, 10, 5, 0, true, 1), FIRST);
     for (String frame : frames.isEmpty() ? new String[0] : frames.split(" ", -1)) {
-      ledger.record(
-          new FrameHeader(1, 11, 5, frame.charAt(0) - '0', frame.endsWith("."), 1), FIRST);
+      check.record(new FrameHeader(1, 11, 5, frame.charAt(0) - '0', frame.endsWith("."), 1), FIRST);
     }
-    ledger.requireComplete();
+    check.requireComplete();
   }
 
   private static void assertLost(Throwable thrown, Block block, String message) {

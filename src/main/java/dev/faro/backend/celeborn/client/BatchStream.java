@@ -9,8 +9,9 @@ import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.commons.lang3.reflect.MethodUtils;
 
 /**
- * The client trusts a stored batch's header: it indexes by the map's number, and allocates the
- * length. What a damaged header makes it throw is lost data, and not this task's own error.
+ * Wraps Celeborn's input stream so that a corrupt batch header becomes an {@link IOException}, and
+ * thus a fetch failure. The client trusts each header: it indexes an array by the map's number, and
+ * allocates the stated length.
  */
 final class BatchStream extends FilterInputStream {
   private static final String ALLOCATING_METHOD = "fillBuffer";
@@ -27,10 +28,11 @@ final class BatchStream extends FilterInputStream {
       throw new IOException("A stored batch has a damaged header: " + e, e);
     } catch (OutOfMemoryError e) {
       StackTraceElement[] stack = e.getStackTrace();
-      // The JVM has only a few errors with a stack to give out.
+      // The JVM gives a stack trace only to its first few OutOfMemoryErrors.
       boolean inBatch = stack.length == 0 || stack[0].getMethodName().equals(ALLOCATING_METHOD);
       if (inBatch && headerClaimsTooMuch()) {
-        // Without the error as its cause, where Spark would find it and end the executor.
+        // The OutOfMemoryError is not attached as the cause, or Spark would find it and kill the
+        // executor.
         throw new IOException("A stored batch claims more bytes than its chunk holds");
       }
       throw e;

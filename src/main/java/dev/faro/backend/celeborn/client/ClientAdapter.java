@@ -4,8 +4,8 @@ import dev.faro.backend.celeborn.CelebornApi;
 import java.util.Map;
 
 /**
- * The way into Celeborn's client. It goes by reflection, so that one Faro jar serves every client
- * version, built for either Scala, in any class loader.
+ * Implements {@link CelebornApi} by calling Celeborn's client through reflection, so that one Faro
+ * jar works with every client version, built for either Scala version, in any class loader.
  */
 public final class ClientAdapter implements CelebornApi {
   static final String APP_ID = "appId";
@@ -19,7 +19,7 @@ public final class ClientAdapter implements CelebornApi {
   private final LifecycleAdapter.Calls lifecycleCalls;
   private final ShuffleClientAdapter.Calls clientCalls;
 
-  /** Finds everything that it will ever call, so that no task meets a missing method. */
+  /** Looks up every method in advance, so that a missing one is reported here and not in a task. */
   public ClientAdapter(ClassLoader loader) throws ReflectiveOperationException {
     ClientClass conf = ClientClass.find(loader, "common.CelebornConf");
     ClientClass user = ClientClass.find(loader, "common.identity.UserIdentifier");

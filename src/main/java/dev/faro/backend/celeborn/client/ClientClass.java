@@ -6,7 +6,7 @@ import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** One of the client's classes, whose public members become {@link ReflectiveCall}s. */
+/** Looks up the public constructors, methods and fields of one class of Celeborn's client. */
 record ClientClass(ClassLoader loader, Class<?> type) {
   static ClientClass find(ClassLoader loader, String name) throws ClassNotFoundException {
     return new ClientClass(loader, Class.forName("org.apache.celeborn." + name, false, loader));
@@ -33,7 +33,7 @@ record ClientClass(ClassLoader loader, Class<?> type) {
     return new ReflectiveCall(loader, receiver -> field.get(receiver[0]));
   }
 
-  /** For what only some clients have. */
+  /** Looks up a method that only some client versions have. */
   Optional<ReflectiveCall> methodIfAny(String name, Class<?>... parameters) {
     try {
       return Optional.of(method(name, parameters));

@@ -5,6 +5,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 
+/**
+ * Calls Celeborn's {@code LifecycleManager} by reflection. That manager runs on the driver, where
+ * it reserves space on the workers and commits their files.
+ */
 final class LifecycleAdapter implements CelebornApi.Lifecycle {
   static final class Calls {
     final ReflectiveCall create;
@@ -80,7 +84,7 @@ final class LifecycleAdapter implements CelebornApi.Lifecycle {
 
   @Override
   public Optional<String> outage() {
-    // The client gives the same answer for both.
+    // The client gives the same answer whether there is no worker or no master.
     if (!(boolean) calls.hasWorkers.get(calls.checkWorkers.get(manager))) {
       return Optional.of("has no available worker, or cannot be reached");
     }

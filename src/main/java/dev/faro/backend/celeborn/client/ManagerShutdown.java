@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.function.Predicate;
 
-/** Stops a lifecycle manager so that it leaves no thread behind. */
+/** Stops Celeborn's {@code LifecycleManager} so that it leaves no thread running. */
 final class ManagerShutdown {
   private static final List<String> PARTS_WITH_POOLS =
       List.of("CommitManager", "ChangePartitionManager", "ReleasePartitionManager");
@@ -24,7 +24,10 @@ final class ManagerShutdown {
     stop = manager.method("stop");
   }
 
-  /** Celeborn runs {@code onStop} on a dispatcher thread, which then waits for ever for itself. */
+  /**
+   * Calls {@code onStop} directly where it can. Celeborn would run it on a dispatcher thread, which
+   * then waits forever for itself.
+   */
   void run(Object manager) {
     if (!detachFromDispatcher(manager)) {
       stop.run(manager);

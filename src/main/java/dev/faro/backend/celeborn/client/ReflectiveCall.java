@@ -5,7 +5,10 @@ import java.lang.reflect.InvocationTargetException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A constructor, method or field of the client. It throws whatever the client throws. */
+/**
+ * Calls one constructor or method of Celeborn's client, or reads one field, by reflection. It
+ * throws whatever the client throws.
+ */
 record ReflectiveCall(ClassLoader loader, Target target) {
   /** A method's first argument is its receiver, as with a method handle. */
   interface Target {

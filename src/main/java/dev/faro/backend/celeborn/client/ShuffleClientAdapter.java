@@ -12,15 +12,19 @@ import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
+/**
+ * Calls Celeborn's {@code ShuffleClientImpl} by reflection to push and read map output, and hides
+ * the differences between its versions.
+ */
 final class ShuffleClientAdapter implements CelebornApi.Client {
-  /** The client uses it only to report lost data to its own shuffle manager. */
+  /** The client uses a task id only to report lost data to its own shuffle manager. */
   private static final long NO_TASK_ID = -1;
 
   static final class Calls {
-    /** From 0.6.0 on. */
+    /** This is true from Celeborn 0.6.0 on. */
     final boolean readTakesTaskId;
 
-    /** From 0.6.2 on. */
+    /** This is true from Celeborn 0.6.2 on. */
     final boolean endTakesPartitions;
 
     final ReflectiveCall newUser;
@@ -107,20 +111,21 @@ final class ShuffleClientAdapter implements CelebornApi.Client {
   }
 
   @Override
-  public void push(Attempt a, int partition, byte[] bytes, int offset, int length) {
-    send(calls.push, a, partition, bytes, offset, length);
+  public void push(Attempt attempt, int partition, byte[] bytes, int offset, int length) {
+    send(calls.push, attempt, partition, bytes, offset, length);
   }
 
   @Override
-  public void merge(Attempt a, int partition, byte[] bytes, int offset, int length) {
-    send(calls.merge, a, partition, bytes, offset, length);
+  public void merge(Attempt attempt, int partition, byte[] bytes, int offset, int length) {
+    send(calls.merge, attempt, partition, bytes, offset, length);
   }
 
   @Override
-  public void drain(Attempt a) throws IOException {
-    calls.pushMerged.run(client, a.shuffleId(), a.mapId(), a.attemptId());
+  public void drain(Attempt attempt) throws IOException {
+    calls.pushMerged.run(client, attempt.shuffleId(), attempt.mapId(), attempt.attemptId());
     Object state =
-        calls.pushState.get(client, calls.mapKey.get(a.shuffleId(), a.mapId(), a.attemptId()));
+        calls.pushState.get(
+            client, calls.mapKey.get(attempt.shuffleId(), attempt.mapId(), attempt.attemptId()));
     // The client keeps the batches that it has just sent, and would send them again next time.
     ((Map<?, ?>) calls.mergedBatches.get(state)).clear();
     boolean timedOut = (boolean) calls.awaitAcknowledgements.get(state);
@@ -132,18 +137,24 @@ final class ShuffleClientAdapter implements CelebornApi.Client {
   }
 
   @Override
-  public void commit(Attempt a) {
+  public void commit(Attempt attempt) {
     if (calls.endTakesPartitions) {
       calls.mapperEnd.run(
-          client, a.shuffleId(), a.mapId(), a.attemptId(), a.maps(), a.partitions());
+          client,
+          attempt.shuffleId(),
+          attempt.mapId(),
+          attempt.attemptId(),
+          attempt.maps(),
+          attempt.partitions());
     } else {
-      calls.mapperEnd.run(client, a.shuffleId(), a.mapId(), a.attemptId(), a.maps());
+      calls.mapperEnd.run(
+          client, attempt.shuffleId(), attempt.mapId(), attempt.attemptId(), attempt.maps());
     }
   }
 
   @Override
-  public void release(Attempt a) {
-    calls.cleanup.run(client, a.shuffleId(), a.mapId(), a.attemptId());
+  public void release(Attempt attempt) {
+    calls.cleanup.run(client, attempt.shuffleId(), attempt.mapId(), attempt.attemptId());
   }
 
   @Override
@@ -199,20 +210,23 @@ final class ShuffleClientAdapter implements CelebornApi.Client {
     }
   }
 
-  /** The result is 0 once another attempt has won, so it says nothing of what was stored. */
+  /**
+   * Ignores the client's result, which is 0 once another attempt has committed and so does not say
+   * what was stored.
+   */
   private void send(
-      ReflectiveCall call, Attempt a, int partition, byte[] bytes, int offset, int length) {
+      ReflectiveCall call, Attempt attempt, int partition, byte[] bytes, int offset, int length) {
     call.run(
         client,
-        a.shuffleId(),
-        a.mapId(),
-        a.attemptId(),
+        attempt.shuffleId(),
+        attempt.mapId(),
+        attempt.attemptId(),
         partition,
         bytes,
         offset,
         length,
-        a.maps(),
-        a.partitions());
+        attempt.maps(),
+        attempt.partitions());
   }
 
   private static String part(Map<String, String> address, String key) {
