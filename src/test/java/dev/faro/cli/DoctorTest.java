@@ -150,7 +150,7 @@ class DoctorTest {
           local    | dynamicAllocation.enabled=true       | warn dynamic allocation Executors stay
           local    | dynamicAllocation.enabled=true authenticate=true | warn dynamic allocation .*use Celeborn with spark.celeborn.auth.enabled, object
           celeborn | celeborn.client.spark.shuffle.fallback.policy=ALWAYS | FAIL backend Faro would not use it
-          celeborn | dynamicAllocation.enabled=true       | ok dynamic allocation Idle executors can go
+          celeborn | dynamicAllocation.enabled=true       | ok dynamic allocation Idle executors can be released
           local    | dynamicAllocation.enabled=true shuffle.service.enabled=true | ok dynamic allocation Idle
           celeborn | dynamicAllocation.enabled=true dynamicAllocation.shuffleTracking.enabled=false | FAIL dynamic allocation .*shuffleTracking.enabled=true
           celeborn | dynamicAllocation.enabled=true dynamicAllocation.shuffleTracking.enabled=false faro.fallback=backend | ok dynamic allocation Every shuffle outlives
