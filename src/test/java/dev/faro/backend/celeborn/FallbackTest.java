@@ -123,7 +123,7 @@ class FallbackTest {
       String appId = spark.context().applicationId();
       assertThat(cluster.storedShuffles(appId)).isNotEmpty();
 
-      Field fallback = FaroShuffleManager.class.getDeclaredField("fallback");
+      Field fallback = FaroShuffleManager.class.getDeclaredField("celebornManager");
       fallback.setAccessible(true);
       ((ShuffleManager) fallback.get(Managers.blocking(spark.context().env()))).stop();
 

@@ -77,7 +77,8 @@ class OutOfOrderFramesTest {
         ByteBuffer stored = writer.write(header, payload);
         Frame frame =
             reader.next(
-                new ByteArrayInputStream(stored.array(), stored.position(), stored.remaining()));
+                new ByteArrayInputStream(
+                    stored.array(), stored.arrayOffset() + stored.position(), stored.remaining()));
         Block origin = blocks.get(header.mapIndex());
         if (!early.keepIfEarly(frame, origin, check.record(header, origin))) {
           used.add(frame.header());
