@@ -1,10 +1,10 @@
 package dev.faro.sql.aggregate;
 
-import dev.faro.aggregate.ColumnAggregate;
-import dev.faro.aggregate.GroupMerge;
 import dev.faro.column.RowCursor;
 import dev.faro.column.Table;
 import dev.faro.exchange.read.ExchangeRdd;
+import dev.faro.operator.aggregate.BufferMerge;
+import dev.faro.operator.aggregate.HashAggregate;
 import dev.faro.shim.Scala;
 import java.io.IOException;
 import java.io.Serializable;
@@ -55,7 +55,7 @@ public record AggregateExecution(int maxGroups) implements ExchangeMerger {
 
   @Override
   public RDD<InternalRow> merge(FaroAggregateExec node, RDD<?> read) {
-    Merging merging = new Merging(GroupMerge.of(node), maxGroups, node.metrics());
+    Merging merging = new Merging(BufferMerge.of(node), maxGroups, node.metrics());
     // Another node may have been put above the exchange, as debug() does, and give rows.
     return read instanceof ExchangeRdd<?> exchange
         ? exchange.asTables().mapPartitionsInternal(merging, false, Scala.tag(InternalRow.class))
@@ -76,7 +76,7 @@ public record AggregateExecution(int maxGroups) implements ExchangeMerger {
   }
 
   private record Merging(
-      GroupMerge merge, int maxGroups, scala.collection.immutable.Map<String, SQLMetric> metrics)
+      BufferMerge merge, int maxGroups, scala.collection.immutable.Map<String, SQLMetric> metrics)
       implements Function1<Iterator<Table>, Iterator<InternalRow>>, Serializable {
     @Override
     public Iterator<InternalRow> apply(Iterator<Table> batches) {
@@ -123,7 +123,7 @@ public record AggregateExecution(int maxGroups) implements ExchangeMerger {
   private static final class Groups extends Pulled {
     private final Merging merging;
     private final TaskContext task;
-    private final ColumnAggregate aggregate;
+    private final HashAggregate aggregate;
     private final SQLMetric sparksPeak = new SQLMetric("sum", 0);
     private final SQLMetric sparksSpill = new SQLMetric("sum", 0);
     private @Nullable Iterator<Table> input;
@@ -133,7 +133,7 @@ public record AggregateExecution(int maxGroups) implements ExchangeMerger {
       this.merging = merging;
       this.input = input;
       this.task = task;
-      this.aggregate = new ColumnAggregate(task, merging.merge, merging.maxGroups);
+      this.aggregate = new HashAggregate(task, merging.merge, merging.maxGroups);
     }
 
     @Override
@@ -177,10 +177,10 @@ public record AggregateExecution(int maxGroups) implements ExchangeMerger {
   private static final class Rest extends Pulled {
     private final Iterator<Table> batches;
     private final RowCursor cursor;
-    private @Nullable ColumnAggregate earlier;
+    private @Nullable HashAggregate earlier;
     private @Nullable Table batch;
 
-    Rest(ColumnAggregate earlier, Table refused, Iterator<Table> batches) {
+    Rest(HashAggregate earlier, Table refused, Iterator<Table> batches) {
       this.earlier = earlier;
       this.batch = refused;
       this.batches = batches;

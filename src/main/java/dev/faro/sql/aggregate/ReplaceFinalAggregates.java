@@ -1,11 +1,11 @@
 package dev.faro.sql.aggregate;
 
-import dev.faro.aggregate.GroupMerge;
-import dev.faro.aggregate.WordLayout;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
+import dev.faro.operator.aggregate.BufferMerge;
+import dev.faro.operator.aggregate.RowLayout;
+import dev.faro.operator.sort.SortKey;
 import dev.faro.shim.Scala;
-import dev.faro.sort.SortKey;
 import dev.faro.sql.plan.FaroExchanges;
 import dev.faro.sql.plan.OperatorList;
 import java.util.List;
@@ -65,7 +65,7 @@ public final class ReplaceFinalAggregates {
             .allMatch(Attribute.class::isInstance)
         && Scala.list(aggregate.aggregateExpressions()).stream()
             .allMatch(ReplaceFinalAggregates::merges)
-        && readsKeysAndBuffers(GroupMerge.of(aggregate), Scala.list(aggregate.child().output()));
+        && readsKeysAndBuffers(BufferMerge.of(aggregate), Scala.list(aggregate.child().output()));
   }
 
   private static boolean merges(AggregateExpression function) {
@@ -74,9 +74,9 @@ public final class ReplaceFinalAggregates {
   }
 
   /** Spark finds buffers by their position, since a copy may have given them other ids. */
-  private static boolean readsKeysAndBuffers(GroupMerge merge, List<Attribute> columns) {
+  private static boolean readsKeysAndBuffers(BufferMerge merge, List<Attribute> columns) {
     return columns.size() == merge.inputs().size()
-        && columns.size() <= WordLayout.MAX_FIELDS
+        && columns.size() <= RowLayout.MAX_FIELDS
         && columns.stream().map(Attribute::dataType).allMatch(SortKey::supports)
         && IntStream.range(0, merge.keys().size())
             .allMatch(i -> columns.get(i).exprId().equals(merge.keys().get(i).exprId()));

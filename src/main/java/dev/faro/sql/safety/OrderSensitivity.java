@@ -1,6 +1,6 @@
 package dev.faro.sql.safety;
 
-import dev.faro.sort.SortKey;
+import dev.faro.operator.sort.SortKey;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SupportQueryContext;

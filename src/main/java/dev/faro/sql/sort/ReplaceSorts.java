@@ -1,8 +1,8 @@
 package dev.faro.sql.sort;
 
 import dev.faro.column.ColumnTypes;
+import dev.faro.operator.sort.SortKey;
 import dev.faro.shim.Scala;
-import dev.faro.sort.SortKey;
 import dev.faro.sql.plan.FaroExchanges;
 import dev.faro.sql.plan.OperatorList;
 import org.apache.spark.SparkEnv;

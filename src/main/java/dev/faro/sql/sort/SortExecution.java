@@ -2,10 +2,10 @@ package dev.faro.sql.sort;
 
 import dev.faro.column.Table;
 import dev.faro.exchange.read.ExchangeRdd;
+import dev.faro.operator.sort.Sort;
+import dev.faro.operator.sort.SortKey;
+import dev.faro.operator.spill.RowSource;
 import dev.faro.shim.Scala;
-import dev.faro.sort.ColumnSort;
-import dev.faro.sort.SortKey;
-import dev.faro.spill.RowSource;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.Comparator;
@@ -125,7 +125,7 @@ public final class SortExecution implements ExchangeSorter {
   private static final class Rows extends AbstractIterator<InternalRow> {
     private final Sorting sorting;
     private final TaskContext task;
-    private final ColumnSort sort;
+    private final Sort sort;
     private @Nullable Iterator<Table> input;
     private @Nullable RowSource sorted;
     private long remaining;
@@ -135,7 +135,7 @@ public final class SortExecution implements ExchangeSorter {
       this.sorting = sorting;
       this.input = input;
       this.task = task;
-      this.sort = new ColumnSort(task, sorting.types, sorting.keys());
+      this.sort = new Sort(task, sorting.types, sorting.keys());
     }
 
     @Override
@@ -184,7 +184,7 @@ public final class SortExecution implements ExchangeSorter {
       sorted = null;
       remaining = 0;
       sort.close();
-      ColumnSort.Costs costs = sort.costs();
+      Sort.Costs costs = sort.costs();
       sorting.metrics.apply(ROWS).add(costs.rows());
       sorting.metrics.apply(TIME).add(TimeUnit.NANOSECONDS.toMillis(costs.sortNanos()));
       sorting.metrics.apply(PEAK).add(costs.peakBytes());

@@ -1,6 +1,6 @@
-package dev.faro.sort;
+package dev.faro.operator.sort;
 
-import dev.faro.spill.RowSource;
+import dev.faro.operator.spill.RowSource;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;

@@ -1,5 +1,5 @@
 /** Sorts a reduce task's columns. Internal. */
 @NullMarked
-package dev.faro.sort;
+package dev.faro.operator.sort;
 
 import org.jspecify.annotations.NullMarked;

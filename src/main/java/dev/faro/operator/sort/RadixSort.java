@@ -1,4 +1,4 @@
-package dev.faro.sort;
+package dev.faro.operator.sort;
 
 import dev.faro.util.Thresholds;
 import java.util.ArrayList;

@@ -1,5 +1,5 @@
 /** Merges a reduce task's groups from its columns. Internal. */
 @NullMarked
-package dev.faro.aggregate;
+package dev.faro.operator.aggregate;
 
 import org.jspecify.annotations.NullMarked;

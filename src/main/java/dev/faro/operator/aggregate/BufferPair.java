@@ -1,4 +1,4 @@
-package dev.faro.aggregate;
+package dev.faro.operator.aggregate;
 
 import dev.faro.column.Decimals;
 import dev.faro.column.StringViews;
@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
  * its own, so that a merge reads both without a {@code JoinedRow}, whose calls are seldom inlined.
  */
 @SuppressWarnings("serial") // It never leaves its task.
-final class WordRow extends GenericInternalRow {
+final class BufferPair extends GenericInternalRow {
   private static final long LONG_DECIMALS = 1_000_000_000_000_000_000L;
 
-  private final WordLayout layout;
+  private final RowLayout layout;
   private final int[] places;
   private final byte[] text;
   private final boolean onlyMerged;
@@ -27,7 +27,7 @@ final class WordRow extends GenericInternalRow {
   private long[] otherWords = {};
   private int otherAt;
 
-  private WordRow(WordLayout layout, byte[] text, boolean onlyMerged) {
+  private BufferPair(RowLayout layout, byte[] text, boolean onlyMerged) {
     super(0);
     this.layout = layout;
     this.places = layout.places;
@@ -36,13 +36,13 @@ final class WordRow extends GenericInternalRow {
   }
 
   /** A merge reads only buffers, and those hold no strings. */
-  static WordRow forMerging(WordLayout layout) {
-    return new WordRow(layout, new byte[0], /* onlyMerged= */ true);
+  static BufferPair forMerging(RowLayout layout) {
+    return new BufferPair(layout, new byte[0], /* onlyMerged= */ true);
   }
 
   /** The word of each of its strings is a {@link #span} of this text. */
-  static WordRow forOutput(WordLayout layout, byte[] text) {
-    return new WordRow(layout, text, /* onlyMerged= */ false);
+  static BufferPair forOutput(RowLayout layout, byte[] text) {
+    return new BufferPair(layout, text, /* onlyMerged= */ false);
   }
 
   static long span(int start, int length) {

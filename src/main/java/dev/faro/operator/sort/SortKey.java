@@ -1,4 +1,4 @@
-package dev.faro.sort;
+package dev.faro.operator.sort;
 
 import dev.faro.column.ColumnTypes;
 import java.io.Serializable;

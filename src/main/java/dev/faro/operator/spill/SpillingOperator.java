@@ -1,4 +1,4 @@
-package dev.faro.spill;
+package dev.faro.operator.spill;
 
 import dev.faro.util.Thresholds;
 import java.io.IOException;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * even while they are being read. Any thread may want it, so they are guarded by the lock under
  * which Spark asks.
  */
-public abstract class SpillingConsumer extends MemoryConsumer {
+public abstract class SpillingOperator extends MemoryConsumer {
   /** So much is asked for at least, since each request takes a lock of the whole executor. */
   protected static final long STEP_BYTES = Thresholds.of(1 << 20, 128);
 
@@ -24,7 +24,7 @@ public abstract class SpillingConsumer extends MemoryConsumer {
   private long peakBytes;
   private long spilledBytes;
 
-  protected SpillingConsumer(TaskContext task) {
+  protected SpillingOperator(TaskContext task) {
     super(task.taskMemoryManager(), task.taskMemoryManager().pageSizeBytes(), MemoryMode.ON_HEAP);
     this.task = task;
   }

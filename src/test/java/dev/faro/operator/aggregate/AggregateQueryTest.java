@@ -1,4 +1,4 @@
-package dev.faro.aggregate;
+package dev.faro.operator.aggregate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -39,7 +39,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whole queries, in a task that may hold 24 MB and whose spills are encrypted. */
-class ColumnAggregateTest extends FaultSuite {
+class AggregateQueryTest extends FaultSuite {
   private static final String ANSI = "spark.sql.ansi.enabled";
   private static final String NINES = "9".repeat(38) + "BD";
 
@@ -273,9 +273,9 @@ class ColumnAggregateTest extends FaultSuite {
   @Test
   void aSpillWhileTheLastBatchReservesItsMemoryGivesNoGroupTwice() throws IOException {
     Dataset<Row> query = session("local").range(0, 9, 1, 2).selectExpr("id + 1 k").distinct();
-    GroupMerge merge = GroupMerge.of(PlanMetrics.nodes(query, FaroAggregateExec.class).get(0));
+    BufferMerge merge = BufferMerge.of(PlanMetrics.nodes(query, FaroAggregateExec.class).get(0));
     TaskContext task = HandMadeTask.context();
-    ColumnAggregate aggregate = new ColumnAggregate(task, merge, Integer.MAX_VALUE);
+    HashAggregate aggregate = new HashAggregate(task, merge, Integer.MAX_VALUE);
     MemoryConsumer other =
         new MemoryConsumer(task.taskMemoryManager(), MemoryMode.ON_HEAP) {
           @Override

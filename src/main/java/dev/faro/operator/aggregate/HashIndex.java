@@ -1,4 +1,4 @@
-package dev.faro.aggregate;
+package dev.faro.operator.aggregate;
 
 import dev.faro.util.Thresholds;
 
@@ -6,7 +6,7 @@ import dev.faro.util.Thresholds;
  * Finds numbered things by their hashes, with linear probing. Its user compares the things. A slot
  * is chosen by a hash's high bits, so growing reads and writes in order.
  */
-final class HashSlots {
+final class HashIndex {
   static final int NONE = -1;
 
   private static final int MIN_SLOTS = Thresholds.of(64, 4);

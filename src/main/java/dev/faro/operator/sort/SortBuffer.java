@@ -1,4 +1,4 @@
-package dev.faro.sort;
+package dev.faro.operator.sort;
 
 import dev.faro.column.Table;
 import dev.faro.util.Thresholds;

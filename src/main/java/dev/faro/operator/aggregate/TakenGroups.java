@@ -1,4 +1,4 @@
-package dev.faro.aggregate;
+package dev.faro.operator.aggregate;
 
 import dev.faro.util.Thresholds;
 import java.util.Iterator;
@@ -12,7 +12,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 final class TakenGroups implements Iterator<InternalRow> {
   private static final int MAX_TEXT_BYTES = Thresholds.of(256 << 10, 32);
 
-  private final WordRow row;
+  private final BufferPair row;
   private final long[] page;
   private final int width;
   private final int end;
@@ -21,7 +21,7 @@ final class TakenGroups implements Iterator<InternalRow> {
   /**
    * Takes the page's groups from the word {@code start} to at most {@code limit}, and always one.
    */
-  TakenGroups(WordLayout layout, TextIds texts, long[] page, int start, int limit) {
+  TakenGroups(RowLayout layout, BytesDictionary texts, long[] page, int start, int limit) {
     this.page = page;
     this.width = layout.width;
     this.at = start;
@@ -41,12 +41,12 @@ final class TakenGroups implements Iterator<InternalRow> {
         if (!isNull(group, field)) {
           int word = group + layout.places[field];
           int length = texts.copy((int) page[word], text, filled);
-          page[word] = WordRow.span(filled, length);
+          page[word] = BufferPair.span(filled, length);
           filled += length;
         }
       }
     }
-    this.row = WordRow.forOutput(layout, text);
+    this.row = BufferPair.forOutput(layout, text);
   }
 
   int remaining() {

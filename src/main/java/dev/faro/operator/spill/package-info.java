@@ -1,5 +1,5 @@
 /** Moves an operator's rows to disk when Spark wants their memory. Internal. */
 @NullMarked
-package dev.faro.spill;
+package dev.faro.operator.spill;
 
 import org.jspecify.annotations.NullMarked;

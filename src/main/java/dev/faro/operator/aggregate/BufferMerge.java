@@ -1,4 +1,4 @@
-package dev.faro.aggregate;
+package dev.faro.operator.aggregate;
 
 import dev.faro.shim.Scala;
 import java.io.Serializable;
@@ -32,7 +32,7 @@ import scala.collection.Iterator;
  * @param inputs the fields of a row
  * @param steps the new value of each of the buffers
  */
-public record GroupMerge(
+public record BufferMerge(
     List<Attribute> keys,
     List<Attribute> buffers,
     List<Attribute> inputs,
@@ -40,7 +40,7 @@ public record GroupMerge(
     List<AggregateExpression> functions)
     implements Serializable {
   /** Its functions are declarative, and its input is its keys and then their buffers. */
-  public static GroupMerge of(HashAggregateExec aggregate) {
+  public static BufferMerge of(HashAggregateExec aggregate) {
     List<Attribute> keys =
         Scala.list(aggregate.groupingExpressions()).stream()
             .map(NamedExpression::toAttribute)
@@ -58,11 +58,11 @@ public record GroupMerge(
           new AggregateExpression(
               function, PartialMerge$.MODULE$, each.isDistinct(), Option.empty(), each.resultId()));
     }
-    return new GroupMerge(keys, buffers, inputs, steps, functions);
+    return new BufferMerge(keys, buffers, inputs, steps, functions);
   }
 
-  WordLayout layout() {
-    return new WordLayout(inputs.stream().map(Attribute::dataType).toList(), keys.size());
+  RowLayout layout() {
+    return new RowLayout(inputs.stream().map(Attribute::dataType).toList(), keys.size());
   }
 
   /** For one table. Its code is generated when two rows first meet. */

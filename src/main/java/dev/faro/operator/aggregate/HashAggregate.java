@@ -1,8 +1,8 @@
-package dev.faro.aggregate;
+package dev.faro.operator.aggregate;
 
 import dev.faro.column.Table;
-import dev.faro.spill.RowSource;
-import dev.faro.spill.SpillingConsumer;
+import dev.faro.operator.spill.RowSource;
+import dev.faro.operator.spill.SpillingOperator;
 import dev.faro.util.Abandoned;
 import java.io.IOException;
 import java.util.Collections;
@@ -18,15 +18,15 @@ import org.jspecify.annotations.Nullable;
  * One task's groups, for as long as they fit its memory. Once they have been written out it takes
  * no more rows, and is itself an input to whatever merges the rest.
  */
-public final class ColumnAggregate extends SpillingConsumer {
-  private final WordLayout layout;
-  private final GroupMerge merge;
+public final class HashAggregate extends SpillingOperator {
+  private final RowLayout layout;
+  private final BufferMerge merge;
   private final int maxGroups;
-  private @Nullable GroupTable table;
+  private @Nullable HashTable table;
   private Iterator<InternalRow> page = Collections.emptyIterator();
   private @Nullable RowSource file;
 
-  public ColumnAggregate(TaskContext task, GroupMerge merge, int maxGroups) {
+  public HashAggregate(TaskContext task, BufferMerge merge, int maxGroups) {
     super(task);
     this.layout = merge.layout();
     this.merge = merge;
@@ -37,7 +37,7 @@ public final class ColumnAggregate extends SpillingConsumer {
   public boolean add(Table batch) throws IOException {
     synchronized (taskMemoryManager) {
       requireWhole();
-      GroupTable groups = table == null ? new GroupTable(layout, merge.inPlace()) : table;
+      HashTable groups = table == null ? new HashTable(layout, merge.inPlace()) : table;
       table = groups;
       long bytes = groups.bytesWith(batch);
       boolean full = groups.ids() >= maxGroups;
@@ -106,10 +106,10 @@ public final class ColumnAggregate extends SpillingConsumer {
   private final class UnsafeGroups implements RowSource {
     private final UnsafeProjection copy =
         UnsafeProjection.create(layout.types.toArray(DataType[]::new));
-    private final GroupTable source;
+    private final HashTable source;
     private Iterator<InternalRow> groups = Collections.emptyIterator();
 
-    UnsafeGroups(GroupTable source) {
+    UnsafeGroups(HashTable source) {
       this.source = source;
     }
 

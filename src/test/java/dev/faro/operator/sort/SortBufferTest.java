@@ -1,4 +1,4 @@
-package dev.faro.sort;
+package dev.faro.operator.sort;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,9 +1,9 @@
-package dev.faro.sort;
+package dev.faro.operator.sort;
 
 import dev.faro.column.RowCursor;
 import dev.faro.column.Table;
-import dev.faro.spill.RowSource;
-import dev.faro.spill.SpillingConsumer;
+import dev.faro.operator.spill.RowSource;
+import dev.faro.operator.spill.SpillingOperator;
 import dev.faro.util.Thresholds;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
 /** One task's sort. Its columns are written out in order when their memory is refused or wanted. */
-public final class ColumnSort extends SpillingConsumer {
+public final class Sort extends SpillingOperator {
   /** Kept even if Spark grants nothing, or a starved task would write a file for each batch. */
   private static final long MIN_BYTES = Thresholds.of(4 << 20, 512);
 
@@ -35,7 +35,7 @@ public final class ColumnSort extends SpillingConsumer {
   private long rows;
   private long sortNanos;
 
-  public ColumnSort(TaskContext task, List<DataType> types, List<SortKey> keys) {
+  public Sort(TaskContext task, List<DataType> types, List<SortKey> keys) {
     super(task);
     this.types = types;
     this.keys = keys;

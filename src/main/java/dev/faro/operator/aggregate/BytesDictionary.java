@@ -1,4 +1,4 @@
-package dev.faro.aggregate;
+package dev.faro.operator.aggregate;
 
 import static org.apache.spark.unsafe.Platform.BYTE_ARRAY_OFFSET;
 
@@ -9,14 +9,14 @@ import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.XXH64;
 
 /** Keeps one copy of each byte string, and numbers them from zero. */
-final class TextIds {
+final class BytesDictionary {
   private static final int FIRST_PAGE_BYTES = Thresholds.of(1 << 10, 8);
   private static final int PAGE_BYTES = Thresholds.of(256 << 10, 64);
 
   /** A string's page, start and length. */
   private static final int SPAN = 3;
 
-  private final HashSlots slots = new HashSlots();
+  private final HashIndex slots = new HashIndex();
   private final List<byte[]> pages = new ArrayList<>();
   private int[] spans = new int[0];
   private int count;
@@ -44,7 +44,7 @@ final class TextIds {
     int hash = (int) XXH64.hashUnsafeBytes(source, (long) BYTE_ARRAY_OFFSET + start, length, 0);
     slots.makeRoom(count + 1);
     int slot = slots.first(hash);
-    for (int id = slots.idAt(slot); id != HashSlots.NONE; id = slots.idAt(slot)) {
+    for (int id = slots.idAt(slot); id != HashIndex.NONE; id = slots.idAt(slot)) {
       int own = spans[SPAN * id + 1];
       byte[] page = pages.get(spans[SPAN * id]);
       if (Arrays.equals(page, own, own + spans[SPAN * id + 2], source, start, start + length)) {

@@ -1,4 +1,4 @@
-package dev.faro.aggregate;
+package dev.faro.operator.aggregate;
 
 import dev.faro.column.ColumnTypes;
 import java.util.List;
@@ -8,10 +8,10 @@ import org.apache.spark.sql.types.DecimalType;
 
 /**
  * A group as a run of words: a bit for each field that is null, its keys, and then its buffers. A
- * wide decimal takes two words, and text is its number in a {@link TextIds}. A null is zero, so
- * keys are equal if their words are.
+ * wide decimal takes two words, and text is its number in a {@link BytesDictionary}. A null is
+ * zero, so keys are equal if their words are.
  */
-public final class WordLayout {
+public final class RowLayout {
   public static final int MAX_FIELDS = Long.SIZE;
 
   final List<DataType> types;
@@ -31,7 +31,7 @@ public final class WordLayout {
   final long keyBits;
 
   /** The types are flat, and start with at least one key. */
-  WordLayout(List<DataType> types, int keys) {
+  RowLayout(List<DataType> types, int keys) {
     this.types = types;
     this.places = new int[types.size()];
     int next = 1;

@@ -1,4 +1,4 @@
-package dev.faro.sort;
+package dev.faro.operator.sort;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Whole queries, in a task that may hold 12 MB and whose spills are encrypted. */
-class ColumnSortTest extends FaultSuite {
+class SortQueryTest extends FaultSuite {
   private static final String ROWS =
       "(SELECT id, if(id % 11 = 0, null, id * 7919 % 1000) AS key, string(id * 31 % 977) AS text FROM range(0, ?, 1, 2))";
 

@@ -1,4 +1,4 @@
-package dev.faro.aggregate;
+package dev.faro.operator.aggregate;
 
 import dev.faro.column.BytesColumn;
 import dev.faro.column.Column;
@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 import org.apache.spark.sql.catalyst.InternalRow;
 
 /** The groups that are in memory, in the order of their arrival. It is filled, and then emptied. */
-final class GroupTable {
+final class HashTable {
   private static final int PAGE_BITS = Thresholds.of(8, 2);
   private static final int PAGE_GROUPS = 1 << PAGE_BITS;
 
@@ -20,14 +20,14 @@ final class GroupTable {
   private static final long MIX = 0x9E3779B97F4A7C15L;
   private static final long[] TAKEN = {};
 
-  private final WordLayout layout;
+  private final RowLayout layout;
   private final Consumer<InternalRow> merge;
-  private final TextIds texts = new TextIds();
-  private final WordRow pair;
+  private final BytesDictionary texts = new BytesDictionary();
+  private final BufferPair pair;
   private final long[] block;
   private final int[] hashes = new int[BLOCK_ROWS];
   private final long[] seen = new long[BLOCK_ROWS];
-  private HashSlots slots = new HashSlots();
+  private HashIndex slots = new HashIndex();
   private long[][] pages = new long[0][];
   private int groups;
   private int taken;
@@ -35,10 +35,10 @@ final class GroupTable {
   /**
    * @param merge is given a group's fields and then a row's, and sets the group's buffers
    */
-  GroupTable(WordLayout layout, Consumer<InternalRow> merge) {
+  HashTable(RowLayout layout, Consumer<InternalRow> merge) {
     this.layout = layout;
     this.merge = merge;
-    this.pair = WordRow.forMerging(layout);
+    this.pair = BufferPair.forMerging(layout);
     this.block = new long[BLOCK_ROWS * layout.width];
   }
 
@@ -72,7 +72,7 @@ final class GroupTable {
 
   void add(Table batch) {
     slots.makeRoom(groups + batch.rows());
-    WordLoader loader = new WordLoader(layout, texts, batch);
+    RowEncoder loader = new RowEncoder(layout, texts, batch);
     for (int from = 0; from < batch.rows(); from += BLOCK_ROWS) {
       int count = Math.min(BLOCK_ROWS, batch.rows() - from);
       loader.load(from, count, block);
@@ -87,7 +87,7 @@ final class GroupTable {
   /** Gives up its next few groups, each valid until the next. There must be one. */
   Iterator<InternalRow> take() {
     if (taken == 0) {
-      slots = new HashSlots();
+      slots = new HashIndex();
     }
     int page = taken >>> PAGE_BITS;
     int limit = Math.min(PAGE_GROUPS, groups - (page << PAGE_BITS)) * layout.width;
@@ -128,7 +128,7 @@ final class GroupTable {
 
   private void add(int at, int hash) {
     int slot = slots.first(hash);
-    for (int group = slots.idAt(slot); group != HashSlots.NONE; group = slots.idAt(slot)) {
+    for (int group = slots.idAt(slot); group != HashIndex.NONE; group = slots.idAt(slot)) {
       long[] page = pageOf(group);
       if (hasSameKeys(page, startOf(group), at)) {
         if (layout.hasBuffers()) {

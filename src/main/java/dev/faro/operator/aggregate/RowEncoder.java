@@ -1,4 +1,4 @@
-package dev.faro.aggregate;
+package dev.faro.operator.aggregate;
 
 import dev.faro.column.ByteEntries;
 import dev.faro.column.BytesColumn;
@@ -10,15 +10,15 @@ import dev.faro.column.WideDecimalColumn;
 import java.util.Arrays;
 
 /** Turns the rows of one batch into words, a column at a time. */
-final class WordLoader {
-  private final WordLayout layout;
-  private final TextIds texts;
+final class RowEncoder {
+  private final RowLayout layout;
+  private final BytesDictionary texts;
   private final Table batch;
 
   /** For each column of text, the id of each entry that a row has named. */
   private final int[][] idOfEntry;
 
-  WordLoader(WordLayout layout, TextIds texts, Table batch) {
+  RowEncoder(RowLayout layout, BytesDictionary texts, Table batch) {
     this.layout = layout;
     this.texts = texts;
     this.batch = batch;
@@ -26,7 +26,7 @@ final class WordLoader {
     for (int field = 0; field < idOfEntry.length; field++) {
       if (batch.columns().get(field) instanceof BytesColumn text) {
         idOfEntry[field] = new int[text.entries().count()];
-        Arrays.fill(idOfEntry[field], HashSlots.NONE);
+        Arrays.fill(idOfEntry[field], HashIndex.NONE);
       }
     }
   }
@@ -69,7 +69,7 @@ final class WordLoader {
     int[] known = idOfEntry[field];
     for (int i = 0; i < count; i++) {
       int entry = column.ids()[from + i];
-      if (known[entry] == HashSlots.NONE) {
+      if (known[entry] == HashIndex.NONE) {
         known[entry] = texts.idOf(entries.bytes(), entries.offsets()[entry], entries.length(entry));
       }
       words[i * layout.width + layout.places[field]] = known[entry];

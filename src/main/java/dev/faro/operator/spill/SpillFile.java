@@ -1,4 +1,4 @@
-package dev.faro.spill;
+package dev.faro.operator.spill;
 
 import java.io.IOException;
 import org.apache.commons.io.FileUtils;
