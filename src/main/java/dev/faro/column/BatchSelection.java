@@ -10,7 +10,7 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.sql.vectorized.ColumnarMap;
 import org.apache.spark.unsafe.types.UTF8String;
 
-/** Some flat columns of a batch, in the rows where some others are not null. Nothing is copied. */
+/** Picks flat columns of a batch and drops the rows with a null in given columns, with no copy. */
 public record BatchSelection(List<Integer> picked, List<Integer> notNull) implements Serializable {
 
   /** The result is valid for as long as the batch. */

@@ -4,12 +4,14 @@ import static org.apache.spark.unsafe.Platform.BYTE_ARRAY_OFFSET;
 
 import dev.faro.util.Thresholds;
 import java.util.Arrays;
+import java.util.function.LongUnaryOperator;
 import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.array.ByteArrayMethods;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Numbered byte strings, end to end in one array. Entry 0 is empty.
+ * The dictionary of a {@link BytesColumn}: numbered byte strings that lie end to end in one array.
+ * Entry 0 is empty.
  *
  * <p>Equal strings share an entry while there are few, so a repetitive column costs four bytes a
  * row and its frames get a dictionary with no further hashing. Sharing is best effort.
@@ -64,6 +66,61 @@ public final class ByteEntries {
     return first;
   }
 
+  /** Adds strings of these lengths for the caller to fill, and returns the first one's number. */
+  int extend(int[] lengths, int strings) {
+    long total = 0;
+    for (int i = 0; i < strings; i++) {
+      total += lengths[i];
+    }
+    makeRoom(strings, total);
+    int first = count;
+    for (int i = 0; i < strings; i++) {
+      offsets[first + i + 1] = offsets[first + i] + lengths[i];
+    }
+    count += strings;
+    return first;
+  }
+
+  /**
+   * Copies the entries of {@code source} that a range of {@code ids} refers to, and changes those
+   * ids to the copies. An entry that several rows share is copied once.
+   */
+  void copyFrom(ByteEntries source, int[] ids, int from, int to) {
+    int lowest = source.count;
+    int end = 0;
+    for (int i = from; i < to; i++) {
+      lowest = ids[i] == 0 ? lowest : Math.min(lowest, ids[i]);
+      end = Math.max(end, ids[i] + 1);
+    }
+    int[] copies = new int[Math.max(0, end - lowest)];
+    int strings = 0;
+    long total = 0;
+    for (int i = from; i < to; i++) {
+      int entry = ids[i];
+      if (entry != 0 && copies[entry - lowest] == 0) {
+        copies[entry - lowest] = 1;
+        strings++;
+        total += source.length(entry);
+      }
+    }
+    makeRoom(strings, total);
+    for (int entry = lowest; entry < end; entry++) {
+      // Neighboring entries are copied with one call.
+      int start = source.offsets[entry];
+      int target = offsets[count];
+      for (; entry < end && copies[entry - lowest] != 0; entry++) {
+        offsets[count + 1] = offsets[count] + source.length(entry);
+        copies[entry - lowest] = count++;
+      }
+      if (offsets[count] > target) {
+        System.arraycopy(source.bytes, start, bytes, target, offsets[count] - target);
+      }
+    }
+    for (int i = from; i < to; i++) {
+      ids[i] = ids[i] == 0 ? 0 : copies[ids[i] - lowest];
+    }
+  }
+
   /** Returns the number of a new entry. */
   public int addUnshared(byte[] source, int offset, int length) {
     return append(source, (long) BYTE_ARRAY_OFFSET + offset, length);
@@ -96,8 +153,10 @@ public final class ByteEntries {
     Arrays.fill(table, 0);
   }
 
-  long allocatedBytes() {
-    return bytes.length + (long) Integer.BYTES * (offsets.length + (long) table.length);
+  long sumOfArrays(LongUnaryOperator cost) {
+    return cost.applyAsLong(bytes.length)
+        + cost.applyAsLong((long) Integer.BYTES * offsets.length)
+        + cost.applyAsLong((long) Integer.BYTES * table.length);
   }
 
   long usedBytes() {
@@ -144,12 +203,12 @@ public final class ByteEntries {
     return count++;
   }
 
-  private void makeRoom(int strings, int length) {
+  private void makeRoom(int strings, long length) {
     long entries = (long) count + strings + 1;
     if (entries > offsets.length) {
       offsets = Arrays.copyOf(offsets, Column.grown(offsets.length, entries));
     }
-    long end = (long) offsets[count] + length;
+    long end = offsets[count] + length;
     if (end > bytes.length) {
       bytes = Arrays.copyOf(bytes, Column.grown(bytes.length, end));
     }

@@ -3,12 +3,14 @@ package dev.faro.column;
 import static org.apache.spark.unsafe.Platform.BYTE_ARRAY_OFFSET;
 
 import java.util.Arrays;
+import java.util.function.LongUnaryOperator;
+import org.apache.spark.sql.catalyst.expressions.XXH64;
 import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.unsafe.types.UTF8String;
 
-/** Strings or binaries. Each row names an entry, so reordering moves no text. */
+/** A column of strings or binaries. Each row refers to an entry, so reordering moves no text. */
 public final class BytesColumn extends Column {
   private final boolean strings;
   private final ByteEntries entries = new ByteEntries();
@@ -122,6 +124,46 @@ public final class BytesColumn extends Column {
   }
 
   @Override
+  void copyValues(Column source, int from, int count, int first) {
+    BytesColumn text = (BytesColumn) source;
+    System.arraycopy(text.ids, from, ids, first, count);
+    entries.copyFrom(text.entries, ids, first, first + count);
+  }
+
+  /** Each step has a loop of its own, so that the cache misses of many rows overlap. */
+  @Override
+  void gatherValues(PagedColumn source, Selection rows, int first) {
+    int[] starts = rows.starts();
+    int[] lengths = rows.lengths();
+    for (int i = 0; i < rows.count; i++) {
+      starts[i] = ((BytesColumn) source.page(rows.pages[i])).ids[rows.rows[i]];
+    }
+    for (int i = 0; i < rows.count; i++) {
+      int[] offsets = ((BytesColumn) source.page(rows.pages[i])).entries.offsets();
+      int entry = starts[i];
+      starts[i] = offsets[entry];
+      lengths[i] = offsets[entry + 1] - offsets[entry];
+    }
+    int firstEntry = entries.extend(lengths, rows.count);
+    byte[] bytes = entries.bytes();
+    int[] offsets = entries.offsets();
+    for (int i = 0; i < rows.count; i++) {
+      byte[] text = ((BytesColumn) source.page(rows.pages[i])).entries.bytes();
+      System.arraycopy(text, starts[i], bytes, offsets[firstEntry + i], lengths[i]);
+      ids[first + i] = firstEntry + i;
+    }
+  }
+
+  @Override
+  void hashValues(int from, int count, long[] hashes) {
+    for (int i = 0; i < count; i++) {
+      int entry = ids[from + i];
+      long address = (long) BYTE_ARRAY_OFFSET + entries.offsets()[entry];
+      hashes[i] = XXH64.hashUnsafeBytes(entries.bytes(), address, entries.length(entry), hashes[i]);
+    }
+  }
+
+  @Override
   void addSizes(int first, int count, int[] sizes, int at, Places spare) {
     for (int i = 0; i < count; i++) {
       long length = isNull(first + i) ? 0 : UnsafeLayout.padded(entries.length(ids[first + i]));
@@ -155,8 +197,8 @@ public final class BytesColumn extends Column {
   }
 
   @Override
-  long allocatedBytes() {
-    return super.allocatedBytes() + entries.allocatedBytes();
+  long sumOfArrays(LongUnaryOperator cost) {
+    return super.sumOfArrays(cost) + entries.sumOfArrays(cost);
   }
 
   @Override

@@ -1,10 +1,12 @@
 package dev.faro.column;
 
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A growing run of values of one type, in primitive heap arrays.
+ * A growable sequence of values of one Spark type, held in primitive heap arrays.
  *
  * <p>Every column can hold nulls, whatever the schema says. An array that an accessor returns is
  * valid until the column next grows.
@@ -13,6 +15,8 @@ public abstract sealed class Column
     permits IntColumn, LongColumn, BytesColumn, NullColumn, CompositeColumn, RepeatedColumn {
   static final int MAX_ARRAY_LENGTH = Integer.MAX_VALUE - 64;
   private static final int DOUBLING_LIMIT = 1 << 16;
+
+  private static final long NULL_HASH = 0x5DEECE66D1B54A33L;
 
   private int size;
   private int capacity;
@@ -72,6 +76,46 @@ public abstract sealed class Column
     return first;
   }
 
+  /** Appends a range of the rows of another column of the same type. */
+  final void appendRange(Column source, int from, int count) {
+    int first = extend(count);
+    if (source.hasNullIn(from, count)) {
+      System.arraycopy(source.nulls, from, nullsToSet(), first, count);
+    }
+    copyValues(source, from, count, first);
+  }
+
+  /** Appends the selected rows of some pages of the same type, in the order of the selection. */
+  final void gather(PagedColumn source, Selection rows) {
+    int first = extend(rows.count);
+    if (source.hasNulls()) {
+      for (int i = 0; i < rows.count; i++) {
+        if (source.page(rows.pages[i]).isNull(rows.rows[i])) {
+          setNull(first + i);
+        }
+      }
+    }
+    gatherValues(source, rows, first);
+  }
+
+  /** Mixes each of a range of values into its element of {@code hashes}, from element 0 on. */
+  public final void hash(int from, int count, long[] hashes) {
+    hashValues(from, count, hashes);
+    // A null row holds the same bits as zero or an empty value.
+    for (int i = 0; anyNull && i < count; i++) {
+      hashes[i] += NULL_HASH * nulls[from + i];
+    }
+  }
+
+  private boolean hasNullIn(int from, int count) {
+    for (int row = from; anyNull && row < from + count; row++) {
+      if (nulls[row] != 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Forgets the rows from this one on. Children keep theirs. */
   final void truncate(int rows) {
     if (anyNull) {
@@ -105,17 +149,17 @@ public abstract sealed class Column
     size = 0;
   }
 
-  /** The heap that this column and its children hold. */
-  long allocatedBytes() {
-    return (long) capacity * bytesPerRow() + nulls.length;
+  /** Adds up a function of the bytes in each array of this column and of its children. */
+  long sumOfArrays(LongUnaryOperator cost) {
+    return cost.applyAsLong((long) capacity * bytesPerRow()) + cost.applyAsLong(nulls.length);
   }
 
-  /** The part of {@link #allocatedBytes} that holds values. */
+  /** The part of {@link #sumOfArrays} that holds values. */
   long usedBytes() {
     return (long) size * (bytesPerRow() + (anyNull ? 1 : 0));
   }
 
-  /** What reordering would add to {@link #allocatedBytes}, apart from the table's scratch. */
+  /** What reordering would add to {@link #sumOfArrays}, apart from the table's scratch. */
   long reorderingBytes() {
     return 0;
   }
@@ -159,6 +203,19 @@ public abstract sealed class Column
   }
 
   abstract void append(Slots slots);
+
+  /** Fills the rows from {@code first} on for {@link #appendRange}, which has set their nulls. */
+  abstract void copyValues(Column source, int from, int count, int first);
+
+  /** Fills the rows from {@code first} on for {@link #gather}, which has set their nulls. */
+  abstract void gatherValues(PagedColumn source, Selection rows, int first);
+
+  abstract void hashValues(int from, int count, long[] hashes);
+
+  /** The columns that this one is made of. */
+  List<Column> children() {
+    return List.of();
+  }
 
   abstract int bytesPerRow();
 

@@ -66,7 +66,8 @@ public final class ColumnTypes {
     return children.isEmpty() ? 1 : children.stream().mapToInt(ColumnTypes::leaves).sum();
   }
 
-  static Column newColumn(DataType type) {
+  /** An empty column for values of this type. */
+  public static Column newColumn(DataType type) {
     Column column = leafColumn(type);
     if (column != null) {
       return column;

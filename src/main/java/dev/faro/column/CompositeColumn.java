@@ -1,6 +1,8 @@
 package dev.faro.column;
 
 import java.util.List;
+import java.util.function.LongUnaryOperator;
+import org.apache.spark.sql.catalyst.expressions.XXH64;
 
 /** A column whose values are split over parts of equal length. */
 public abstract sealed class CompositeColumn extends Column
@@ -29,6 +31,44 @@ public abstract sealed class CompositeColumn extends Column
   }
 
   @Override
+  final List<Column> children() {
+    return parts();
+  }
+
+  @Override
+  final void copyValues(Column source, int from, int count, int first) {
+    CompositeColumn composite = (CompositeColumn) source;
+    int start = composite.partRow(from);
+    int end = composite.partRow(from + count);
+    for (int part = 0; part < parts.length; part++) {
+      parts[part].appendRange(composite.parts[part], start, end - start);
+    }
+    // This builds a struct's index now, so that reading the copy later takes no more memory.
+    partRow(size());
+  }
+
+  @Override
+  void gatherValues(PagedColumn source, Selection rows, int first) {
+    for (int part = 0; part < parts.length; part++) {
+      parts[part].gather(source.child(part), rows);
+    }
+  }
+
+  @Override
+  final void hashValues(int from, int count, long[] hashes) {
+    int first = partRow(from);
+    long[] values = new long[partRow(from + count) - first];
+    for (Column part : parts) {
+      part.hash(first, values.length, values);
+    }
+    for (int i = 0; i < count; i++) {
+      if (!isNull(from + i)) {
+        hashes[i] = XXH64.hashLong(values[partRow(from + i) - first], hashes[i]);
+      }
+    }
+  }
+
+  @Override
   final void reserve(double factor) {
     super.reserve(factor);
     for (Column part : parts) {
@@ -45,10 +85,10 @@ public abstract sealed class CompositeColumn extends Column
   }
 
   @Override
-  long allocatedBytes() {
-    long bytes = super.allocatedBytes();
+  long sumOfArrays(LongUnaryOperator cost) {
+    long bytes = super.sumOfArrays(cost);
     for (Column part : parts) {
-      bytes += part.allocatedBytes();
+      bytes += part.sumOfArrays(cost);
     }
     return bytes;
   }

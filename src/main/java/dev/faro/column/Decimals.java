@@ -10,7 +10,7 @@ import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.jspecify.annotations.Nullable;
 
-/** Between Spark's decimals and their unscaled values. */
+/** Converts between Spark's decimals and their unscaled values. */
 public final class Decimals {
   private static final VarHandle BIG_ENDIAN =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);

@@ -10,8 +10,8 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A flat column as Spark reads it. One class serves every type and holds the arrays itself, so that
- * generated code inlines each getter down to an array load.
+ * A {@code ColumnVector} over one of Faro's flat columns. One class serves every type and holds the
+ * arrays itself, so that generated code inlines each getter down to an array load.
  */
 final class FlatVector extends ColumnVector {
   private static final byte[] NO_BYTES = {};

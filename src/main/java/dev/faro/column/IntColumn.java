@@ -1,9 +1,10 @@
 package dev.faro.column;
 
 import java.util.Arrays;
+import org.apache.spark.sql.catalyst.expressions.XXH64;
 import org.apache.spark.sql.vectorized.ColumnVector;
 
-/** Values of up to 32 bits, sign-extended. A null row holds zero. */
+/** A column of values of up to 32 bits, which are sign-extended. A null row holds zero. */
 public final class IntColumn extends Column implements FlatColumn {
   /** What the bits mean. */
   public enum Kind {
@@ -81,6 +82,25 @@ public final class IntColumn extends Column implements FlatColumn {
   private void appendNull(int row) {
     setNull(row);
     values[row] = 0;
+  }
+
+  @Override
+  void copyValues(Column source, int from, int count, int first) {
+    System.arraycopy(((IntColumn) source).values, from, values, first, count);
+  }
+
+  @Override
+  void gatherValues(PagedColumn source, Selection rows, int first) {
+    for (int i = 0; i < rows.count; i++) {
+      values[first + i] = ((IntColumn) source.page(rows.pages[i])).values[rows.rows[i]];
+    }
+  }
+
+  @Override
+  void hashValues(int from, int count, long[] hashes) {
+    for (int i = 0; i < count; i++) {
+      hashes[i] = XXH64.hashInt(values[from + i], hashes[i]);
+    }
   }
 
   @Override

@@ -1,8 +1,8 @@
 package dev.faro.column;
 
 /**
- * Calendar intervals, as months, days and microseconds. Arrow's own interval counts nanoseconds,
- * and so cannot hold them all.
+ * A column of calendar intervals, as months, days and microseconds. Arrow's own interval counts
+ * nanoseconds, and so cannot hold them all.
  */
 final class IntervalColumn extends TwoWordColumn {
   private final IntColumn months;

@@ -1,6 +1,7 @@
 package dev.faro.column;
 
 import java.util.Arrays;
+import org.apache.spark.sql.catalyst.expressions.XXH64;
 import org.apache.spark.sql.execution.vectorized.OffHeapColumnVector;
 import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
 import org.apache.spark.sql.types.Decimal;
@@ -8,7 +9,7 @@ import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.jspecify.annotations.Nullable;
 
-/** Values of 64 bits: integers, doubles' bits or unscaled decimals. A null row holds zero. */
+/** A column of longs, of the bits of doubles, or of unscaled decimals. A null row holds zero. */
 public final class LongColumn extends Column implements FlatColumn {
   private final boolean doubles;
   private final @Nullable DecimalType decimal;
@@ -89,6 +90,25 @@ public final class LongColumn extends Column implements FlatColumn {
   void appendNull(int row) {
     setNull(row);
     values[row] = 0;
+  }
+
+  @Override
+  void copyValues(Column source, int from, int count, int first) {
+    System.arraycopy(((LongColumn) source).values, from, values, first, count);
+  }
+
+  @Override
+  void gatherValues(PagedColumn source, Selection rows, int first) {
+    for (int i = 0; i < rows.count; i++) {
+      values[first + i] = ((LongColumn) source.page(rows.pages[i])).values[rows.rows[i]];
+    }
+  }
+
+  @Override
+  void hashValues(int from, int count, long[] hashes) {
+    for (int i = 0; i < count; i++) {
+      hashes[i] = XXH64.hashLong(values[from + i], hashes[i]);
+    }
   }
 
   @Override

@@ -1,8 +1,8 @@
 package dev.faro.column;
 
 /**
- * Nanosecond timestamps, as microseconds and the nanoseconds within one. A single count of
- * nanoseconds, as Arrow has, ends in the year 2262.
+ * A column of nanosecond timestamps, as microseconds and the nanoseconds within one. A single count
+ * of nanoseconds, as Arrow has, ends in the year 2262.
  */
 final class NanosColumn extends TwoWordColumn {
   private final LongColumn micros;

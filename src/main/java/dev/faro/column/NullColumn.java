@@ -1,6 +1,6 @@
 package dev.faro.column;
 
-/** Spark's untyped null: a column with no values. */
+/** A column of Spark's {@code NullType}, which has no values. */
 public final class NullColumn extends Column {
   NullColumn() {}
 
@@ -15,6 +15,15 @@ public final class NullColumn extends Column {
   void append(Slots slots) {
     appendNulls(slots.count);
   }
+
+  @Override
+  void copyValues(Column source, int from, int count, int first) {}
+
+  @Override
+  void gatherValues(PagedColumn source, Selection rows, int first) {}
+
+  @Override
+  void hashValues(int from, int count, long[] hashes) {}
 
   @Override
   void write(int first, Places places, RowBuffer out) {}

@@ -3,8 +3,9 @@ package dev.faro.column;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a run of values of one column goes in a block of unsafe rows under construction. It is the
- * counterpart of {@link Slots}, and for the same reason takes a whole run per call.
+ * The positions to which a run of one column's values is written in a block of unsafe rows under
+ * construction. It is the counterpart of {@link Slots}, and for the same reason takes a whole run
+ * per call.
  */
 final class Places {
   static final int CAPACITY = 256;

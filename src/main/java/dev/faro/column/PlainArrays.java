@@ -1,8 +1,8 @@
 package dev.faro.column;
 
 /**
- * Arrays of four- or eight-byte values with no nulls, which are the commonest by far. Spark lays
- * their elements out as a column does, so they are copied with no bookkeeping for each.
+ * Copies arrays of four- or eight-byte values with no nulls, which are the commonest by far. Spark
+ * lays their elements out as a column does, so they are copied with no bookkeeping for each.
  */
 final class PlainArrays {
   private PlainArrays() {}

@@ -2,8 +2,10 @@ package dev.faro.column;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
+import org.apache.spark.sql.catalyst.expressions.XXH64;
 
-/** Arrays, with one child, or maps, with a child for keys and one for values. */
+/** A column of arrays, with one child, or of maps, with one child each for keys and values. */
 public final class RepeatedColumn extends Column {
   private final Column[] children;
   private int[] offsets = new int[1];
@@ -25,6 +27,7 @@ public final class RepeatedColumn extends Column {
     return children.length == 2;
   }
 
+  @Override
   public List<Column> children() {
     return List.of(children);
   }
@@ -84,6 +87,66 @@ public final class RepeatedColumn extends Column {
       }
     }
     column.append(elements);
+  }
+
+  @Override
+  void copyValues(Column source, int from, int count, int first) {
+    RepeatedColumn arrays = (RepeatedColumn) source;
+    int start = arrays.offsets[from];
+    for (int child = 0; child < children.length; child++) {
+      children[child].appendRange(
+          arrays.children[child], start, arrays.offsets[from + count] - start);
+    }
+    int shift = offsets[first] - start;
+    for (int i = 1; i <= count; i++) {
+      offsets[first + i] = arrays.offsets[from + i] + shift;
+    }
+  }
+
+  @Override
+  void gatherValues(PagedColumn source, Selection rows, int first) {
+    int[] starts = rows.starts();
+    for (int i = 0; i < rows.count; i++) {
+      int[] own = ((RepeatedColumn) source.page(rows.pages[i])).offsets;
+      starts[i] = own[rows.rows[i]];
+      // Arrow lets a null array own elements, which are left behind.
+      int length = isNull(first + i) ? 0 : own[rows.rows[i] + 1] - starts[i];
+      offsets[first + i + 1] = offsets[first + i] + length;
+    }
+    Selection elements = rows.nested();
+    for (int i = 0; i < rows.count; i++) {
+      int end = starts[i] + offsets[first + i + 1] - offsets[first + i];
+      for (int element = starts[i]; element < end; element++) {
+        if (elements.isFull()) {
+          gatherElements(source, elements);
+        }
+        elements.add(rows.pages[i], element);
+      }
+    }
+    gatherElements(source, elements);
+  }
+
+  private void gatherElements(PagedColumn source, Selection elements) {
+    for (int child = 0; child < children.length; child++) {
+      children[child].gather(source.child(child), elements);
+    }
+    elements.clear();
+  }
+
+  @Override
+  void hashValues(int from, int count, long[] hashes) {
+    int first = offsets[from];
+    long[] elements = new long[offsets[from + count] - first];
+    for (Column child : children) {
+      child.hash(first, elements.length, elements);
+    }
+    for (int i = 0; i < count; i++) {
+      long hash = XXH64.hashInt(offsets[from + i + 1] - offsets[from + i], hashes[i]);
+      for (int element = offsets[from + i]; element < offsets[from + i + 1]; element++) {
+        hash = XXH64.hashLong(elements[element - first], hash);
+      }
+      hashes[i] = hash;
+    }
   }
 
   @Override
@@ -170,10 +233,11 @@ public final class RepeatedColumn extends Column {
   }
 
   @Override
-  long allocatedBytes() {
-    long bytes = super.allocatedBytes() + (long) Integer.BYTES * elementTargets.length;
+  long sumOfArrays(LongUnaryOperator cost) {
+    long bytes =
+        super.sumOfArrays(cost) + cost.applyAsLong((long) Integer.BYTES * elementTargets.length);
     for (Column child : children) {
-      bytes += child.allocatedBytes();
+      bytes += child.sumOfArrays(cost);
     }
     return bytes;
   }

@@ -2,7 +2,7 @@ package dev.faro.column;
 
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
-/** Walks a table's rows, which it builds a block at a time. */
+/** Reads the rows of one table as {@code UnsafeRow}s, which it builds a block at a time. */
 public final class RowCursor {
   private final RowView view;
   private int next;

@@ -8,8 +8,8 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.unsafe.Platform;
 
 /**
- * A block of rows on their way into columns. It is small enough to stay in the cache while it is
- * read once per column.
+ * Collects a block of {@code UnsafeRow}s and converts it to columns. It is small enough to stay in
+ * the cache while it is read once per column.
  */
 public final class RowStage {
   public static final int MAX_ROWS = Slots.CAPACITY;

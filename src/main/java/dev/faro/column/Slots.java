@@ -6,8 +6,8 @@ import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a run of values of one column lies in a block of Spark's unsafe rows. Reading a whole run
- * per call keeps type dispatch out of the per-value loops.
+ * The positions from which a run of one column's values is read in a block of Spark's unsafe rows.
+ * Reading a whole run per call keeps type dispatch out of the per-value loops.
  */
 final class Slots {
   static final int CAPACITY = 1024;

@@ -3,7 +3,7 @@ package dev.faro.column;
 import java.util.Arrays;
 import org.apache.spark.unsafe.types.UTF8String;
 
-/** Gives Spark's expressions a string that lies among others in an array, and only that string. */
+/** Wraps part of a shared array as a {@code UTF8String} that cannot expose its neighbors. */
 public final class StringViews {
   /** The most bytes that follow the first of a UTF-8 character. */
   private static final int MAX_CONTINUATION = 3;

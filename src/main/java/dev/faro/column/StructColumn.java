@@ -1,10 +1,11 @@
 package dev.faro.column;
 
 import java.util.Arrays;
+import java.util.function.LongUnaryOperator;
 
 /**
- * Structs, one part per field. As in Spark's rows, a null struct has no fields: the parts have a
- * row for each struct that is not null.
+ * A column of structs, with one part per field. As in Spark's rows, a null struct has no fields:
+ * the parts have a row for each struct that is not null.
  */
 public final class StructColumn extends CompositeColumn {
   /** How many structs before each row are not null. Only a column with nulls needs it. */
@@ -47,6 +48,22 @@ public final class StructColumn extends CompositeColumn {
       }
     }
     appendFields(parts, fields);
+  }
+
+  @Override
+  void gatherValues(PagedColumn source, Selection rows, int first) {
+    if (!source.hasNulls()) {
+      super.gatherValues(source, rows, first);
+      return;
+    }
+    Selection fields = rows.nested();
+    for (int i = 0; i < rows.count; i++) {
+      if (!isNull(first + i)) {
+        StructColumn page = (StructColumn) source.page(rows.pages[i]);
+        fields.add(rows.pages[i], page.partRow(rows.rows[i]));
+      }
+    }
+    super.gatherValues(source, fields, first);
   }
 
   @Override
@@ -106,8 +123,10 @@ public final class StructColumn extends CompositeColumn {
   }
 
   @Override
-  long allocatedBytes() {
-    return super.allocatedBytes() + Integer.BYTES * indexEntries();
+  long sumOfArrays(LongUnaryOperator cost) {
+    return super.sumOfArrays(cost)
+        + cost.applyAsLong((long) Integer.BYTES * ranks.length)
+        + cost.applyAsLong((long) Integer.BYTES * fieldTargets.length);
   }
 
   @Override

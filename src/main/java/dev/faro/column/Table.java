@@ -1,14 +1,19 @@
 package dev.faro.column;
 
+import dev.faro.memory.HeapSize;
 import dev.faro.util.Thresholds;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 import org.apache.spark.sql.types.DataType;
 
-/** Columns of equal length, by position. Not thread-safe. */
+/** A batch of rows, held as one {@link Column} per field. It is not thread-safe. */
 public final class Table {
   private static final long SPARE_BYTES = Thresholds.of(4 << 20, 1024);
+
+  /** A column's own objects take about this much for each array that they refer to. */
+  private static final int OBJECT_BYTES_PER_ARRAY = 20;
 
   final Column[] columns;
   final Scratch scratch = new Scratch();
@@ -36,7 +41,15 @@ public final class Table {
 
   /** A view of one column, to be read until this table changes. */
   public Table only(int ordinal) {
-    Table view = new Table(List.of(types.get(ordinal)), new Column[] {columns[ordinal]});
+    return select(List.of(ordinal));
+  }
+
+  /** A view of some columns in any order, to be read until this table changes. */
+  public Table select(List<Integer> ordinals) {
+    Table view =
+        new Table(
+            ordinals.stream().map(types::get).toList(),
+            ordinals.stream().map(ordinal -> columns[ordinal]).toArray(Column[]::new));
     view.rows = rows;
     return view;
   }
@@ -48,6 +61,22 @@ public final class Table {
   /** Records rows that were appended to every column. A table may have rows and no columns. */
   public void addRows(int count) {
     rows = Math.addExact(rows, count);
+  }
+
+  /** Appends a range of the rows of another table of the same types. */
+  public void appendRange(Table source, int from, int count) {
+    for (int ordinal = 0; ordinal < columns.length; ordinal++) {
+      columns[ordinal].appendRange(source.columns[ordinal], from, count);
+    }
+    addRows(count);
+  }
+
+  /** Appends the selected rows of some tables of the same types, in the order of the selection. */
+  public void gather(TablePages source, Selection selection) {
+    for (int ordinal = 0; ordinal < columns.length; ordinal++) {
+      columns[ordinal].gather(source.column(ordinal), selection);
+    }
+    addRows(selection.count);
   }
 
   /** Makes room, in one step, for this many times its rows, if they are like those it has. */
@@ -125,11 +154,20 @@ public final class Table {
     return bytes;
   }
 
-  /** The heap that the columns hold. */
+  /** The bytes in the arrays of the columns, with their spare capacity. */
   public long allocatedBytes() {
+    return sumOfArrays(LongUnaryOperator.identity());
+  }
+
+  /** The heap that the columns occupy, with their objects and with G1's rounding of each array. */
+  public long heapBytes() {
+    return sumOfArrays(bytes -> HeapSize.ofArray(bytes) + OBJECT_BYTES_PER_ARRAY);
+  }
+
+  private long sumOfArrays(LongUnaryOperator cost) {
     long bytes = 0;
     for (Column column : columns) {
-      bytes += column.allocatedBytes();
+      bytes += column.sumOfArrays(cost);
     }
     return bytes;
   }

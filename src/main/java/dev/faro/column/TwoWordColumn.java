@@ -1,6 +1,6 @@
 package dev.faro.column;
 
-/** Values that Spark's rows keep as two words in their variable part. */
+/** A column of values that an {@code UnsafeRow} keeps as two words in its variable part. */
 abstract sealed class TwoWordColumn extends CompositeColumn permits IntervalColumn, NanosColumn {
   private static final int BYTES = 2 * Long.BYTES;
 

@@ -1,6 +1,6 @@
 package dev.faro.column;
 
-/** The arithmetic of Spark's unsafe rows and arrays. */
+/** Computes the sizes of the parts of an {@code UnsafeRow} or an {@code UnsafeArrayData}. */
 final class UnsafeLayout {
   private UnsafeLayout() {}
 

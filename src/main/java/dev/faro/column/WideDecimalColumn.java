@@ -5,7 +5,7 @@ import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 
-/** Decimals of more than 18 digits, as the two halves of a 128-bit unscaled value. */
+/** A column of decimals of more than 18 digits, as the two halves of each unscaled value. */
 public final class WideDecimalColumn extends CompositeColumn implements FlatColumn {
   private static final int BYTES = 16;
 

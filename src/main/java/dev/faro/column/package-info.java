@@ -1,4 +1,4 @@
-/** Spark's rows and vectors to and from Faro's columns. Internal. */
+/** Holds Faro's columns, and converts them to and from Spark's rows and vectors. Internal. */
 @NullMarked
 package dev.faro.column;
 

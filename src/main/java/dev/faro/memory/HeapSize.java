@@ -11,25 +11,18 @@ import java.lang.management.ManagementFactory;
  * region whole regions to itself. Either way an array can occupy up to twice its length.
  */
 public final class HeapSize {
-  /**
-   * The size for the arrays of data that grows with the input. Seven fit G1's smallest region, so
-   * they waste little of it.
-   */
-  public static final int PAGE_BYTES = Thresholds.of(128 << 10, 256);
+  private static final int ARRAY_HEADER_BYTES = 16;
+
+  /** The size for the arrays of data that grows with the input. Eight fill G1's smallest region. */
+  public static final int PAGE_BYTES = Thresholds.of((128 << 10) - ARRAY_HEADER_BYTES, 256);
 
   /** The size of a reference, which is 4 bytes in a heap of under 32 GiB. */
-  public static final int REFERENCE_BYTES = Runtime.getRuntime().maxMemory() < 32L << 30 ? 4 : 8;
-
-  private static final int ARRAY_HEADER_BYTES = 16;
+  private static final int REFERENCE_BYTES = Runtime.getRuntime().maxMemory() < 32L << 30 ? 4 : 8;
 
   /** Zero under other collectors. */
   private static final long REGION_BYTES = g1RegionBytes();
 
   private HeapSize() {}
-
-  public static long of(byte[] array) {
-    return ofArray(array.length);
-  }
 
   public static long of(int[] array) {
     return ofArray((long) Integer.BYTES * array.length);

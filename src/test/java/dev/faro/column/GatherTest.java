@@ -1,0 +1,89 @@
+package dev.faro.column;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.faro.testing.RandomData;
+import dev.faro.testing.RandomTypes;
+import dev.faro.testing.Tables;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.StructType;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Copies between tables of every type must give Spark's rows byte for byte. */
+@Tag("kernel")
+class GatherTest {
+  static LongStream seeds() {
+    return LongStream.range(0, 40);
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void appendsRangesOfOtherTables(long seed) {
+    RandomData data = new RandomData(seed);
+    StructType schema = data.schema(RandomTypes.ALL, 5);
+    Table target = Tables.empty(schema);
+    List<UnsafeRow> expected = new ArrayList<>();
+
+    for (int source = 0; source < 4; source++) {
+      List<UnsafeRow> rows = Tables.project(schema, data.rows(schema, 200));
+      int from = data.random().nextInt(201);
+      int count = data.random().nextInt(201 - from);
+      target.appendRange(Tables.of(schema, rows), from, count);
+      expected.addAll(rows.subList(from, from + count));
+    }
+
+    Tables.assertHolds(target, schema, expected, "seed " + seed);
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void gathersRowsOfSeveralPagesInAnyOrder(long seed) {
+    RandomData data = new RandomData(seed);
+    StructType schema = data.schema(RandomTypes.ALL, 5);
+    Table target = Tables.empty(schema);
+    TablePages pages = new TablePages(target.types());
+    List<List<UnsafeRow>> rows = new ArrayList<>();
+    for (int page = 0; page < 3; page++) {
+      rows.add(Tables.project(schema, data.rows(schema, 100)));
+      pages.set(page, Tables.of(schema, rows.get(page)));
+    }
+
+    List<UnsafeRow> expected = new ArrayList<>();
+    for (int count : new int[] {3, 0, Selection.CAPACITY}) {
+      Selection selection = new Selection();
+      while (selection.count() < count) {
+        int page = data.random().nextInt(3);
+        int row = data.random().nextInt(100);
+        selection.add(page, row);
+        expected.add(rows.get(page).get(row));
+      }
+      target.gather(pages, selection);
+    }
+
+    Tables.assertHolds(target, schema, expected, "seed " + seed);
+  }
+
+  @Test
+  void aLongValueThatRowsShareIsKeptOnceAndGatheredInSmallBatches() {
+    StructType schema = StructType.fromDDL("text binary");
+    InternalRow row = new GenericInternalRow(new Object[] {new byte[50_000]});
+    Table batch = Tables.of(schema, Tables.project(schema, Collections.nCopies(1000, row)));
+    PagedTable paged = new PagedTable(batch.types());
+    Table gathered = Tables.empty(schema);
+
+    paged.append(batch);
+    paged.gather(paged.ids(), 0, gathered);
+
+    assertThat(paged.heapBytes()).isLessThan(100_000);
+    assertThat(gathered.usedBytes()).isBetween(50_000L, 2L << 20);
+  }
+}
