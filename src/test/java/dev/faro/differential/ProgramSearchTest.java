@@ -49,8 +49,7 @@ class ProgramSearchTest {
         """;
 
     assertThat(search.tryCase(SqlCase.of("many_groups", Set.of(Program.TAG), script))).isEmpty();
-    assertThat(search.summary())
-        .contains("FaroHashAggregate was abandoned because a task has too many groups\n");
+    assertThat(search.summary()).contains("FaroHashAggregate spilled\n");
   }
 
   @Test

@@ -1,8 +1,9 @@
 package dev.faro.exchange.read;
 
-import dev.faro.column.Table;
 import dev.faro.delivery.read.ReadRange;
 import dev.faro.exchange.ExchangeSpec;
+import dev.faro.operator.RowIterator;
+import dev.faro.operator.TableStream;
 import dev.faro.shim.Scala;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -25,7 +26,7 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 import scala.Option;
 import scala.collection.Iterator;
 
-/** The reduce side of an exchange. */
+/** The RDD that reads one of Faro's exchanges, as {@code ShuffledRowRDD} reads one of Spark's. */
 public final class ExchangeRdd<T> extends RDD<T> implements ShuffleRead {
   private static final long serialVersionUID = 1L;
 
@@ -35,7 +36,7 @@ public final class ExchangeRdd<T> extends RDD<T> implements ShuffleRead {
   }
 
   /**
-   * Some reads of a shuffle, on the driver.
+   * The reads of a shuffle that make up an RDD's partitions. It stays on the driver.
    *
    * @param onExecutors whether a task gains by running near its input
    */
@@ -47,19 +48,17 @@ public final class ExchangeRdd<T> extends RDD<T> implements ShuffleRead {
       ShufflePartitionSpec[] specs) {
     /** Only for a schema whose columns are all flat. */
     public RDD<ColumnarBatch> batches() {
-      return new ExchangeRdd<>(this, ColumnarBatch.class, TableIterators::batches);
+      return new ExchangeRdd<>(this, ColumnarBatch.class, BatchIterator::new);
     }
 
     public RDD<InternalRow> rows() {
-      return new ExchangeRdd<>(this, InternalRow.class, TableIterators.Rows::new);
+      return new ExchangeRdd<>(this, InternalRow.class, RowIterator::ofUnsafeRows);
     }
 
     /** One element for each read, made from its Arrow IPC stream. */
     public <T> RDD<T> streams(Class<T> type, StreamWrapper<T> wrapper) {
       return new ExchangeRdd<>(
-          this,
-          type,
-          reader -> Scala.<T>seq(List.of(wrapper.wrap(MessageStream.open(reader)))).iterator());
+          this, type, reader -> single(wrapper.wrap(MessageStream.open(reader))));
     }
   }
 
@@ -92,12 +91,12 @@ public final class ExchangeRdd<T> extends RDD<T> implements ShuffleRead {
     return reads.rows();
   }
 
-  /** The same reads as tables of fewer than 32,768 rows, each valid until the next. */
-  public RDD<Table> asTables() {
-    return new ExchangeRdd<>(reads, Table.class, TableIterators::small);
+  @Override
+  public RDD<TableStream> asTables() {
+    return new ExchangeRdd<>(reads, TableStream.class, ExchangeRdd::single);
   }
 
-  /** That of Spark's own RDD. A union of RDDs that share one keeps their partitions. */
+  /** The same as that of Spark's RDD. A union of RDDs that share one keeps their partitions. */
   @Override
   public Option<Partitioner> partitioner() {
     return partitioner;
@@ -130,6 +129,10 @@ public final class ExchangeRdd<T> extends RDD<T> implements ShuffleRead {
       hosts.addAll(Scala.list(tracker.getPreferredLocationsForShuffle(reads.dependency, reducer)));
     }
     return hosts;
+  }
+
+  private static <T> Iterator<T> single(T element) {
+    return Scala.<T>seq(List.of(element)).iterator();
   }
 
   private static Option<Partitioner> partitionerOf(Reads reads) {

@@ -13,7 +13,7 @@ import org.apache.spark.util.TaskCompletionListener;
 import org.apache.spark.util.TaskFailureListener;
 import org.jspecify.annotations.Nullable;
 
-/** One reduce task's read as an Arrow IPC stream, for any thread. */
+/** Gives one reduce task's read as an Arrow IPC stream, which any thread may read. */
 public final class MessageStream {
   private final ReduceReader reader;
   private final TaskContext task;
@@ -62,7 +62,7 @@ public final class MessageStream {
   public synchronized void close() {
     closed = true;
     pending = ByteBuffer.allocate(0);
-    letGo();
+    releaseBuffers();
   }
 
   private void advance() throws IOException {
@@ -72,7 +72,7 @@ public final class MessageStream {
         ended = batch == null;
         pending = batch == null ? ArrowOutput.endOfStream() : batch;
         if (ended) {
-          letGo();
+          releaseBuffers();
         }
         return;
       } catch (Throwable e) {
@@ -87,7 +87,7 @@ public final class MessageStream {
   }
 
   /** The task's listeners keep this stream, which would keep its read and its largest batch. */
-  private void letGo() {
+  private void releaseBuffers() {
     reader.close();
     output = new ArrowOutput();
   }

@@ -8,7 +8,7 @@ import org.apache.spark.sql.execution.PartialMapperPartitionSpec;
 import org.apache.spark.sql.execution.PartialReducerPartitionSpec;
 import org.apache.spark.sql.execution.ShufflePartitionSpec;
 
-/** One of AQE's reads, as a partition of the reduce side. */
+/** A partition of an {@link ExchangeRdd}: the ranges of maps and reducers that it reads. */
 record ReadPartition(int index, ReadRange range) implements Partition {
   static ReadPartition of(int index, ShufflePartitionSpec spec, int maps) {
     return new ReadPartition(index, rangeOf(spec, maps));

@@ -6,6 +6,7 @@ import dev.faro.delivery.read.ReadRange;
 import dev.faro.encoding.TableDecoder;
 import dev.faro.exchange.ExchangeSpec;
 import dev.faro.frame.Payload;
+import dev.faro.operator.TableStream;
 import dev.faro.runtime.ExecutorRuntime;
 import dev.faro.util.Thresholds;
 import java.nio.ByteBuffer;
@@ -15,10 +16,11 @@ import org.apache.spark.TaskContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One read of an exchange. Small frames are decoded into one table until it is a full batch, since
- * work per batch is what would otherwise dominate at thousands of reducers.
+ * Decodes one reduce task's frames of an exchange into tables. Small frames are decoded into one
+ * table until it is a full batch, since work per batch is what would otherwise dominate at
+ * thousands of reducers.
  */
-final class ReduceReader {
+final class ReduceReader implements TableStream {
   /** A batch of long values ends early, while it is still in the cache for its consumer. */
   private static final long MAX_BATCH_BYTES = Thresholds.of(512 << 10, 1024);
 
@@ -41,19 +43,15 @@ final class ReduceReader {
                 shuffleId, spec.delivery(), range, task, spec.metrics().readReporter(task));
   }
 
-  /** The next rows, valid until the next call, or null at the end. */
-  @Nullable Table next() {
-    return next(spec.options().batchRows());
-  }
-
-  /** As {@link #next()}, but the batch ends with the frame that brings it to so many rows. */
-  @Nullable Table next(int batchRows) {
+  @Override
+  public @Nullable Table next() {
     Decoding open = decoding;
     if (open == null) {
       return null;
     }
     Table batch = open.table;
     batch.clear();
+    int batchRows = spec.options().batchRows();
 
     receive(
         () -> batch.rows() >= batchRows || batch.usedBytes() >= MAX_BATCH_BYTES,
@@ -69,7 +67,8 @@ final class ReduceReader {
   }
 
   /** Ends the read early. It must not be read again. */
-  void close() {
+  @Override
+  public void close() {
     decoding = null;
     frames.close();
   }
@@ -90,7 +89,7 @@ final class ReduceReader {
     if (!more) {
       decoding = null;
     } else if (decoding != null) {
-      frames.claimMemory(decoding.table.allocatedBytes());
+      frames.claimMemory(decoding.table.heapBytes());
     }
   }
 }

@@ -1,4 +1,4 @@
-/** A SQL reduce task: frames to rows and batches. Internal. */
+/** Reads a SQL exchange in a reduce task, as tables, rows or batches. Internal. */
 @NullMarked
 package dev.faro.exchange.read;
 

@@ -1,86 +1,65 @@
 package dev.faro.operator.aggregate;
 
 import dev.faro.column.Decimals;
-import dev.faro.column.StringViews;
+import dev.faro.operator.key.RowLayout;
 import java.math.BigInteger;
-import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.Decimal;
-import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A group's words as Spark's expressions read and write them. The fields of a second group follow
- * its own, so that a merge reads both without a {@code JoinedRow}, whose calls are seldom inlined.
+ * A group and an input row as the one row that Spark's merge expressions read and write. The fields
+ * of the input row follow those of the group. It takes the place of a {@code JoinedRow}, whose
+ * calls are seldom inlined. Only buffers are read, and those hold no strings.
  */
 @SuppressWarnings("serial") // It never leaves its task.
 final class BufferPair extends GenericInternalRow {
   private static final long LONG_DECIMALS = 1_000_000_000_000_000_000L;
 
   private final RowLayout layout;
-  private final int[] places;
-  private final byte[] text;
-  private final boolean onlyMerged;
+  private final int[] offsets;
   private long[] words = {};
   private int at;
-  private long[] otherWords = {};
-  private int otherAt;
+  private long[] inputWords = {};
+  private int inputAt;
 
-  private BufferPair(RowLayout layout, byte[] text, boolean onlyMerged) {
+  BufferPair(RowLayout layout) {
     super(0);
     this.layout = layout;
-    this.places = layout.places;
-    this.text = text;
-    this.onlyMerged = onlyMerged;
+    this.offsets = IntStream.range(0, layout.types().size()).map(layout::offset).toArray();
   }
 
-  /** A merge reads only buffers, and those hold no strings. */
-  static BufferPair forMerging(RowLayout layout) {
-    return new BufferPair(layout, new byte[0], /* onlyMerged= */ true);
-  }
-
-  /** The word of each of its strings is a {@link #span} of this text. */
-  static BufferPair forOutput(RowLayout layout, byte[] text) {
-    return new BufferPair(layout, text, /* onlyMerged= */ false);
-  }
-
-  static long span(int start, int length) {
-    return (long) start << Integer.SIZE | length;
-  }
-
-  void pointTo(long[] group, int start) {
-    // Storing a reference costs a barrier, and most groups are in the page of the last.
+  void pointTo(long[] group, int groupStart, long[] input, int inputStart) {
+    // Storing a reference costs a write barrier, and most groups are in the page of the last.
     if (words != group) {
       words = group;
     }
-    at = start;
-  }
-
-  void followWith(long[] group, int start) {
-    if (otherWords != group) {
-      otherWords = group;
+    if (inputWords != input) {
+      inputWords = input;
     }
-    otherAt = start;
+    at = groupStart;
+    inputAt = inputStart;
   }
 
   @Override
   public int numFields() {
-    return places.length;
+    return offsets.length;
   }
 
   @Override
   public @Nullable Object genericGet(int field) {
-    return InternalRow.getAccessor(layout.types.get(field % places.length), true)
+    return InternalRow.getAccessor(layout.types().get(field % offsets.length), true)
         .apply(this, field);
   }
 
   @Override
   public boolean isNullAt(int field) {
     long nulls =
-        field < places.length
+        field < offsets.length
             ? words[at] >>> field
-            : otherWords[otherAt] >>> (field - places.length);
+            : inputWords[inputAt] >>> (field - offsets.length);
     return (nulls & 1) != 0;
   }
 
@@ -119,11 +98,7 @@ final class BufferPair extends GenericInternalRow {
     return Double.longBitsToDouble(word(field, 0));
   }
 
-  /**
-   * A wide decimal that is small needs no {@code BigDecimal}, which is most of a merge's cost.
-   * Other expressions get one, as from Spark's rows, since a cast to an integer rounds the two
-   * forms differently.
-   */
+  /** A wide decimal that is small needs no {@code BigDecimal}, which is most of a merge's cost. */
   @Override
   public @Nullable Decimal getDecimal(int field, int precision, int scale) {
     if (isNullAt(field)) {
@@ -135,26 +110,14 @@ final class BufferPair extends GenericInternalRow {
     long low = word(field, 1);
     boolean small = high == low >> 63 && low > -LONG_DECIMALS && low < LONG_DECIMALS;
     // With any other scale, some of Decimal's methods index outside their powers of ten.
-    return onlyMerged && small && scale >= 0 && scale <= Decimal.MAX_LONG_DIGITS()
+    return small && scale >= 0 && scale <= Decimal.MAX_LONG_DIGITS()
         ? Decimal.createUnsafe(low, precision, scale)
         : Decimals.wide(high, low, precision, scale);
   }
 
   @Override
-  public @Nullable UTF8String getUTF8String(int field) {
-    return isNullAt(field) ? null : StringViews.of(text, textStart(field), getInt(field));
-  }
-
-  @Override
-  public byte @Nullable [] getBinary(int field) {
-    int start = textStart(field);
-    return isNullAt(field) ? null : Arrays.copyOfRange(text, start, start + getInt(field));
-  }
-
-  @Override
   public void setNullAt(int field) {
-    words[at] |= 1L << field;
-    words[at + places[field]] = 0;
+    layout.setNull(words, at, field);
   }
 
   @Override
@@ -180,7 +143,7 @@ final class BufferPair extends GenericInternalRow {
   @Override
   public void setLong(int field, long value) {
     words[at] &= ~(1L << field);
-    words[at + places[field]] = value;
+    words[at + offsets[field]] = value;
   }
 
   @Override
@@ -211,16 +174,12 @@ final class BufferPair extends GenericInternalRow {
 
   private void setHalves(int field, long high, long low) {
     setLong(field, high);
-    words[at + places[field] + 1] = low;
-  }
-
-  private int textStart(int field) {
-    return (int) (word(field, 0) >>> Integer.SIZE);
+    words[at + offsets[field] + 1] = low;
   }
 
   private long word(int field, int index) {
-    return field < places.length
-        ? words[at + places[field] + index]
-        : otherWords[otherAt + places[field - places.length] + index];
+    return field < offsets.length
+        ? words[at + offsets[field] + index]
+        : inputWords[inputAt + offsets[field - offsets.length] + index];
   }
 }

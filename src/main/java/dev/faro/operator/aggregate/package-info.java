@@ -1,4 +1,4 @@
-/** Merges a reduce task's groups from its columns. Internal. */
+/** Merges the buffers of an aggregate's groups in a hash table that can spill. Internal. */
 @NullMarked
 package dev.faro.operator.aggregate;
 

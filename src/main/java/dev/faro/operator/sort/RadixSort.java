@@ -1,26 +1,33 @@
 package dev.faro.operator.sort;
 
+import dev.faro.memory.HeapSize;
 import dev.faro.util.Thresholds;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** A stable sort of row ids, from the highest bits in which their words differ. */
+/** A stable radix sort of row ids, which starts at the highest bit in which their words differ. */
 final class RadixSort {
-  /** Of the words and the room to move both them and the ids. */
-  static final int BYTES_PER_ROW = 2 * Long.BYTES + Integer.BYTES;
+  /** One step of the order. Rows that tie in all its words are ordered by the next level. */
+  interface Level {
+    /** Sets the word at this depth for each of a range of ids. */
+    void load(int[] ids, long[] words, int from, int to, int depth);
+
+    /** Whether rows that share this word have another at the next depth. */
+    boolean continues(long word, int depth);
+  }
 
   private static final int MAX_DIGIT_BITS = 11;
-  private static final int FEW = Thresholds.of(24, 3);
+  private static final int INSERTION_SORT_ROWS = Thresholds.of(24, 3);
 
-  private final List<SortKey.Level> levels;
+  private final List<Level> levels;
   private final int[] ids;
   private final long[] words;
   private final int[] spareIds;
   private final long[] spareWords;
   private final List<int[]> bucketsAtDepth = new ArrayList<>();
 
-  private RadixSort(int[] ids, List<SortKey.Level> levels) {
+  private RadixSort(int[] ids, List<Level> levels) {
     this.levels = levels;
     this.ids = ids;
     this.words = new long[ids.length];
@@ -28,14 +35,20 @@ final class RadixSort {
     this.spareWords = new long[ids.length];
   }
 
-  static void sort(int[] ids, List<SortKey.Level> levels) {
+  /** The heap that sorting takes beside the ids: their words, and room to move both. */
+  static long heapBytes(int rows) {
+    return 2 * HeapSize.ofArray((long) Long.BYTES * rows)
+        + HeapSize.ofArray((long) Integer.BYTES * rows);
+  }
+
+  static void sort(int[] ids, List<Level> levels) {
     new RadixSort(ids, levels).sortLevel(0, ids.length, 0, 0);
   }
 
-  /** It goes on with the longest tie itself, so that no input makes it recurse deeply. */
+  /** It loops for a tie of over half the rows and recurses for others, so the stack stays short. */
   private void sortLevel(int from, int to, int level, int depth) {
     while (to - from > 1 && level < levels.size()) {
-      SortKey.Level key = levels.get(level);
+      Level key = levels.get(level);
       key.load(ids, words, from, to, depth);
       sortWords(from, to, 0);
       boolean last = level == levels.size() - 1;
@@ -49,13 +62,13 @@ final class RadixSort {
         if (2L * (end - start) > size) {
           longFrom = start;
           longTo = end;
-        } else if (end - start > 1 && key.continues(words[start])) {
+        } else if (end - start > 1 && key.continues(words[start], depth)) {
           sortLevel(start, end, level, depth + 1);
         } else if (end - start > 1 && !last) {
           sortLevel(start, end, level + 1, 0);
         }
       }
-      boolean deeper = longTo > 0 && key.continues(words[longFrom]);
+      boolean deeper = longTo > 0 && key.continues(words[longFrom], depth);
       level += deeper ? 0 : 1;
       depth = deeper ? depth + 1 : 0;
       from = longFrom;
@@ -64,7 +77,7 @@ final class RadixSort {
   }
 
   private void sortWords(int from, int to, int depth) {
-    if (to - from <= FEW) {
+    if (to - from <= INSERTION_SORT_ROWS) {
       insert(from, to);
       return;
     }

@@ -1,151 +1,181 @@
 package dev.faro.operator.sort;
 
-import dev.faro.column.RowCursor;
 import dev.faro.column.Table;
-import dev.faro.operator.spill.RowSource;
+import dev.faro.operator.TableStream;
+import dev.faro.operator.key.SortKey;
+import dev.faro.operator.spill.SpillFile;
 import dev.faro.operator.spill.SpillingOperator;
 import dev.faro.util.Thresholds;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.Objects;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.internal.config.package$;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
-/** One task's sort. Its columns are written out in order when their memory is refused or wanted. */
+/**
+ * A stable external sort of tables. It sorts what fits in memory by radix, spills that as a sorted
+ * run when memory is short, and merges the runs at the end. Only the keys must be flat.
+ */
 public final class Sort extends SpillingOperator {
-  /** Kept even if Spark grants nothing, or a starved task would write a file for each batch. */
-  private static final long MIN_BYTES = Thresholds.of(4 << 20, 512);
-
-  /** What a sort has cost. */
-  public record Costs(long rows, long sortNanos, long peakBytes, long spilledBytes) {}
+  /** The most runs in one merge, each of which is an open file. */
+  private static final int MAX_RUNS = Thresholds.of(256, 4);
 
   private final List<DataType> types;
   private final List<SortKey> keys;
-  private final int maxRows;
-  private final long maxBytes;
-  private SortBuffer buffer = new SortBuffer();
-  private long rows;
-  private long sortNanos;
+  private final int forceSpillRows;
+  private final long forceSpillBytes;
 
-  public Sort(TaskContext task, List<DataType> types, List<SortKey> keys) {
-    super(task);
+  /** In the order of their rows' arrival. */
+  private final List<SpillFile> runs = new ArrayList<>();
+
+  private @Nullable SortBuffer buffer;
+  private @Nullable LastRun lastRun;
+  private @Nullable SortedMerge merge;
+
+  /** There must be at least one key. */
+  public Sort(TaskContext task, TableStream input, List<DataType> types, List<SortKey> keys) {
+    super(task, input);
     this.types = types;
     this.keys = keys;
     SparkConf conf = SparkEnv.get().conf();
-    this.maxRows =
+    this.forceSpillRows =
         (Integer) conf.get(package$.MODULE$.SHUFFLE_SPILL_NUM_ELEMENTS_FORCE_SPILL_THRESHOLD());
     // Spark has this setting from 4.1.
-    this.maxBytes =
+    this.forceSpillBytes =
         conf.getSizeAsBytes("spark.shuffle.spill.maxSizeInBytesForSpillThreshold", Long.MAX_VALUE);
   }
 
-  /** Copies a batch of flat columns, of fewer than 32,768 rows. */
-  public void add(Table batch) throws IOException {
-    synchronized (taskMemoryManager) {
-      requireWhole();
-      buffer.add(batch);
-      rows += batch.rows();
-      long bytes = buffer.bytes();
-      notePeak(bytes);
-      boolean refused = bytes > STEP_BYTES && !reserve(bytes);
-      if ((refused && bytes > MIN_BYTES)
-          || buffer.isFull()
-          || buffer.rows() >= maxRows
-          || bytes >= maxBytes) {
-        writeOut();
-      }
-    }
-  }
-
-  /** Ends the input. The order, which must be that of the keys, is asked for only after a spill. */
-  public RowSource finish(Supplier<Comparator<InternalRow>> order) throws IOException {
-    synchronized (taskMemoryManager) {
-      sortBuffer();
-      keepOnly(buffer.bytes());
-      List<RowSource> sources = new ArrayList<>(files());
-      sources.add(new Remainder(sources.size()));
-      return sources.size() == 1 ? sources.get(0) : new MergedRows(sources, order.get());
-    }
-  }
-
-  public Costs costs() {
-    synchronized (taskMemoryManager) {
-      return new Costs(rows, sortNanos, peakBytes(), spilledBytes());
+  @Override
+  protected void consume(Table batch) throws IOException {
+    SortBuffer rows = buffer == null ? new SortBuffer(types, keys) : buffer;
+    buffer = rows;
+    rows.add(batch);
+    long bytes = notePeak();
+    if (rows.isFull()
+        || rows.rows() >= forceSpillRows
+        || bytes >= forceSpillBytes
+        || !reserve(heapBytes())) {
+      spill();
     }
   }
 
   @Override
-  protected void writeOut() throws IOException {
-    if (buffer.rows() == 0) {
+  protected void finishInput() throws IOException {
+    if (buffer != null) {
+      sort(buffer);
+    }
+    if (!runs.isEmpty() && !canMerge(runs)) {
+      spill();
+      reduceRuns();
+    }
+    lastRun = new LastRun();
+    if (!runs.isEmpty()) {
+      List<TableStream> all = new ArrayList<>(runs);
+      all.add(lastRun);
+      merge = new SortedMerge(all, types, keys);
+    }
+  }
+
+  @Override
+  protected @Nullable Table produce() throws IOException {
+    return merge != null ? merge.next() : Objects.requireNonNull(lastRun).next();
+  }
+
+  @Override
+  protected void spill() throws IOException {
+    SortBuffer rows = buffer;
+    if (rows == null) {
       return;
     }
+    countSpill(rows.heapBytes());
+    sort(rows);
+    SpillFile run = spills.newFile(types);
     Table batch = new Table(types);
-    RowCursor cursor = new RowCursor(types.size());
-    RowSource inOrder =
-        () -> {
-          if (!cursor.hasNext(batch) && buffer.rows() > 0) {
-            sortBuffer();
-            buffer.gather(batch);
-            cursor.rewind();
-          }
-          return cursor.hasNext(batch) ? cursor.next(batch) : null;
-        };
-    writeFile(inOrder, buffer.rows(), types.size(), buffer.bytes());
+    while (rows.rows() > 0) {
+      rows.drainTo(batch);
+      run.write(batch);
+    }
+    run.finish();
+    buffer = null;
+    if (lastRun == null) {
+      runs.add(run);
+    } else {
+      lastRun.rest = run;
+    }
   }
 
   @Override
-  protected void drop() {
-    buffer = new SortBuffer();
+  protected long heapBytes() {
+    return (buffer == null ? 0 : buffer.heapBytes())
+        + (lastRun == null ? 0 : lastRun.batch.heapBytes())
+        + (merge == null ? 0 : merge.heapBytes());
   }
 
-  private void sortBuffer() {
+  @Override
+  protected void free() {
+    runs.clear();
+    buffer = null;
+    lastRun = null;
+    merge = null;
+  }
+
+  private void sort(SortBuffer rows) {
     long start = System.nanoTime();
-    buffer.sort(keys);
-    sortNanos += System.nanoTime() - start;
+    rows.sort();
+    countTimeSince(start);
   }
 
-  /** The rows that were in memory when the input ended, wherever they now are. */
-  private final class Remainder implements RowSource {
-    private final Table batch = new Table(types);
-    private final RowCursor cursor = new RowCursor(types.size());
-    private final int earlierFiles;
-    private @Nullable RowSource rest;
+  private boolean canMerge(List<SpillFile> some) throws IOException {
+    return some.size() <= MAX_RUNS
+        && reserve(heapBytes() + some.stream().mapToLong(SpillFile::bytesToRead).sum());
+  }
 
-    Remainder(int earlierFiles) {
-      this.earlierFiles = earlierFiles;
+  /** Merges neighboring runs, which keeps ties in order, until one merge can read all the rest. */
+  private void reduceRuns() throws IOException {
+    int first = 0;
+    while (runs.size() > 2 && !canMerge(runs)) {
+      int end = first + 2;
+      while (end < runs.size() && canMerge(runs.subList(first, end + 1))) {
+        end++;
+      }
+      List<SpillFile> group = runs.subList(first, end);
+      SpillFile merged = spills.newFile(types);
+      SortedMerge rows = new SortedMerge(List.copyOf(group), types, keys);
+      for (Table batch = rows.next(); batch != null; batch = rows.next()) {
+        merged.write(batch);
+      }
+      merged.finish();
+      group.clear();
+      runs.add(first, merged);
+      first = first + 2 < runs.size() ? first + 1 : 0;
     }
+  }
+
+  /** The rows that were in memory when the input ended. A later spill moves the unread ones. */
+  private final class LastRun implements TableStream {
+    private final Table batch = new Table(types);
+    private @Nullable SpillFile rest;
 
     @Override
-    public @Nullable UnsafeRow next() throws IOException {
-      if (cursor.hasNext(batch) || (rest == null && refill())) {
-        return cursor.next(batch);
+    public @Nullable Table next() throws IOException {
+      SortBuffer rows = buffer;
+      if (rows == null) {
+        return rest == null ? null : rest.next();
       }
-      return rest == null ? null : rest.next();
+      rows.drainTo(batch);
+      if (rows.rows() == 0) {
+        buffer = null;
+      }
+      return batch;
     }
 
-    private boolean refill() throws IOException {
-      task.killTaskIfInterrupted();
-      synchronized (taskMemoryManager) {
-        requireWhole();
-        if (buffer.rows() == 0) {
-          rest = files().size() > earlierFiles ? files().get(earlierFiles) : null;
-          return false;
-        }
-        buffer.gather(batch);
-        cursor.rewind();
-        if (buffer.rows() == 0) {
-          release();
-        }
-        return true;
-      }
-    }
+    /** The sort frees its rows. */
+    @Override
+    public void close() {}
   }
 }

@@ -1,87 +1,101 @@
 package dev.faro.operator.sort;
 
+import dev.faro.column.PagedColumn;
+import dev.faro.column.PagedTable;
 import dev.faro.column.Table;
-import dev.faro.util.Thresholds;
+import dev.faro.memory.HeapSize;
+import dev.faro.operator.key.SortKey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of a sort that are in memory. It is filled, sorted once, and then emptied. */
+/** The rows of a sort that are in memory. It is filled, sorted once, and then drained. */
 final class SortBuffer {
-  /** So many stay in the cache until they are rows. */
-  private static final int GATHER_ROWS = Thresholds.of(1024, 7);
-
-  private static final long GATHER_BYTES = Thresholds.of(4 << 20, 256);
-
-  /** An array's header, and the references to it. */
-  private static final int ARRAY_BYTES = 48;
-
-  private final List<Pile> piles = new ArrayList<>();
-  private final List<Integer> batchRows = new ArrayList<>();
-  private long columnBytes;
-  private int rows;
+  private final PagedTable table;
+  private final List<SortKey> keys;
   private int @Nullable [] order;
-  private int given;
+  private int drained;
 
-  /** It must have fewer than 32,768 rows. */
+  SortBuffer(List<DataType> types, List<SortKey> keys) {
+    this.table = new PagedTable(types);
+    this.keys = keys;
+  }
+
   void add(Table batch) {
-    if (piles.isEmpty()) {
-      batch.columns().forEach(column -> piles.add(Pile.of(column)));
-    }
-    for (int ordinal = 0; ordinal < piles.size(); ordinal++) {
-      columnBytes +=
-          ARRAY_BYTES + piles.get(ordinal).add(batchRows.size(), batch.columns().get(ordinal));
-    }
-    batchRows.add(batch.rows());
-    rows += batch.rows();
+    table.append(batch);
   }
 
   boolean isFull() {
-    return batchRows.size() == Pile.MAX_BATCHES - 1;
+    return table.isFull();
   }
 
-  /** Those not yet gathered. */
+  /** The number of rows that have not been drained. */
   int rows() {
-    return rows - given;
+    return table.rows() - drained;
   }
 
-  /** With what sorting it will take. */
-  long bytes() {
-    return columnBytes
-        + (long) rows * (Integer.BYTES + (order == null ? RadixSort.BYTES_PER_ROW : 0));
+  /** Until it is sorted, this includes the arrays that sorting it will take. */
+  long heapBytes() {
+    return table.heapBytes()
+        + HeapSize.ofArray((long) Integer.BYTES * table.rows())
+        + (order == null ? RadixSort.heapBytes(table.rows()) : 0);
   }
 
   /** Does nothing the second time. */
-  void sort(List<SortKey> keys) {
-    if (order != null || rows == 0) {
-      return;
+  void sort() {
+    if (order == null) {
+      int[] ids = table.ids();
+      RadixSort.sort(ids, levels());
+      order = ids;
     }
-    int[] ids = new int[rows];
-    for (int batch = 0, at = 0; batch < batchRows.size(); batch++) {
-      for (int id = batch << Pile.ROW_BITS, end = at + batchRows.get(batch); at < end; ) {
-        ids[at++] = id++;
-      }
-    }
-    RadixSort.sort(
-        ids, keys.stream().flatMap(key -> key.levels(piles.get(key.ordinal())).stream()).toList());
-    order = ids;
   }
 
-  /** Replaces the table's rows with the next in order. There must be one. */
-  void gather(Table target) {
-    long longestRow = 1;
-    for (Pile pile : piles) {
-      longestRow += pile.longestValue();
-    }
-    int count = (int) Math.min(Math.min(rows(), GATHER_ROWS), 1 + GATHER_BYTES / longestRow);
+  /** Replaces the target's rows with the next ones in order. At least one must be left. */
+  void drainTo(Table target) {
     target.clear();
-    for (int ordinal = 0; ordinal < piles.size(); ordinal++) {
-      piles
-          .get(ordinal)
-          .gather(Objects.requireNonNull(order), given, count, target.columns().get(ordinal));
+    drained += table.gather(Objects.requireNonNull(order), drained, target);
+  }
+
+  private List<RadixSort.Level> levels() {
+    List<RadixSort.Level> levels = new ArrayList<>();
+    for (SortKey key : keys) {
+      PagedColumn column = table.column(key.ordinal());
+      if (column.hasNulls()) {
+        levels.add(new Nulls(key, column));
+      }
+      levels.add(new Values(key, column));
     }
-    target.addRows(count);
-    given += count;
+    return levels;
+  }
+
+  private record Nulls(SortKey key, PagedColumn column) implements RadixSort.Level {
+    @Override
+    public void load(int[] ids, long[] words, int from, int to, int depth) {
+      for (int i = from; i < to; i++) {
+        words[i] = key.nullWord(column.page(PagedTable.pageOf(ids[i])), PagedTable.rowOf(ids[i]));
+      }
+    }
+
+    @Override
+    public boolean continues(long word, int depth) {
+      return false;
+    }
+  }
+
+  private record Values(SortKey key, PagedColumn column) implements RadixSort.Level {
+    @Override
+    public void load(int[] ids, long[] words, int from, int to, int depth) {
+      for (int i = from; i < to; i++) {
+        words[i] =
+            key.word(column.page(PagedTable.pageOf(ids[i])), PagedTable.rowOf(ids[i]), depth);
+      }
+    }
+
+    @Override
+    public boolean continues(long word, int depth) {
+      return key.hasNextWord(word, depth);
+    }
   }
 }

@@ -1,4 +1,4 @@
-/** Sorts a reduce task's columns. Internal. */
+/** Sorts tables, with an external merge sort where they do not fit in memory. Internal. */
 @NullMarked
 package dev.faro.operator.sort;
 

@@ -1,58 +1,157 @@
 package dev.faro.operator.spill;
 
+import dev.faro.column.Table;
+import dev.faro.frame.FrameHeader;
+import dev.faro.operator.TableStream;
+import dev.faro.util.Thresholds;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.IOUtils;
-import org.apache.spark.SparkEnv;
-import org.apache.spark.executor.ShuffleWriteMetrics;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.util.collection.unsafe.sort.UnsafeSorterSpillReader;
-import org.apache.spark.util.collection.unsafe.sort.UnsafeSorterSpillWriter;
+import org.apache.spark.TaskContext;
+import org.apache.spark.network.util.LimitedInputStream;
+import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
-/** Rows on disk, in the format of Spark's own sorter, and so under its encryption. */
-final class SpillFile implements RowSource, AutoCloseable {
-  private static final int BUFFER_BYTES = 32 << 10;
+/**
+ * A temporary file of tables. It is written to its end, then read once in the same order, and is
+ * deleted when it has been read or is closed.
+ */
+public final class SpillFile implements TableStream {
+  /** Frames are small, because a merge holds one from each of its runs. */
+  private static final int FRAME_BYTES = Thresholds.of(128 << 10, 256);
 
-  private final UnsafeSorterSpillWriter writer;
-  private final UnsafeRow row;
-  private @Nullable UnsafeSorterSpillReader reader;
+  /** Smaller frames are read together, until they have this many rows or fill a frame's bytes. */
+  private static final int BATCH_ROWS = Thresholds.of(2048, 5);
 
-  SpillFile(int rows, int fields) throws IOException {
-    this.writer =
-        new UnsafeSorterSpillWriter(
-            SparkEnv.get().blockManager(), BUFFER_BYTES, new ShuffleWriteMetrics(), rows);
-    this.row = new UnsafeRow(fields);
+  private static final int STREAM_BUFFER_BYTES = 16 << 10;
+
+  private final SpillSpace space;
+  private final TaskContext task;
+  private final int number;
+  private final File path;
+  private final List<DataType> types;
+  private @Nullable DataOutputStream out;
+  private @Nullable DataInputStream in;
+  private @Nullable Table batch;
+  private boolean writing = true;
+  private int framesWritten;
+  private int framesRead;
+  private long largestTableBytes;
+  private long readBufferBytes;
+
+  SpillFile(SpillSpace space, TaskContext task, int number, File path, List<DataType> types) {
+    this.space = space;
+    this.task = task;
+    this.number = number;
+    this.path = path;
+    this.types = types;
   }
 
-  /** Empties the source, and returns the size of the file. */
-  long write(RowSource rows) throws IOException {
-    try {
-      for (UnsafeRow next = rows.next(); next != null; next = rows.next()) {
-        writer.write(next.getBaseObject(), next.getBaseOffset(), next.getSizeInBytes(), 0);
-      }
-    } finally {
-      writer.close();
+  public void write(Table table) throws IOException {
+    task.killTaskIfInterrupted();
+    if (out == null) {
+      out =
+          new DataOutputStream(
+              new BufferedOutputStream(new FileOutputStream(path), STREAM_BUFFER_BYTES));
     }
-    return writer.getFile().length();
+    long bytes = table.usedBytes();
+    long frames = 1 + Math.max(bytes / FRAME_BYTES, (table.rows() - 1) / FrameHeader.MAX_ROWS);
+    int step = (int) ((table.rows() + frames - 1) / frames);
+    for (int from = 0; from < table.rows(); from += step) {
+      int rows = Math.min(step, table.rows() - from);
+      ByteBuffer frame = space.encode(header(framesWritten++, rows), table, from);
+      out.writeInt(frame.remaining());
+      out.write(frame.array(), frame.arrayOffset() + frame.position(), frame.remaining());
+      task.taskMetrics().incDiskBytesSpilled(Integer.BYTES + (long) frame.remaining());
+    }
+    // Rows differ in length, so one frame may hold nearly all the bytes of its table.
+    largestTableBytes = Math.max(largestTableBytes, bytes);
+  }
+
+  /** Ends the writing. */
+  public void finish() throws IOException {
+    if (writing) {
+      writing = false;
+      space.onWritten();
+    }
+    if (out != null) {
+      out.close();
+      out = null;
+    }
+  }
+
+  /** An estimate of the most heap that it holds while it is read. */
+  public long bytesToRead() {
+    return STREAM_BUFFER_BYTES + FRAME_BYTES + largestTableBytes;
   }
 
   @Override
-  public @Nullable UnsafeRow next() throws IOException {
-    if (reader == null) {
-      reader = writer.getReader(SparkEnv.get().serializerManager());
-    }
-    if (!reader.hasNext()) {
+  public @Nullable Table next() throws IOException {
+    task.killTaskIfInterrupted();
+    if (framesRead == framesWritten) {
+      close();
       return null;
     }
-    reader.loadNext();
-    row.pointTo(reader.getBaseObject(), reader.getBaseOffset(), reader.getRecordLength());
-    return row;
+    Table table = batch == null ? new Table(types) : batch;
+    batch = table;
+    table.clear();
+    try {
+      do {
+        readFrame(table);
+      } while (framesRead < framesWritten
+          && table.rows() < BATCH_ROWS
+          && table.usedBytes() < FRAME_BYTES / 2);
+    } catch (IOException e) {
+      throw new IOException("Faro cannot read its spill file " + path + ": " + e, e);
+    }
+    setReadBufferBytes(STREAM_BUFFER_BYTES + table.heapBytes());
+    return table;
   }
 
   @Override
   public void close() {
-    IOUtils.closeQuietly(reader);
-    FileUtils.deleteQuietly(writer.getFile());
+    IOUtils.closeQuietly(out, in);
+    out = null;
+    in = null;
+    batch = null;
+    framesRead = framesWritten;
+    setReadBufferBytes(0);
+    if (writing) {
+      writing = false;
+      space.onWritten();
+    }
+    FileUtils.deleteQuietly(path);
+    space.onDeleted(this);
+  }
+
+  private void readFrame(Table table) throws IOException {
+    if (in == null) {
+      in =
+          new DataInputStream(
+              new BufferedInputStream(new FileInputStream(path), STREAM_BUFFER_BYTES));
+    }
+    int length = in.readInt();
+    FrameHeader header = space.decode(new LimitedInputStream(in, Math.max(0, length)), table);
+    if (!header.equals(header(framesRead++, header.rows()))) {
+      throw new IOException("a frame is not in the place where it was written");
+    }
+  }
+
+  private FrameHeader header(int sequence, int rows) {
+    return new FrameHeader(0, task.taskAttemptId(), number, sequence, /* last= */ false, rows);
+  }
+
+  private void setReadBufferBytes(long bytes) {
+    space.addReadBufferBytes(bytes - readBufferBytes);
+    readBufferBytes = bytes;
   }
 }

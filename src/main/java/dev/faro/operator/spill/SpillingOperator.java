@@ -1,117 +1,203 @@
 package dev.faro.operator.spill;
 
+import dev.faro.column.Table;
+import dev.faro.memory.HeapBudget;
+import dev.faro.memory.Reservation;
+import dev.faro.memory.SharedBudget;
+import dev.faro.operator.Operator;
+import dev.faro.operator.TableStream;
 import dev.faro.util.Thresholds;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import org.apache.spark.TaskContext;
-import org.apache.spark.memory.MemoryConsumer;
 import org.apache.spark.memory.MemoryMode;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds an operator's rows as Spark's execution memory, and writes them out when that is wanted,
- * even while they are being read. Any thread may want it, so they are guarded by the lock under
- * which Spark asks.
+ * The base of an operator that reads all its input before it gives any output, and that spills when
+ * its memory is refused or is needed by another consumer. It keeps the operator's reservation equal
+ * to the heap that the operator holds.
+ *
+ * <p>Any thread of the task may ask for a spill at any time, also while the output is being read.
+ * So every abstract method is called with {@link Reservation#lock} held. That lock is not held
+ * while the input is awaited.
  */
-public abstract class SpillingOperator extends MemoryConsumer {
-  /** So much is asked for at least, since each request takes a lock of the whole executor. */
-  protected static final long STEP_BYTES = Thresholds.of(1 << 20, 128);
+public abstract class SpillingOperator implements Operator {
+  /** Kept even if Spark grants nothing, or a starved task would write a file for each batch. */
+  private static final long MIN_BYTES = Thresholds.of(4 << 20, 512);
 
-  protected final TaskContext task;
-  private final List<SpillFile> files = new ArrayList<>();
-  private @Nullable IOException failedSpill;
+  private static final SharedBudget OFF_HEAP_BUDGET =
+      new SharedBudget(HeapBudget.OPERATORS_WITH_OFF_HEAP);
+
+  protected final SpillSpace spills;
+
+  private final TaskContext task;
+  private final Reservation reservation;
+  private final boolean offHeap;
+  private @Nullable TableStream input;
+  private @Nullable Throwable failedSpill;
+  private boolean closed;
+  private long inputRows;
+  private long nanos;
   private long peakBytes;
   private long spilledBytes;
 
-  protected SpillingOperator(TaskContext task) {
-    super(task.taskMemoryManager(), task.taskMemoryManager().pageSizeBytes(), MemoryMode.ON_HEAP);
+  protected SpillingOperator(TaskContext task, TableStream input) {
     this.task = task;
+    this.input = input;
+    this.spills = new SpillSpace(task);
+    this.reservation = new Reservation(task, this::spillForAnotherConsumer);
+    this.offHeap = task.taskMemoryManager().getTungstenMemoryMode() == MemoryMode.OFF_HEAP;
+    if (offHeap) {
+      OFF_HEAP_BUDGET.join();
+    }
   }
 
-  /** Calls {@link #writeFile} with the rows that are in memory, if there are any. */
-  protected abstract void writeOut() throws IOException;
+  /** Takes in one table, which is only lent. */
+  protected abstract void consume(Table batch) throws IOException;
 
-  /** Forgets the rows that are in memory. */
-  protected abstract void drop();
+  /** Is called once, after the last table of the input. */
+  protected abstract void finishInput() throws IOException;
+
+  /** Returns the next table of the output, or null at its end. */
+  protected abstract @Nullable Table produce() throws IOException;
+
+  /** Moves the rows that are in memory to disk, apart from the table that was last produced. */
+  protected abstract void spill() throws IOException;
+
+  /** The heap that the operator holds, apart from the buffers of its spill files. */
+  protected abstract long heapBytes();
+
+  /** Drops every reference to rows, since Spark keeps the operator until its task ends. */
+  protected abstract void free();
 
   @Override
-  public final long spill(long size, MemoryConsumer trigger) throws IOException {
-    synchronized (taskMemoryManager) {
-      long held = getUsed();
-      if (trigger != this) {
-        writeOut();
+  public final @Nullable Table next() throws IOException {
+    task.killTaskIfInterrupted();
+    readInput();
+    Table output;
+    synchronized (reservation.lock()) {
+      output = isOpen() ? produce() : null;
+      if (output != null) {
+        updateReservation();
       }
-      return held - getUsed();
+    }
+    if (output == null) {
+      close();
+    }
+    return output;
+  }
+
+  @Override
+  public final Stats stats() {
+    synchronized (reservation.lock()) {
+      return new Stats(inputRows, nanos, peakBytes, spilledBytes);
     }
   }
 
-  public final long peakBytes() {
-    synchronized (taskMemoryManager) {
-      return peakBytes;
-    }
-  }
-
-  public final long spilledBytes() {
-    synchronized (taskMemoryManager) {
-      return spilledBytes;
-    }
-  }
-
+  @Override
   public final void close() {
-    synchronized (taskMemoryManager) {
-      release();
-      files.forEach(SpillFile::close);
-      files.clear();
+    TableStream unread;
+    synchronized (reservation.lock()) {
+      if (closed) {
+        return;
+      }
+      closed = true;
+      unread = input;
+      input = null;
+      free();
+      reservation.close();
+      if (offHeap) {
+        OFF_HEAP_BUDGET.leave();
+      }
+      spills.close();
+    }
+    if (unread != null) {
+      unread.close();
     }
   }
 
-  /** Asks for what it lacks of so many bytes, and returns whether it then has them. */
-  protected final boolean reserve(long bytes) {
-    if (bytes > getUsed()) {
-      acquireMemory(Math.max(STEP_BYTES, bytes - getUsed()));
-    }
-    return bytes <= getUsed();
+  /**
+   * Returns whether the operator may hold this many bytes in all. It may have been made to {@link
+   * #spill} by the time this returns.
+   */
+  protected final boolean reserve(long bytes) throws IOException {
+    long total = bytes + spills.heapBytes();
+    boolean withinBudget = !offHeap || total <= OFF_HEAP_BUDGET.bytesPerUser();
+    boolean granted = total > Reservation.STEP_BYTES && withinBudget && reservation.growTo(total);
+    requireNoFailedSpill();
+    return granted || total <= MIN_BYTES;
   }
 
-  protected final void notePeak(long bytes) {
-    peakBytes = Math.max(peakBytes, bytes);
-  }
-
-  protected final void keepOnly(long bytes) {
-    if (getUsed() > bytes) {
-      freeMemory(getUsed() - bytes);
-    }
-  }
-
-  protected final void release() {
-    drop();
-    keepOnly(0);
-  }
-
-  /** Moves all the rows that are in memory to a new file. */
-  protected final void writeFile(RowSource source, int rows, int fields, long bytes)
-      throws IOException {
-    requireWhole();
-    // The consumer that asked may carry on after an error, but half-written rows cannot.
-    failedSpill = new IOException("An earlier spill of this operator failed");
-    SpillFile file = new SpillFile(rows, fields);
-    files.add(file);
-    task.taskMetrics().incDiskBytesSpilled(file.write(source));
-    task.taskMetrics().incMemoryBytesSpilled(bytes);
-    failedSpill = null;
+  /** Reports rows of this size in memory as spilled. */
+  protected final void countSpill(long bytes) {
     spilledBytes += bytes;
-    release();
+    task.taskMetrics().incMemoryBytesSpilled(bytes);
   }
 
-  /** In the order of their writing. */
-  protected final List<RowSource> files() {
-    return List.copyOf(files);
+  /** Reports the time since a value of {@link System#nanoTime} as the algorithm's own. */
+  protected final void countTimeSince(long start) {
+    nanos += System.nanoTime() - start;
   }
 
-  protected final void requireWhole() throws IOException {
+  /** Notes the heap that is held now for the peak. Call it before a step that frees memory. */
+  protected final long notePeak() {
+    long bytes = heapBytes() + spills.heapBytes();
+    peakBytes = Math.max(peakBytes, bytes);
+    return bytes;
+  }
+
+  private void readInput() throws IOException {
+    for (TableStream open = input; open != null; open = input) {
+      Table batch = open.next();
+      synchronized (reservation.lock()) {
+        if (!isOpen()) {
+          return;
+        } else if (batch == null) {
+          input = null;
+          finishInput();
+        } else {
+          inputRows += batch.rows();
+          consume(batch);
+        }
+        updateReservation();
+      }
+    }
+  }
+
+  /** What is still held after a spill is only buffers, so a refusal does not stop the operator. */
+  private void updateReservation() {
+    long bytes = notePeak();
+    if (reservation.getUsed() > bytes + 2 * Reservation.STEP_BYTES) {
+      reservation.shrinkTo(bytes);
+    } else if (bytes > Reservation.STEP_BYTES) {
+      reservation.growTo(bytes);
+    }
+  }
+
+  /**
+   * The buffers that remain are given up too, until the operator's next step. Spark's own operators
+   * reserve nothing for theirs, and a consumer that fits beside those must fit beside this one.
+   */
+  private void spillForAnotherConsumer() throws IOException {
+    requireNoFailedSpill();
+    try {
+      spill();
+    } catch (IOException | RuntimeException | Error e) {
+      // The consumer that asked may carry on, but an operator with half-written rows cannot.
+      failedSpill = e;
+      throw e;
+    }
+    reservation.shrinkTo(0);
+  }
+
+  private boolean isOpen() throws IOException {
+    requireNoFailedSpill();
+    return !closed;
+  }
+
+  private void requireNoFailedSpill() throws IOException {
     if (failedSpill != null) {
-      throw failedSpill;
+      throw new IOException("An earlier spill failed: " + failedSpill, failedSpill);
     }
   }
 }

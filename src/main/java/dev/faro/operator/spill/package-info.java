@@ -1,4 +1,4 @@
-/** Moves an operator's rows to disk when Spark wants their memory. Internal. */
+/** Spills an operator's tables to local disk, as sorted runs or as hash partitions. Internal. */
 @NullMarked
 package dev.faro.operator.spill;
 

@@ -3,17 +3,19 @@ package dev.faro.sql.aggregate;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
 import dev.faro.operator.aggregate.BufferMerge;
-import dev.faro.operator.aggregate.RowLayout;
-import dev.faro.operator.sort.SortKey;
+import dev.faro.operator.key.KeyEncoder;
+import dev.faro.operator.key.RowLayout;
 import dev.faro.shim.Scala;
+import dev.faro.sql.operator.OperatorInputs;
+import dev.faro.sql.plan.Declines;
 import dev.faro.sql.plan.FaroExchanges;
 import dev.faro.sql.plan.OperatorList;
+import dev.faro.sql.plan.Rewrite;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.apache.spark.SparkEnv;
-import org.apache.spark.internal.config.package$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
 import org.apache.spark.sql.catalyst.expressions.aggregate.BitAndAgg;
@@ -29,7 +31,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
 import org.apache.spark.sql.faro.FaroAggregateExec;
 
-/** Finds the aggregates that can merge an exchange's columns as they are. */
+/** Replaces a final hash aggregate by {@code FaroHashAggregate} where it reads an exchange. */
 public final class ReplaceFinalAggregates {
   /** A group's first row is taken as its buffer, which is right for these functions. */
   private static final Set<Class<?>> FUNCTIONS =
@@ -46,7 +48,7 @@ public final class ReplaceFinalAggregates {
   private ReplaceFinalAggregates() {}
 
   public static SparkPlan replace(SparkPlan node, Setting.Source settings) {
-    return node instanceof HashAggregateExec aggregate && fits(aggregate)
+    return node instanceof HashAggregateExec aggregate && isFinal(aggregate) && fits(aggregate)
         ? FaroAggregateExec.like(
             aggregate,
             aggregate.child(),
@@ -54,31 +56,55 @@ public final class ReplaceFinalAggregates {
         : node;
   }
 
-  private static boolean fits(HashAggregateExec aggregate) {
+  /** Only an aggregate that needs all the rows of each group asks for a distribution. */
+  private static boolean isFinal(HashAggregateExec aggregate) {
     return OperatorList.HASH_AGGREGATES.has(aggregate)
-        && !(Boolean) SparkEnv.get().conf().get(package$.MODULE$.MEMORY_OFFHEAP_ENABLED())
-        && FaroExchanges.readsExchange(aggregate.child())
-        && aggregate.requiredChildDistributionExpressions().isDefined()
-        && !aggregate.isStreaming()
-        && aggregate.groupingExpressions().nonEmpty()
-        && Scala.list(aggregate.groupingExpressions()).stream()
-            .allMatch(Attribute.class::isInstance)
-        && Scala.list(aggregate.aggregateExpressions()).stream()
-            .allMatch(ReplaceFinalAggregates::merges)
-        && readsKeysAndBuffers(BufferMerge.of(aggregate), Scala.list(aggregate.child().output()));
+        && aggregate.requiredChildDistributionExpressions().isDefined();
   }
 
-  private static boolean merges(AggregateExpression function) {
-    return (function.mode() instanceof Final$ || function.mode() instanceof PartialMerge$)
-        && FUNCTIONS.contains(function.aggregateFunction().getClass());
+  private static boolean fits(HashAggregateExec aggregate) {
+    List<NamedExpression> keys = Scala.list(aggregate.groupingExpressions());
+    List<AggregateExpression> functions = Scala.list(aggregate.aggregateExpressions());
+    List<Attribute> input = Scala.list(aggregate.child().output());
+    return Declines.of(Rewrite.AGGREGATE, aggregate)
+        .ifPresent(OperatorInputs::whyNoOperators)
+        .unless(
+            () -> FaroExchanges.readsExchange(aggregate.child()),
+            "the aggregate does not read one of Faro's exchanges directly")
+        .unless(() -> !aggregate.isStreaming(), "the aggregate is part of a streaming query")
+        .unless(() -> !keys.isEmpty(), "the aggregate has no grouping key")
+        .unless(
+            () -> keys.stream().allMatch(Attribute.class::isInstance), "a grouping key is computed")
+        .unless(
+            () -> functions.stream().allMatch(ReplaceFinalAggregates::mergesBuffers),
+            "a function reads input rows, and not partial buffers")
+        .unless(
+            () -> functions.stream().allMatch(ReplaceFinalAggregates::isKnown),
+            "a function is not count, sum, avg, min, max or a bitwise one")
+        .unless(
+            () -> input.size() <= RowLayout.MAX_FIELDS,
+            "the aggregate has more than " + RowLayout.MAX_FIELDS + " keys and buffers")
+        .unless(
+            () -> input.stream().map(Attribute::dataType).allMatch(KeyEncoder::supports),
+            "a key or a buffer is nested, has a collation, or has another unsupported type")
+        .unless(
+            () -> isKeysThenBuffers(input, AggregateExecution.mergeOf(aggregate)),
+            "the aggregate's input is not its keys followed by its buffers")
+        .isAccepted();
+  }
+
+  private static boolean mergesBuffers(AggregateExpression function) {
+    return function.mode() instanceof Final$ || function.mode() instanceof PartialMerge$;
+  }
+
+  private static boolean isKnown(AggregateExpression function) {
+    return FUNCTIONS.contains(function.aggregateFunction().getClass());
   }
 
   /** Spark finds buffers by their position, since a copy may have given them other ids. */
-  private static boolean readsKeysAndBuffers(BufferMerge merge, List<Attribute> columns) {
-    return columns.size() == merge.inputs().size()
-        && columns.size() <= RowLayout.MAX_FIELDS
-        && columns.stream().map(Attribute::dataType).allMatch(SortKey::supports)
+  private static boolean isKeysThenBuffers(List<Attribute> input, BufferMerge merge) {
+    return input.size() == merge.types().size()
         && IntStream.range(0, merge.keys().size())
-            .allMatch(i -> columns.get(i).exprId().equals(merge.keys().get(i).exprId()));
+            .allMatch(i -> input.get(i).exprId().equals(merge.keys().get(i).exprId()));
   }
 }

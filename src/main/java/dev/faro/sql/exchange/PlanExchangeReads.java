@@ -9,14 +9,13 @@ import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.UnionExec;
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
-import org.apache.spark.sql.faro.FaroAggregateExec;
 import org.apache.spark.sql.faro.FaroExchangeExec;
+import org.apache.spark.sql.faro.FaroOperatorExec;
 import org.apache.spark.sql.faro.FaroRowsExec;
-import org.apache.spark.sql.faro.FaroSortExec;
 
 /**
- * Gives an exchange's batches only to the operators that gain by them, and rows to the others. The
- * choice is the consumer's, since reuse and AQE give one exchange several.
+ * Decides whether each consumer of an exchange reads batches or rows, and puts {@code FaroRows}
+ * below those that need rows. It is decided for each consumer, since a reused exchange has several.
  */
 public final class PlanExchangeReads extends Rule<SparkPlan> {
   private final boolean onlyRowsToSpark;
@@ -30,11 +29,9 @@ public final class PlanExchangeReads extends Rule<SparkPlan> {
     return plan.transformUp(Scala.total(this::fit));
   }
 
-  /** Whether this node asks an exchange's RDD for the shape that it wants. */
-  static boolean readsItself(SparkPlan node) {
-    return node instanceof FaroRowsExec
-        || node instanceof FaroSortExec
-        || node instanceof FaroAggregateExec;
+  /** Whether this node takes rows and batches alike, and so needs no conversion below it. */
+  static boolean convertsItsOwnInput(SparkPlan node) {
+    return node instanceof FaroRowsExec || node instanceof FaroOperatorExec;
   }
 
   static boolean givesBatches(SparkPlan node) {
@@ -58,7 +55,7 @@ public final class PlanExchangeReads extends Rule<SparkPlan> {
       return exchange.decision().acceptsBatches();
     }
     return consumer instanceof AQEShuffleReadExec
-        || readsItself(consumer)
+        || convertsItsOwnInput(consumer)
         || (!onlyRowsToSpark && readsSingleValues(consumer));
   }
 

@@ -28,7 +28,7 @@ public final class RemoveConversions extends Rule<SparkPlan> {
   }
 
   private static SparkPlan belowNode(SparkPlan node) {
-    if (PlanExchangeReads.readsItself(node) || node instanceof FaroSelectExec) {
+    if (PlanExchangeReads.convertsItsOwnInput(node) || node instanceof FaroSelectExec) {
       return Rules.withChild(node, unconverted(node.children().head()));
     } else if (node instanceof FaroExchangeExec exchange) {
       SparkPlan input = unconverted(exchange.child());

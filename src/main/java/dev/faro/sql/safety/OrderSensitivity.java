@@ -1,6 +1,6 @@
 package dev.faro.sql.safety;
 
-import dev.faro.operator.sort.SortKey;
+import dev.faro.operator.key.KeyEncoder;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SupportQueryContext;
@@ -68,7 +68,7 @@ public enum OrderSensitivity {
       // Spark keeps the first of 0.0 and -0.0, or of two strings that a collation finds equal.
       DataType type = function.dataType();
       boolean ties =
-          type instanceof FloatType || type instanceof DoubleType || !SortKey.supports(type);
+          type instanceof FloatType || type instanceof DoubleType || !KeyEncoder.supports(type);
       return ties ? RESULT : NONE;
     }
     return EXACT.contains(kind) ? NONE : RESULT;

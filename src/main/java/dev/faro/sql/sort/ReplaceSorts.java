@@ -1,23 +1,24 @@
 package dev.faro.sql.sort;
 
-import dev.faro.column.ColumnTypes;
-import dev.faro.operator.sort.SortKey;
+import dev.faro.operator.key.KeyEncoder;
 import dev.faro.shim.Scala;
-import dev.faro.sql.plan.FaroExchanges;
+import dev.faro.sql.operator.OperatorInputs;
+import dev.faro.sql.plan.Declines;
 import dev.faro.sql.plan.OperatorList;
-import org.apache.spark.SparkEnv;
-import org.apache.spark.internal.config.package$;
+import dev.faro.sql.plan.Rewrite;
+import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.faro.FaroSortExec;
 
-/** Finds the sorts that can take an exchange's columns as they are. */
+/** Replaces a sort by {@code FaroSort} where its child gives tables and its keys are columns. */
 public final class ReplaceSorts {
   private ReplaceSorts() {}
 
   public static SparkPlan replace(SparkPlan node) {
-    return node instanceof SortExec sort && fits(sort)
+    return node instanceof SortExec sort && OperatorList.SORTS.has(sort) && fits(sort)
         ? new FaroSortExec(
             sort.sortOrder(),
             sort.global(),
@@ -28,12 +29,19 @@ public final class ReplaceSorts {
   }
 
   private static boolean fits(SortExec sort) {
-    return OperatorList.SORTS.has(sort)
-        && !(Boolean) SparkEnv.get().conf().get(package$.MODULE$.MEMORY_OFFHEAP_ENABLED())
-        && FaroExchanges.readsExchange(sort.child())
-        && Scala.list(sort.output()).stream()
-            .allMatch(column -> ColumnTypes.isFlat(column.dataType()))
-        && Scala.list(sort.sortOrder()).stream()
-            .allMatch(key -> key.child() instanceof Attribute && SortKey.supports(key.dataType()));
+    List<SortOrder> keys = Scala.list(sort.sortOrder());
+    return Declines.of(Rewrite.SORT, sort)
+        .ifPresent(OperatorInputs::whyNoOperators)
+        .unless(
+            () -> OperatorInputs.givesTables(sort.child()),
+            "the sort reads rows that Spark computes, and not columns")
+        .unless(() -> !keys.isEmpty(), "the sort has no key")
+        .unless(
+            () -> keys.stream().allMatch(key -> key.child() instanceof Attribute),
+            "a sort key is computed")
+        .unless(
+            () -> keys.stream().allMatch(key -> KeyEncoder.supports(key.dataType())),
+            "a sort key is nested, has a collation, or has another unsupported type")
+        .isAccepted();
   }
 }

@@ -3,42 +3,34 @@ package dev.faro.operator.aggregate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.faro.column.LongColumn;
-import dev.faro.column.Table;
 import dev.faro.testing.Directories;
 import dev.faro.testing.PlanMetrics;
 import dev.faro.testing.Rows;
 import dev.faro.testing.TestSpark;
 import dev.faro.testing.faults.FaultSuite;
 import dev.faro.testing.faults.Glutton;
-import dev.faro.testing.faults.HandMadeTask;
 import dev.faro.testing.faults.Query;
-import java.io.IOException;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.spark.TaskContext;
-import org.apache.spark.memory.MemoryConsumer;
-import org.apache.spark.memory.MemoryMode;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.faro.FaroAggregateExec;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whole queries, in a task that may hold 24 MB and whose spills are encrypted. */
+@Tag("operator")
 class AggregateQueryTest extends FaultSuite {
   private static final String ANSI = "spark.sql.ansi.enabled";
   private static final String NINES = "9".repeat(38) + "BD";
@@ -181,7 +173,7 @@ class AggregateQueryTest extends FaultSuite {
   }
 
   @Test
-  void groupsThatAreRefusedMemoryGoToSpark() {
+  void groupsThatAreRefusedMemoryAreSpilled() {
     Dataset<Row> query =
         spark
             .session()
@@ -194,7 +186,8 @@ class AggregateQueryTest extends FaultSuite {
     assertThat(Rows.sorted(query)).containsExactly("(400000, 400000)");
     new Query(query).assertCarriedBy("local");
 
-    assertThat(metric(query, "mergedRows")).isBetween(100_000L, 400_000L);
+    assertThat(metric(query, "mergedRows")).isEqualTo(600_000);
+    assertThat(metric(query, "spillSize")).isPositive();
     assertThat(metric(query, "numTasksFallBacked")).isOne();
     assertThat(metric(query, "peakMemory")).isLessThan(30_000_000);
   }
@@ -267,48 +260,6 @@ class AggregateQueryTest extends FaultSuite {
         .isEqualTo(40);
     assertSparksRows(
         "%s FROM (SELECT * FROM %s DISTRIBUTE BY s)".formatted(select, strings), Map.of());
-  }
-
-  /** Spark's sorter is such a consumer: it asks for a new array as it spills. */
-  @Test
-  void aSpillWhileTheLastBatchReservesItsMemoryGivesNoGroupTwice() throws IOException {
-    Dataset<Row> query = session("local").range(0, 9, 1, 2).selectExpr("id + 1 k").distinct();
-    BufferMerge merge = BufferMerge.of(PlanMetrics.nodes(query, FaroAggregateExec.class).get(0));
-    TaskContext task = HandMadeTask.context();
-    HashAggregate aggregate = new HashAggregate(task, merge, Integer.MAX_VALUE);
-    MemoryConsumer other =
-        new MemoryConsumer(task.taskMemoryManager(), MemoryMode.ON_HEAP) {
-          @Override
-          public long spill(long size, MemoryConsumer trigger) throws IOException {
-            long held = getUsed();
-            aggregate.spill(size, this);
-            freeMemory(held);
-            return held;
-          }
-        };
-    try {
-      assertThat(aggregate.add(keys(20_000))).isTrue();
-      other.acquireMemory(spark.context().env().memoryManager().maxOnHeapStorageMemory());
-      boolean merged = aggregate.add(keys(30_000));
-      assertThat(aggregate.spilledBytes()).isPositive();
-      List<Long> groups = new ArrayList<>();
-      for (InternalRow group = aggregate.next(); group != null; group = aggregate.next()) {
-        groups.add(group.getLong(0));
-      }
-      assertThat(groups).doesNotHaveDuplicates().hasSize(merged ? 30_000 : 20_000);
-    } finally {
-      aggregate.close();
-      task.taskMemoryManager().cleanUpAllAllocatedMemory();
-    }
-  }
-
-  private static Table keys(int count) {
-    Table batch = new Table(List.of(DataTypes.LongType));
-    LongColumn column = (LongColumn) batch.columns().get(0);
-    column.extend(count);
-    Arrays.setAll(column.values(), row -> row);
-    batch.addRows(count);
-    return batch;
   }
 
   @Test

@@ -18,11 +18,13 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.faro.FaroSortExec;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Whole queries, in a task that may hold 12 MB and whose spills are encrypted. */
+@Tag("operator")
 class SortQueryTest extends FaultSuite {
   private static final String ROWS =
       "(SELECT id, if(id % 11 = 0, null, id * 7919 % 1000) AS key, string(id * 31 % 977) AS text FROM range(0, ?, 1, 2))";
@@ -125,7 +127,9 @@ class SortQueryTest extends FaultSuite {
   @Test
   void otherSortsAndTheSwitchLeaveSparksNode() {
     for (String query :
-        List.of("SELECT * FROM %s ORDER BY -id", "SELECT id, array(text) FROM %s ORDER BY id")) {
+        List.of(
+            "SELECT * FROM %s ORDER BY -id",
+            "SELECT id, array(text) AS texts FROM %s ORDER BY texts, id")) {
       assertThat(
               PlanMetrics.nodes(
                   assertInSparksOrder(spark.session(), query.formatted(rows(99))),

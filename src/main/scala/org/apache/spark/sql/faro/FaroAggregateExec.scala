@@ -1,9 +1,9 @@
 package org.apache.spark.sql.faro
 
-import org.apache.spark.SparkContext
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{
+  Alias,
   Attribute,
   BoundReference,
   Expression,
@@ -21,9 +21,11 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.{
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.aggregate.HashAggregateExec
-import org.apache.spark.sql.execution.metric.SQLMetric
 
-/** Has the groups of one of Faro's exchanges merged from its columns, and gives their results. */
+/**
+ * The plan node of Faro's final hash aggregate. Its runner merges the buffers of each group, and
+ * Spark's expressions then compute the results.
+ */
 final class FaroAggregateExec(
     clustering: Option[Seq[Expression]],
     inStream: Boolean,
@@ -34,7 +36,7 @@ final class FaroAggregateExec(
     bufferOffset: Int,
     groupResults: Seq[NamedExpression],
     input: SparkPlan,
-    merger: ExchangeMerger
+    val runner: OperatorRunner
 ) extends HashAggregateExec(
       clustering,
       inStream,
@@ -45,9 +47,8 @@ final class FaroAggregateExec(
       bufferOffset,
       groupResults,
       input
-    ) {
-
-  override lazy val metrics: Map[String, SQLMetric] = merger.newMetrics(sparkContext)
+    )
+    with FaroOperatorExec {
 
   override def nodeName: String = "FaroHashAggregate"
 
@@ -55,13 +56,24 @@ final class FaroAggregateExec(
 
   override def verboseString(maxFields: Int): String = "Faro" + super.verboseString(maxFields)
 
-  override def canEqual(other: Any): Boolean = getClass.isInstance(other)
+  override def givesTables: Boolean = resultColumns.isDefined
 
-  override def equals(other: Any): Boolean = canEqual(other) && super.equals(other)
+  /** One row of keys and buffers for each group. */
+  override def inputRDDs(): Seq[RDD[InternalRow]] = runner.rows(this) :: Nil
 
-  override def inputRDDs(): Seq[RDD[InternalRow]] =
-    merger.merge(this, if (child.supportsColumnar) child.executeColumnar() else child.execute()) ::
-      Nil
+  /** The position of each result among a group's keys and buffers, unless one is computed. */
+  def resultColumns: Option[Array[Int]] = {
+    val (toValues, toResults) = steps
+    def ordinal(expression: Expression): Option[Int] = expression match {
+      case column: BoundReference => Some(column.ordinal)
+      case alias: Alias           => ordinal(alias.child)
+      case _                      => None
+    }
+    // Spark computes every value, and so raises its errors, even if no result uses it.
+    val values = toValues.map(ordinal)
+    val results = toResults.map(ordinal(_).flatMap(values(_)))
+    if ((values ++ results).forall(_.isDefined)) Some(results.flatten.toArray) else None
+  }
 
   /** As in Spark's node, a result is computed only if used, so `HAVING` can guard a division. */
   override protected def doProduce(ctx: CodegenContext): String = {
@@ -126,14 +138,12 @@ final class FaroAggregateExec(
     }
   }
 
-  override protected def otherCopyArgs: Seq[AnyRef] = merger :: Nil
-
   override protected def withNewChildInternal(newChild: SparkPlan): FaroAggregateExec =
-    FaroAggregateExec.like(this, newChild, merger)
+    FaroAggregateExec.like(this, newChild, runner)
 }
 
 object FaroAggregateExec {
-  def like(node: HashAggregateExec, child: SparkPlan, merger: ExchangeMerger): FaroAggregateExec =
+  def like(node: HashAggregateExec, child: SparkPlan, runner: OperatorRunner): FaroAggregateExec =
     new FaroAggregateExec(
       node.requiredChildDistributionExpressions,
       node.isStreaming,
@@ -144,14 +154,6 @@ object FaroAggregateExec {
       node.initialInputBufferOffset,
       node.resultExpressions,
       child,
-      merger
+      runner
     )
-}
-
-/** Does the work of one aggregate. */
-trait ExchangeMerger extends java.io.Serializable {
-  def newMetrics(context: SparkContext): Map[String, SQLMetric]
-
-  /** One row of keys and buffers for each group. */
-  def merge(node: FaroAggregateExec, read: RDD[_]): RDD[InternalRow]
 }

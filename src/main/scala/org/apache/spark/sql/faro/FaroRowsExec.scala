@@ -4,7 +4,7 @@ import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.Attribute
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
-import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
+import org.apache.spark.sql.execution.{ColumnarToRowExec, SparkPlan, UnaryExecNode}
 
 /**
  * Reads one of Faro's exchanges as rows. It converts nothing: its RDD takes the place of the one
@@ -15,13 +15,24 @@ case class FaroRowsExec(child: SparkPlan) extends UnaryExecNode {
   override def output: Seq[Attribute] = child.output
   override def outputPartitioning: Partitioning = child.outputPartitioning
 
+  // Another extension may put any node between this one and its exchange.
   override protected def doExecute(): RDD[InternalRow] =
-    child.executeColumnar().asInstanceOf[ShuffleRead].asRows
+    if (!child.supportsColumnar) {
+      child.execute()
+    } else {
+      child.executeColumnar() match {
+        case read: ShuffleRead => read.asRows
+        case _                 => ColumnarToRowExec(child).execute()
+      }
+    }
 
   override protected def withNewChildInternal(newChild: SparkPlan): FaroRowsExec = copy(newChild)
 }
 
-/** The RDD of one of Faro's exchanges. */
+/** An RDD that can read the same shuffle data in another form, with no conversion. */
 trait ShuffleRead {
   def asRows: RDD[InternalRow]
+
+  /** One `TableStream` in each partition. */
+  def asTables: RDD[_]
 }

@@ -1,0 +1,93 @@
+package dev.faro.operator;
+
+import dev.faro.column.BatchView;
+import dev.faro.column.RowCursor;
+import dev.faro.column.Table;
+import dev.faro.shim.Scala;
+import java.io.IOException;
+import java.util.NoSuchElementException;
+import java.util.Objects;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
+import scala.collection.AbstractIterator;
+
+/** Gives the tables of a stream to Spark as rows. Each row is valid until the next is asked for. */
+public final class RowIterator extends AbstractIterator<InternalRow> implements AutoCloseable {
+  private final boolean unsafeRows;
+  private @Nullable TableStream tables;
+  private @Nullable Table table;
+  private @Nullable RowCursor cursor;
+  private @Nullable ColumnarBatch view;
+  private int nextRow;
+  private int rowCount;
+
+  private RowIterator(TableStream tables, boolean unsafeRows) {
+    this.tables = tables;
+    this.unsafeRows = unsafeRows;
+  }
+
+  /** Builds {@code UnsafeRow}s, which is what Spark's operators expect of a plan node. */
+  public static RowIterator ofUnsafeRows(TableStream tables) {
+    return new RowIterator(tables, /* unsafeRows= */ true);
+  }
+
+  /** Gives views of flat columns, which copy nothing, to code that only calls a row's getters. */
+  public static RowIterator ofViews(TableStream tables) {
+    return new RowIterator(tables, /* unsafeRows= */ false);
+  }
+
+  @Override
+  public boolean hasNext() {
+    return nextRow < rowCount || nextTable();
+  }
+
+  @Override
+  public InternalRow next() {
+    if (!hasNext()) {
+      throw new NoSuchElementException();
+    }
+    int row = nextRow++;
+    return view != null
+        ? view.getRow(row)
+        : Objects.requireNonNull(cursor).next(Objects.requireNonNull(table));
+  }
+
+  /** Spark's operators keep their input until the task ends, so this drops every reference. */
+  @Override
+  public void close() {
+    TableStream open = tables;
+    tables = null;
+    table = null;
+    cursor = null;
+    view = null;
+    rowCount = 0;
+    if (open != null) {
+      open.close();
+    }
+  }
+
+  private boolean nextTable() {
+    Table next;
+    try {
+      next = tables == null ? null : tables.next();
+    } catch (IOException e) {
+      throw Scala.raise(e);
+    }
+    if (next == null) {
+      close();
+      return false;
+    }
+    if (!unsafeRows) {
+      view = BatchView.of(next);
+    } else if (cursor == null) {
+      cursor = new RowCursor(next.types().size());
+    } else {
+      cursor.rewind();
+    }
+    table = next;
+    nextRow = 0;
+    rowCount = next.rows();
+    return true;
+  }
+}

@@ -1,0 +1,145 @@
+package dev.faro.operator.sort;
+
+import dev.faro.column.Selection;
+import dev.faro.column.Table;
+import dev.faro.column.TablePages;
+import dev.faro.operator.TableStream;
+import dev.faro.operator.key.SortKey;
+import dev.faro.util.Thresholds;
+import java.io.IOException;
+import java.util.List;
+import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
+
+/** Merges sorted runs into one. Of rows that tie, those of an earlier run come first. */
+final class SortedMerge implements TableStream {
+  private static final int BATCH_BYTES = Thresholds.of(1 << 20, 512);
+
+  /** The position in one run. Its number is also its table's page. */
+  private static final class Cursor {
+    final TableStream run;
+    final int number;
+    Table table;
+    int row;
+    long prefix;
+    long averageRowBytes;
+
+    Cursor(TableStream run, int number, Table table) {
+      this.run = run;
+      this.number = number;
+      this.table = table;
+    }
+  }
+
+  private final List<? extends TableStream> runs;
+  private final List<SortKey> keys;
+  private final SortKey firstKey;
+  private final TablePages pages;
+  private final Selection selection = new Selection();
+  private final Table empty;
+  private final Table output;
+
+  /** A binary heap with the smallest row first. */
+  private final Cursor[] heap;
+
+  private int size;
+
+  /** It reads the first table of each run. */
+  SortedMerge(List<? extends TableStream> runs, List<DataType> types, List<SortKey> keys)
+      throws IOException {
+    this.runs = runs;
+    this.keys = keys;
+    this.firstKey = keys.get(0);
+    this.pages = new TablePages(types);
+    this.empty = new Table(types);
+    this.output = new Table(types);
+    this.heap = new Cursor[runs.size()];
+    for (int number = 0; number < heap.length; number++) {
+      Cursor cursor = new Cursor(runs.get(number), number, empty);
+      if (refill(cursor)) {
+        heap[size++] = cursor;
+      }
+    }
+    for (int parent = size / 2 - 1; parent >= 0; parent--) {
+      siftDown(parent);
+    }
+  }
+
+  /** The heap that it holds, without the tables of its runs. */
+  long heapBytes() {
+    return output.heapBytes();
+  }
+
+  @Override
+  public @Nullable Table next() throws IOException {
+    if (size == 0) {
+      return null;
+    }
+    output.clear();
+    selection.clear();
+    long bytes = 0;
+    while (size > 0
+        && output.rows() + selection.count() < Selection.CAPACITY
+        && bytes < BATCH_BYTES) {
+      Cursor smallest = heap[0];
+      selection.add(smallest.number, smallest.row++);
+      bytes += smallest.averageRowBytes;
+      if (smallest.row < smallest.table.rows()) {
+        smallest.prefix = firstKey.prefix(smallest.table, smallest.row);
+      } else {
+        // The selected rows are copied before their table is overwritten.
+        output.gather(pages, selection);
+        selection.clear();
+        if (!refill(smallest)) {
+          heap[0] = heap[--size];
+        }
+      }
+      siftDown(0);
+    }
+    output.gather(pages, selection);
+    return output;
+  }
+
+  @Override
+  public void close() {
+    size = 0;
+    runs.forEach(TableStream::close);
+  }
+
+  private boolean refill(Cursor cursor) throws IOException {
+    Table table = cursor.run.next();
+    cursor.table = table == null ? empty : table;
+    pages.set(cursor.number, cursor.table);
+    if (table == null) {
+      return false;
+    }
+    cursor.row = 0;
+    cursor.prefix = firstKey.prefix(table, 0);
+    cursor.averageRowBytes = table.usedBytes() / table.rows();
+    return true;
+  }
+
+  private void siftDown(int from) {
+    Cursor moved = heap[from];
+    int at = from;
+    for (int child = 2 * at + 1; child < size; child = 2 * at + 1) {
+      if (child + 1 < size && precedes(heap[child + 1], heap[child])) {
+        child++;
+      }
+      if (!precedes(heap[child], moved)) {
+        break;
+      }
+      heap[at] = heap[child];
+      heap[child] = moved;
+      at = child;
+    }
+  }
+
+  private boolean precedes(Cursor left, Cursor right) {
+    if (left.prefix != right.prefix) {
+      return left.prefix < right.prefix;
+    }
+    int order = SortKey.compare(keys, left.table, left.row, right.table, right.row);
+    return order != 0 ? order < 0 : left.number < right.number;
+  }
+}

@@ -1,0 +1,152 @@
+package dev.faro.sql.operator;
+
+import dev.faro.column.Table;
+import dev.faro.operator.Operator;
+import dev.faro.operator.RowIterator;
+import dev.faro.operator.TableStream;
+import dev.faro.shim.Scala;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.spark.SparkContext;
+import org.apache.spark.TaskContext;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.execution.metric.SQLMetrics;
+import org.apache.spark.sql.faro.FaroOperatorExec;
+import org.apache.spark.sql.faro.OperatorRunner;
+import org.apache.spark.util.TaskCompletionListener;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The base of what a {@link FaroOperatorExec} runs. For each partition it starts an {@link
+ * Operator} on the child's tables, and when that ends it frees it and reports its metrics. Each
+ * task deserializes a copy of its own.
+ */
+public abstract class OperatorExecution implements OperatorRunner {
+  private static final long serialVersionUID = 1L;
+  private static final String PEAK_MEMORY = "peakMemory";
+  private static final String SPILL_SIZE = "spillSize";
+
+  /** Starts the operator of one partition, in its task. */
+  protected interface Factory extends Serializable {
+    Operator start(TaskContext task, TableStream input);
+  }
+
+  private transient @Nullable Run latest;
+  private transient int startedSinceRelease;
+
+  /** The node's metrics beside its peak memory and spill size, by the keys of Spark's own node. */
+  protected abstract Map<String, SQLMetric> newOwnMetrics(SparkContext spark);
+
+  /** Adds what one partition's operator has done to those metrics. */
+  protected abstract void report(Operator.Stats stats, Function<String, SQLMetric> metrics);
+
+  /** Is called on the driver. */
+  protected abstract Factory factory(SparkPlan node);
+
+  /** How the node wants the operator's output as rows. */
+  protected abstract RowIterator toRows(TableStream tables);
+
+  @Override
+  public final scala.collection.immutable.Map<String, SQLMetric> newMetrics(SparkContext spark) {
+    Map<String, SQLMetric> metrics = new HashMap<>(newOwnMetrics(spark));
+    metrics.put(PEAK_MEMORY, SQLMetrics.createSizeMetric(spark, "peak memory", -1));
+    metrics.put(SPILL_SIZE, SQLMetrics.createSizeMetric(spark, "spill size", -1));
+    return Scala.map(metrics);
+  }
+
+  @Override
+  public RDD<TableStream> tables(SparkPlan node) {
+    return run(node, TableStream.class, PartitionFunction::single);
+  }
+
+  @Override
+  public final RDD<InternalRow> rows(SparkPlan node) {
+    return run(node, InternalRow.class, Run::rows);
+  }
+
+  /** If a task reads this node twice at once, it is not known which read is meant. */
+  @Override
+  public final void release() {
+    if (startedSinceRelease == 1 && latest != null) {
+      latest.abandon();
+    }
+    startedSinceRelease = 0;
+  }
+
+  private interface Output<T> extends Serializable {
+    scala.collection.Iterator<T> of(Run run);
+  }
+
+  private <T> RDD<T> run(SparkPlan node, Class<T> type, Output<T> output) {
+    Factory factory = factory(node);
+    scala.collection.immutable.Map<String, SQLMetric> metrics = node.metrics();
+    return PartitionFunction.map(
+        OperatorInputs.tablesOf(node.children().head()),
+        type,
+        input -> {
+          TaskContext task = TaskContext.get();
+          Run run = new Run(task, factory.start(task, input.next()), metrics::apply);
+          task.addTaskCompletionListener((TaskCompletionListener) ended -> run.close());
+          latest = run;
+          startedSinceRelease++;
+          return output.of(run);
+        });
+  }
+
+  /** The operator of one partition. */
+  private final class Run implements TableStream {
+    private final TaskContext task;
+    private final Operator operator;
+    private final Function<String, SQLMetric> metrics;
+    private @Nullable RowIterator rows;
+    private boolean closed;
+
+    Run(TaskContext task, Operator operator, Function<String, SQLMetric> metrics) {
+      this.task = task;
+      this.operator = operator;
+      this.metrics = metrics;
+    }
+
+    @Override
+    public @Nullable Table next() throws IOException {
+      Table table = operator.next();
+      if (table == null) {
+        close();
+      }
+      return table;
+    }
+
+    @Override
+    public void close() {
+      if (closed) {
+        return;
+      }
+      closed = true;
+      operator.close();
+      Operator.Stats stats = operator.stats();
+      report(stats, metrics);
+      metrics.apply(PEAK_MEMORY).add(stats.peakBytes());
+      metrics.apply(SPILL_SIZE).add(stats.spilledBytes());
+      task.taskMetrics().incPeakExecutionMemory(stats.peakBytes());
+    }
+
+    RowIterator rows() {
+      rows = toRows(this);
+      return rows;
+    }
+
+    /** Also drops the table whose rows are being read. */
+    void abandon() {
+      if (rows != null) {
+        rows.close();
+      }
+      close();
+    }
+  }
+}

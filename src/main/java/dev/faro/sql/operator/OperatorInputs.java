@@ -1,0 +1,71 @@
+package dev.faro.sql.operator;
+
+import dev.faro.comet.Comet;
+import dev.faro.operator.TableStream;
+import dev.faro.operator.TablesFromRows;
+import dev.faro.shim.Scala;
+import dev.faro.sql.plan.FaroExchanges;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.SparkConf;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.internal.config.package$;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.execution.ColumnarToRowExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.WholeStageCodegenExec;
+import org.apache.spark.sql.faro.FaroOperatorExec;
+import org.apache.spark.sql.faro.ShuffleRead;
+import org.apache.spark.sql.types.DataType;
+
+/**
+ * Gets the output of any plan node as tables, with no rows in between where the node has tables.
+ */
+public final class OperatorInputs {
+  private OperatorInputs() {}
+
+  /** Whether the node is an exchange or an operator of Faro's whose output needs no conversion. */
+  public static boolean givesTables(SparkPlan node) {
+    return FaroExchanges.readsExchange(node)
+        || (node instanceof FaroOperatorExec operator && operator.givesTables());
+  }
+
+  /** Why no operator of Faro's may run in this application, if none may. */
+  public static Optional<String> whyNoOperators() {
+    SparkConf conf = SparkEnv.get().conf();
+    // Such an application has sized its heap for an engine that keeps its data outside it.
+    return Comet.isIn(conf) && (Boolean) conf.get(package$.MODULE$.MEMORY_OFFHEAP_ENABLED())
+        ? Optional.of("the application uses Comet")
+        : Optional.empty();
+  }
+
+  /**
+   * Executes a node, and returns an RDD with one stream in each partition. A rule picks only nodes
+   * that {@link #givesTables give tables}, but another extension or {@code debug()} may put any
+   * node in between afterwards.
+   */
+  @SuppressWarnings("unchecked") // The Scala nodes are compiled first, and cannot name the stream.
+  static RDD<TableStream> tablesOf(SparkPlan node) {
+    SparkPlan unwrapped = node instanceof WholeStageCodegenExec stage ? stage.child() : node;
+    if (unwrapped instanceof FaroOperatorExec operator && operator.givesTables()) {
+      return (RDD<TableStream>) operator.executeTables();
+    }
+    RDD<?> output = node.supportsColumnar() ? node.executeColumnar() : node.execute();
+    if (output instanceof ShuffleRead read) {
+      return (RDD<TableStream>) read.asTables();
+    }
+    RDD<InternalRow> rows =
+        node.supportsColumnar() ? new ColumnarToRowExec(node).execute() : (RDD<InternalRow>) output;
+    List<DataType> types = typesOf(node);
+    return PartitionFunction.map(
+        rows,
+        TableStream.class,
+        partition -> PartitionFunction.single(new TablesFromRows(partition, types)));
+  }
+
+  public static List<DataType> typesOf(SparkPlan node) {
+    return Scala.list(node.output()).stream().map(Attribute::dataType).toList();
+  }
+}

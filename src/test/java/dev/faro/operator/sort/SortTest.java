@@ -1,0 +1,187 @@
+package dev.faro.operator.sort;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.faro.memory.Reservation;
+import dev.faro.operator.OperatorSuite;
+import dev.faro.operator.TableStream;
+import dev.faro.operator.TestStreams;
+import dev.faro.operator.key.KeyEncoder;
+import dev.faro.operator.key.SortKey;
+import dev.faro.testing.RandomData;
+import dev.faro.testing.Tables;
+import java.io.File;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntConsumer;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskKilledException;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The sort as an operator, with its spills. */
+@Tag("kernel")
+class SortTest extends OperatorSuite {
+  private static final String FORCE_SPILL = "spark.shuffle.spill.numElementsForceSpillThreshold";
+  private static final StructType EVENTS =
+      StructType.fromDDL("key int, arrival int, tags array<struct<name: string>>");
+  private static final SortKey BY_KEY = new SortKey(0, KeyEncoder.INT, false, true);
+
+  @AfterEach
+  void forceNoSpill() {
+    SparkEnv.get().conf().remove(FORCE_SPILL);
+  }
+
+  @Test
+  void mergedRunsAreInSparksOrderWithTiesAsTheyCame() {
+    for (int seed = 0; seed < 60; seed++) {
+      RandomData data = new RandomData(seed);
+      SortOrders order = SortOrders.random(data);
+      List<UnsafeRow> rows = Tables.project(order.schema, data.rows(order.schema, 1500));
+      // At the lowest threshold there are more runs than one merge reads.
+      int batchRows = seed % 20 == 0 ? 5 : 100;
+      SparkEnv.get().conf().set(FORCE_SPILL, "" + batchRows * (1 + seed % 4));
+      Sort sort = sort(order, TestStreams.of(order.schema, rows, batchRows, batch -> {}));
+
+      assertSame(TestStreams.read(sort, row -> {}), order.sortedBySpark(rows), "seed " + seed);
+      assertThat(sort.stats().spilledBytes()).isPositive();
+    }
+  }
+
+  @ParameterizedTest(name = "at input batch {0} and output row {1}")
+  @CsvSource({"40, -1", "-1, 0", "-1, 30000", "25, 30000", "-1, 59999"})
+  void anotherConsumerMayTakeItsMemoryAtAnyTime(int inputBatch, int outputRow) {
+    SortOrders order = new SortOrders(EVENTS, List.of(BY_KEY));
+    List<UnsafeRow> rows = events(60_000, 20);
+    Sort sort = sort(order, TestStreams.of(EVENTS, rows, 1000, squeezeAt(inputBatch)));
+
+    assertSame(TestStreams.read(sort, squeezeAt(outputRow)), order.sortedBySpark(rows), "");
+    assertThat(sort.stats().spilledBytes() > 0).isEqualTo(outputRow != 59_999);
+  }
+
+  @Test
+  void aSortThatIsGrantedNothingMergesAFewRunsAtATime() {
+    SortOrders order = new SortOrders(EVENTS, List.of(BY_KEY));
+    List<UnsafeRow> rows = events(4000, 10_000);
+    Reservation others = takeAllMemory();
+    Sort sort = sort(order, TestStreams.of(EVENTS, rows, 50, batch -> {}));
+
+    assertSame(TestStreams.read(sort, row -> {}), order.sortedBySpark(rows), "");
+    assertThat(sort.stats().peakBytes()).isLessThan(8 << 20);
+    others.close();
+  }
+
+  @Test
+  void aSpilledSortWithANestedPayloadFeedsAnotherOperator() {
+    SortKey byArrival = new SortKey(1, KeyEncoder.INT, true, true);
+    List<UnsafeRow> rows = events(60_000, 20);
+    Sort first =
+        sort(
+            new SortOrders(EVENTS, List.of(byArrival)),
+            TestStreams.of(EVENTS, rows, 1000, squeezeAt(40)));
+    Sort second = sort(new SortOrders(EVENTS, List.of(BY_KEY)), first);
+
+    // The second sort keeps the order of the first among its ties.
+    assertSame(
+        TestStreams.read(second, row -> {}),
+        new SortOrders(EVENTS, List.of(BY_KEY, byArrival)).sortedBySpark(rows),
+        "");
+    assertThat(first.stats().spilledBytes()).isPositive();
+  }
+
+  @Test
+  void aSpillIsEncryptedAndItsDamageIsFound() throws IOException {
+    SparkEnv.get().conf().set(FORCE_SPILL, "1000");
+    IntConsumer damage =
+        batch -> {
+          if (batch == 1) {
+            flipAByteOf(spillFiles().get(0));
+          }
+        };
+    try (Sort sort = sortByKey(TestStreams.of(EVENTS, events(2000, 20), 1000, damage))) {
+      assertThatThrownBy(sort::next)
+          .isInstanceOf(IOException.class)
+          .hasMessageContaining("cannot read its spill file")
+          .hasMessageContaining("checksum");
+      assertThat(spillFiles()).hasSize(2);
+      for (File file : spillFiles()) {
+        assertThat(Files.readString(file.toPath(), StandardCharsets.ISO_8859_1))
+            .doesNotContain("secret");
+      }
+    }
+  }
+
+  @Test
+  void aKilledTaskStopsAndLeavesNoFile() throws IOException {
+    SparkEnv.get().conf().set(FORCE_SPILL, "1000");
+    try (Sort sort = sortByKey(TestStreams.of(EVENTS, events(5000, 20), 1000, batch -> {}))) {
+      sort.next();
+      assertThat(spillFiles()).isNotEmpty();
+      assertThat(task.taskMetrics().diskBytesSpilled()).isPositive();
+      task.markInterrupted("the test kills it");
+
+      assertThatThrownBy(sort::next).isInstanceOf(TaskKilledException.class);
+    }
+    assertThat(spillFiles()).isEmpty();
+  }
+
+  private Sort sortByKey(TableStream input) {
+    return sort(new SortOrders(EVENTS, List.of(BY_KEY)), input);
+  }
+
+  private Sort sort(SortOrders order, TableStream input) {
+    return new Sort(task, input, TestStreams.typesOf(order.schema), order.keys);
+  }
+
+  private IntConsumer squeezeAt(int position) {
+    return at -> {
+      if (at == position) {
+        TestStreams.squeeze(task);
+      }
+    };
+  }
+
+  private static List<UnsafeRow> events(int count, int length) {
+    List<InternalRow> rows = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      Object[] name = {UTF8String.fromString(StringUtils.rightPad("secret" + i, length))};
+      Object[] tags = {new GenericInternalRow(name), null};
+      rows.add(new GenericInternalRow(new Object[] {i * 7919 % 97, i, new GenericArrayData(tags)}));
+    }
+    return Tables.project(EVENTS, rows);
+  }
+
+  private static void flipAByteOf(File file) {
+    try (RandomAccessFile bytes = new RandomAccessFile(file, "rw")) {
+      bytes.seek(200);
+      int flipped = ~bytes.read();
+      bytes.seek(200);
+      bytes.write(flipped);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void assertSame(List<UnsafeRow> actual, List<UnsafeRow> expected, String what) {
+    assertThat(Arrays.mismatch(actual.toArray(), expected.toArray()))
+        .as("the first row that differs, %s", what)
+        .isEqualTo(-1);
+  }
+}
