@@ -25,7 +25,12 @@
 
     <!-- Tests run many small queries once each, so the optimizing compiler would only cost CPU. -->
     <!-- Without that compiler the code cache has only 48 MB, which generated code fills. -->
-    <test.jvm.args>@${project.basedir}/src/test/resources/spark-jvm.args -Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -Djava.io.tmpdir=${project.build.directory}/tmp</test.jvm.args>
+    <test.jit.level>1</test.jit.level>
+    <test.jvm.args>@${project.basedir}/src/test/resources/spark-jvm.args -Xmx3g -XX:TieredStopAtLevel=${test.jit.level} -XX:ReservedCodeCacheSize=240m -Djava.io.tmpdir=${project.build.directory}/tmp</test.jvm.args>
+
+    <!-- docs/contributing.md lists the tags. -->
+    <excludedGroups>slow</excludedGroups>
+    <test.junit.settings>junit.jupiter.execution.timeout.default=5m</test.junit.settings>
   </properties>
 
   <dependencies>
@@ -157,6 +162,9 @@
         <version>3.5.3</version>
         <configuration>
           <argLine>${test.jvm.args}</argLine>
+          <properties>
+            <configurationParameters>${test.junit.settings}</configurationParameters>
+          </properties>
           <skipTests>${skip.junit}</skipTests>
           <forkCount>2</forkCount>
           <!-- The same on every machine, and AcceptanceTest, the longest, starts first. -->
@@ -201,6 +209,9 @@
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
             <CELEBORN_LOCAL_HOSTNAME>127.0.0.1</CELEBORN_LOCAL_HOSTNAME>
           </environmentVariables>
+          <properties>
+            <configurationParameters>${test.junit.settings}</configurationParameters>
+          </properties>
           <systemPropertyVariables>
             <faro.jar>${project.build.directory}/${project.build.finalName}.jar</faro.jar>
             <faro.test.jar>${project.build.directory}/${project.build.finalName}-tests.jar</faro.test.jar>
@@ -271,6 +282,34 @@
       <properties>
         <skip.junit>false</skip.junit>
         <skip.suites>${named.tests.skip.suites}</skip.suites>
+        <excludedGroups/>
+      </properties>
+    </profile>
+    <profile>
+      <!-- -Dit.test=X runs those integration tests, even slow ones. -->
+      <id>named-integration-tests</id>
+      <activation>
+        <property>
+          <name>it.test</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
+    <profile>
+      <!-- -Dgroups=EXPRESSION runs the JUnit tests with those tags, even slow ones, and no ScalaTest
+           suite unless named. -->
+      <id>tagged-tests</id>
+      <activation>
+        <property>
+          <name>groups</name>
+        </property>
+      </activation>
+      <properties>
+        <skip.junit>false</skip.junit>
+        <skip.suites>${named.tests.skip.suites}</skip.suites>
+        <excludedGroups/>
       </properties>
     </profile>
     <profile>

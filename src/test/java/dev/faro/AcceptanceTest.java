@@ -1,4 +1,5 @@
 package dev.faro;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,6 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Every case gives Spark's rows, in strict mode, on each backend, with and without AQE. */
+@Tag("every-line")
 class AcceptanceTest {
   private static TestSpark spark;
 
@@ -44,9 +46,14 @@ class AcceptanceTest {
   @ParameterizedTest
   @MethodSource("cases")
   void givesSparksRows(SqlCase sqlCase) {
-    assertSparksRows(
-        sqlCase,
-        List.of(System.getProperty("faro.backends", "local,celeborn,flight,storage").split(",")));
+    assertSparksRows(sqlCase, List.of(System.getProperty("faro.backends", "local").split(",")));
+  }
+
+  @Tag("slow")
+  @ParameterizedTest
+  @MethodSource("cases")
+  void givesSparksRowsOnTheOtherBackends(SqlCase sqlCase) {
+    assertSparksRows(sqlCase, List.of("celeborn", "flight", "storage"));
   }
 
   @UniffleCluster.Needed

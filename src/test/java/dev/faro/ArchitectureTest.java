@@ -1,4 +1,5 @@
 package dev.faro;
+import org.junit.jupiter.api.Tag;
 
 import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
@@ -17,6 +18,7 @@ import org.apache.spark.sql.catalyst.rules.Rule;
 import org.junit.jupiter.api.Test;
 
 /** Keeps the package map of docs/architecture.md true. */
+@Tag("comet")
 class ArchitectureTest {
   /** Every package may use these. */
   private static final List<String> LEAVES = List.of("config", "shim", "util");

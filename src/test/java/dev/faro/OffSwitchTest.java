@@ -1,4 +1,5 @@
 package dev.faro;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Nothing of Faro's stops an application that starts with Faro switched off. */
+@Tag("every-line")
 class OffSwitchTest {
   private static final Map<String, String> OFF = Map.of("spark.faro.enabled", "false");
 

@@ -1,4 +1,5 @@
 package dev.faro;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -25,6 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** From 4.1 on, Spark finds indeterminate maps by the checksums in their statuses. */
+@Tag("every-line")
 class RowChecksumRetryTest {
   private static final AtomicInteger DRIFT = new AtomicInteger();
   private static TestSpark spark;

@@ -1,4 +1,5 @@
 package dev.faro;
+import org.junit.jupiter.api.Tag;
 
 import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -21,6 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The types and partitionings of Spark 4 that the acceptance cases do not reach. */
+@Tag("every-line")
 class Spark4Test {
   private static TestSpark spark;
 

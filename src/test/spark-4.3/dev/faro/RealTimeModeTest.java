@@ -1,4 +1,5 @@
 package dev.faro;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,6 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** In strict mode, too, the plan keeps Spark's exchange, and Faro carries its shuffle. */
+@Tag("real-time")
 class RealTimeModeTest {
   private static TestSpark spark;
 

@@ -1,4 +1,5 @@
 package dev.faro.cli;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
@@ -107,6 +108,7 @@ class DoctorTest {
     "true, ok Comet Comet 1.2.0 runs natively on both sides",
     "false, FAIL Comet It has turned itself off"
   })
+  @Tag("comet")
   void triesComet(String offHeap, String expected) {
     assumeTrue(SparkLine.NAME.equals(Comet.KNOWN_SPARK), "needs Spark 4.1");
     examine(

@@ -1,4 +1,5 @@
 package dev.faro.cluster;
+import org.junit.jupiter.api.Tag;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 /**
  * The example backend, built and tested as its author would: with Faro's two jars and no source.
  */
+@Tag("slow")
 class BackendKitIT {
   private static final Path EXAMPLE = Path.of("examples", "directory-backend").toAbsolutePath();
   private static final String TEST_LIBRARIES = "(junit|opentest4j|assertj|apiguardian|jspecify).*";

@@ -1,4 +1,5 @@
 package dev.faro.cluster;
+import org.junit.jupiter.api.Tag;
 
 import static dev.faro.cluster.Driver.STOCK;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code --jars} and one setting are enough, on executors in JVMs of their own. */
+@Tag("deployment")
 class DeploymentIT {
   private static SubmittedApplication application;
 

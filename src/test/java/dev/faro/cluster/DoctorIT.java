@@ -1,4 +1,5 @@
 package dev.faro.cluster;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The doctor as it is submitted, to a Spark that has nothing but its own jars. */
+@Tag("slow")
 class DoctorIT {
   private static final String ON = "spark.shuffle.manager=dev.faro.FaroShuffleManager";
   private static final String CLUSTER = "local-cluster[1,1,1024]";
@@ -88,6 +90,7 @@ class DoctorIT {
   }
 
   @Test
+  @Tag("deployment")
   void namesTheJarForThisSpark() throws Exception {
     String own = Artifacts.faroJar().getFileName().toString();
     Optional<Path> other =

@@ -1,4 +1,5 @@
 package dev.faro.cluster;
+import org.junit.jupiter.api.Tag;
 
 import static dev.faro.cluster.Driver.STOCK;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,6 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Finished shuffles, one of each kind, lose the executor that wrote them all. */
+@Tag("slow")
 class ExecutorLossIT {
   private static SubmittedApplication application;
   private static ExecutorProcess successor;

@@ -1,4 +1,5 @@
 package dev.faro.cluster;
+import org.junit.jupiter.api.Tag;
 
 import static dev.faro.cluster.Driver.STOCK;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.Test;
 
 /** {@code spark.faro.fallback=celeborn} on executors in JVMs of their own. */
 @NeedsCelebornClasses
+@Tag("slow")
 class FallbackIT {
   @Test
   void oneJobUsesBothKindsOfShuffleAndNoLocalDisk() throws Exception {

@@ -1,4 +1,5 @@
 package dev.faro.cluster;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** One application's event log, in real History Servers with Faro's jar and without it. */
+@Tag("slow")
 class HistoryServerIT {
   private static Path eventLogs;
   private static String application;

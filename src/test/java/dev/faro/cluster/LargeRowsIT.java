@@ -1,4 +1,5 @@
 package dev.faro.cluster;
+import org.junit.jupiter.api.Tag;
 
 import static dev.faro.cluster.Driver.STOCK;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** 3 GB of incompressible 300 KB rows, through two concurrent tasks in a 1 GB heap. */
+@Tag("slow")
 class LargeRowsIT {
   private static final int ROWS = 10_000;
   private static final int ROW_BYTES = 300_000;

@@ -1,4 +1,5 @@
 package dev.faro.cluster;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.Test;
  * Every shuffle in a service, sealed with the key that the driver makes for an encrypted network,
  * on executors that dynamic allocation releases without tracking.
  */
+@Tag("slow")
 class RemoteOnlyIT {
   private static final String OPAQUE = "opaque";
 

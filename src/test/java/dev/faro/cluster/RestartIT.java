@@ -1,4 +1,5 @@
 package dev.faro.cluster;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,6 +11,7 @@ import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 
 /** Notebooks make a new context from the settings of the one that they stop. */
+@Tag("slow")
 class RestartIT {
   private static final String LISTENERS = "spark.extraListeners";
   private static final String USERS_LISTENER = StatsReportListener.class.getName();

@@ -1,4 +1,5 @@
 package dev.faro.cluster;
+import org.junit.jupiter.api.Tag;
 
 import static dev.faro.cluster.Driver.STOCK;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,6 +14,7 @@ import org.apache.spark.network.util.MapConfigProvider;
 import org.apache.spark.network.util.TransportConf;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class ShuffleServiceIT {
   @Test
   void localOutputIsServedAfterItsExecutorDied() throws Exception {

@@ -1,4 +1,5 @@
 package dev.faro.column;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("operator")
 class BatchSelectionTest {
   @Test
   void aJoinOfPlainScansMakesNoRowsBeforeItsExchanges() {

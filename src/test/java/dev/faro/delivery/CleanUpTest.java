@@ -1,4 +1,5 @@
 package dev.faro.delivery;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,6 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Spark may clean a shuffle that is still in use. */
+@Tag("every-line")
 class CleanUpTest extends FaultSuite {
   private static final int ROWS = 1000;
 

@@ -1,4 +1,5 @@
 package dev.faro.differential;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,6 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The start of the search that {@code dev/fuzz} runs long, and the cases that were once wrong. */
+@Tag("oldest-patch")
 class DifferentialTest {
   private static final int SEEDS = 60;
   private static Search search;

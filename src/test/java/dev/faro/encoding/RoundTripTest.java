@@ -1,4 +1,5 @@
 package dev.faro.encoding;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -41,6 +42,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Rows that go into columns, are reordered and cross as frames come out as Spark wrote them. */
+@Tag("kernel")
 class RoundTripTest {
   // Around a word of null bits, and a block of staged rows or packed integers.
   private static final List<Integer> ROW_COUNTS =

@@ -1,4 +1,5 @@
 package dev.faro.partition;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -28,6 +29,8 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Tests that Faro and Spark give each key the same partition, without which the two sides of a join
  * would not match.
  */
+@Tag("every-line")
+@Tag("kernel")
 class ColumnHashRoutingTest {
   private static final List<DataType> KEY_TYPES =
       RandomTypes.ALL.leaves().stream().filter(ColumnHashRouting::supports).toList();

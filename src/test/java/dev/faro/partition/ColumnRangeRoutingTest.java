@@ -1,4 +1,5 @@
 package dev.faro.partition;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -24,6 +25,8 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
 
+@Tag("every-line")
+@Tag("kernel")
 class ColumnRangeRoutingTest {
   @Test
   void agreesWithSparksPartitionerForEveryKeyAndOrder() {

@@ -1,4 +1,5 @@
 package dev.faro.shim;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -37,6 +38,8 @@ import org.junit.jupiter.api.Test;
  * Tests that Faro's classes link against the running Spark, since a jar is built against one patch
  * release and may run on another.
  */
+@Tag("every-line")
+@Tag("oldest-patch")
 class LinkageTest {
   private static List<ClassNode> faro;
   private static List<ClassNode> spark;

@@ -1,4 +1,5 @@
 package dev.faro.ui;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Tests the UI tab and the metrics of a running application. */
+@Tag("every-line")
 class LiveTabTest {
   private static TestSpark spark;
   private static String ui;

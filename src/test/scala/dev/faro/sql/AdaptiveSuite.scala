@@ -6,10 +6,9 @@ import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec
 import org.apache.spark.sql.execution.joins.{BroadcastHashJoinExec, SortMergeJoinExec}
 import org.apache.spark.sql.functions.col
-import org.scalatest.funsuite.AnyFunSuite
 
 /** Adaptive execution plans above Faro's exchanges as it does above Spark's. */
-class AdaptiveSuite extends AnyFunSuite with SharedApplication {
+class AdaptiveSuite extends TimedSuite with SharedApplication {
   private def orders(session: SparkSession): DataFrame =
     session
       .range(0, 60000, 1, 2)

@@ -8,10 +8,9 @@ import org.apache.spark.sql.{Row, SparkSessionExtensions}
 import org.apache.spark.sql.catalyst.FunctionIdentifier
 import org.apache.spark.sql.catalyst.expressions.{Expression, ExpressionInfo, Literal}
 import org.apache.spark.sql.functions.col
-import org.scalatest.funsuite.AnyFunSuite
 
 /** Faro leaves working what it does not carry or own. */
-class CoexistenceSuite extends AnyFunSuite {
+class CoexistenceSuite extends TimedSuite {
   private def shuffles(rdd: RDD[_]): Seq[Int] = rdd.dependencies.flatMap {
     case shuffle: ShuffleDependency[_, _, _] => shuffle.shuffleId +: shuffles(shuffle.rdd)
     case narrow                              => shuffles(narrow.rdd)

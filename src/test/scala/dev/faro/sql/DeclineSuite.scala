@@ -17,10 +17,9 @@ import org.apache.spark.sql.execution.{SparkPlan, SparkStrategy}
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec
 import org.apache.spark.sql.functions.{col, lit}
 import org.apache.spark.sql.types.{ArrayType, DataType, IntegerType}
-import org.scalatest.funsuite.AnyFunSuite
 
 /** An exchange that Faro leaves to Spark says why, and is an error in strict mode. */
-class DeclineSuite extends AnyFunSuite with SharedApplication {
+class DeclineSuite extends TimedSuite with SharedApplication {
   import DeclineSuite._
 
   test("an unknown partitioning") {

@@ -8,10 +8,9 @@ import dev.faro.sql.Plans._
 import dev.faro.testing.celeborn.CelebornCluster
 import org.apache.spark.scheduler.{SparkListener, SparkListenerStageCompleted, StageInfo}
 import org.apache.spark.sql.functions.col
-import org.scalatest.funsuite.AnyFunSuite
 
 /** The stage page and the SQL node show what an exchange did, and agree with each other. */
-class MetricsSuite extends AnyFunSuite with SharedApplication {
+class MetricsSuite extends TimedSuite with SharedApplication {
   private val Rows = 20000L
 
   override protected def applicationSettings: Seq[(String, String)] =

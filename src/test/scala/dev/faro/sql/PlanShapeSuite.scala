@@ -10,10 +10,9 @@ import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
 import org.apache.spark.sql.faro.FaroRowsExec
 import org.apache.spark.sql.functions.col
 import org.apache.spark.sql.types.{ArrayType, StructType}
-import org.scalatest.funsuite.AnyFunSuite
 
 /** Faro's exchange fits wherever Spark's does, with adaptive execution and without. */
-class PlanShapeSuite extends AnyFunSuite with SharedApplication {
+class PlanShapeSuite extends TimedSuite with SharedApplication {
   private lazy val facts: String = {
     val path = spark.directory.resolve("facts").toString
     session(spark)

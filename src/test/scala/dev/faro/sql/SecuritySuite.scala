@@ -5,10 +5,9 @@ import scala.collection.JavaConverters._
 import dev.faro.sql.DeclineSuite.assertDeclines
 import dev.faro.sql.Plans._
 import dev.faro.testing.celeborn.CelebornCluster
-import org.scalatest.funsuite.AnyFunSuite
 
 /** Faro declines where it would protect data less than Spark was told to. */
-class SecuritySuite extends AnyFunSuite {
+class SecuritySuite extends TimedSuite {
   private val authenticate = "spark.authenticate" -> "true"
 
   private def celeborn = CelebornCluster.shared().sparkSettings().asScala.toSeq

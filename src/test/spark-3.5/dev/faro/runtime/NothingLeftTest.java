@@ -1,4 +1,5 @@
 package dev.faro.runtime;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -46,6 +47,7 @@ import scala.Option;
 
 /** A long-lived application does not grow. */
 @Timeout(600)
+@Tag("slow")
 class NothingLeftTest extends FaultSuite {
   private static final List<String> BACKENDS = List.of("local", "celeborn");
   private static final int SHUFFLES_PER_QUERY = 10;

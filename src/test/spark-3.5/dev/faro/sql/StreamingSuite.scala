@@ -3,10 +3,9 @@ package dev.faro.sql
 import dev.faro.sql.Plans._
 import org.apache.spark.sql.{DataFrame, Encoders, Row}
 import org.apache.spark.sql.execution.streaming.MemoryStream
-import org.scalatest.funsuite.AnyFunSuite
 
 /** State is kept by partition, so each batch must send a key where the earlier ones did. */
-class StreamingSuite extends AnyFunSuite with SharedApplication {
+class StreamingSuite extends TimedSuite with SharedApplication {
   private val batches = Seq(Seq("a", "b", "a"), Seq("c", "b", "d"), Seq("a", "d", "e"))
 
   /** Runs each batch as a restart from the checkpoint, with Faro on or off as `faro` says. */

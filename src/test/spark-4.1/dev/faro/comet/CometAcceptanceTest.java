@@ -1,4 +1,5 @@
 package dev.faro.comet;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,6 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** With Comet on, every case gives the rows of Spark alone. */
+@Tag("comet")
 class CometAcceptanceTest {
   private static TestSpark spark;
 

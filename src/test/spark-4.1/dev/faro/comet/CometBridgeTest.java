@@ -1,4 +1,5 @@
 package dev.faro.comet;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -31,6 +32,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag("comet")
 class CometBridgeTest extends FaultSuite {
   private static final CountDownLatch READING = new CountDownLatch(1);
   private static final String JOIN = "SELECT * FROM facts a JOIN keys b ON a.id = b.id";

@@ -1,4 +1,5 @@
 package dev.faro.comet;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,6 +16,7 @@ import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("comet")
 class CometSetUpTest {
   private static final Map<String, String> ASKS_FOR_ITS_SHUFFLE = Map.of(Comet.OWN_SHUFFLE, "true");
 

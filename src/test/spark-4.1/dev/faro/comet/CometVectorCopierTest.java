@@ -1,4 +1,5 @@
 package dev.faro.comet;
+import org.junit.jupiter.api.Tag;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -31,6 +32,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** Tests the Arrow layouts that Comet may produce, but that no query produces reliably. */
+@Tag("comet")
 class CometVectorCopierTest {
   private final RootAllocator allocator = new RootAllocator();
 

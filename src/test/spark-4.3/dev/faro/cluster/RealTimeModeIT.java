@@ -1,4 +1,5 @@
 package dev.faro.cluster;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Pipelined shuffles between two executor JVMs, with {@code --jars} and the one setting. */
 @Timeout(300)
+@Tag("real-time")
 class RealTimeModeIT {
   private static SubmittedApplication application;
 

@@ -1,4 +1,5 @@
 package dev.faro.pipelined;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -6,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.nio.ByteBuffer;
 import org.junit.jupiter.api.Test;
 
+@Tag("real-time")
 class PipelinedExecutorTest {
   @Test
   void aRequestOpensALaneOnlyOnTheExecutorThatItNames() {

@@ -1,4 +1,5 @@
 package dev.faro.pipelined;
+import org.junit.jupiter.api.Tag;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -22,6 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import scala.Product2;
 import scala.Tuple2;
 
+@Tag("real-time")
 class PipelinedSetUpTest {
   private static final String SECRET = "top-secret";
 

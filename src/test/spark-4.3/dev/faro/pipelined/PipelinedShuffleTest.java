@@ -1,4 +1,5 @@
 package dev.faro.pipelined;
+import org.junit.jupiter.api.Tag;
 
 import static dev.faro.pipelined.Pipelines.count;
 import static dev.faro.pipelined.Pipelines.produce;
@@ -36,6 +37,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import scala.Product2;
 import scala.Tuple2;
 
+@Tag("real-time")
 class PipelinedShuffleTest extends FaultSuite {
   private static final AtomicInteger PRODUCED = new AtomicInteger();
   private static final AtomicInteger CONSUMED = new AtomicInteger();

@@ -1,4 +1,5 @@
 package dev.faro.pipelined;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,6 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("real-time")
 class SequenceCheckTest {
   private final SequenceCheck check = new SequenceCheck(7, 2);
 

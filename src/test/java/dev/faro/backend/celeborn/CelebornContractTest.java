@@ -1,4 +1,5 @@
 package dev.faro.backend.celeborn;
+import org.junit.jupiter.api.Tag;
 
 import dev.faro.spi.BackendContract;
 import dev.faro.spi.Generation;
@@ -6,6 +7,7 @@ import dev.faro.spi.ShuffleBackend;
 import dev.faro.testing.celeborn.CelebornCluster;
 import java.util.Map;
 
+@Tag("every-line")
 class CelebornContractTest extends BackendContract {
   @Override
   protected ShuffleBackend backend() {

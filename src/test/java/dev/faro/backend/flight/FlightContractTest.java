@@ -1,4 +1,5 @@
 package dev.faro.backend.flight;
+import org.junit.jupiter.api.Tag;
 
 import dev.faro.spi.BackendContract;
 import dev.faro.spi.Generation;
@@ -7,6 +8,7 @@ import dev.faro.testing.faults.LocalFiles;
 import java.util.Map;
 
 /** Runs the backend contract on {@code flight}, with an executor that reads its own map output. */
+@Tag("every-line")
 class FlightContractTest extends BackendContract {
   @Override
   protected ShuffleBackend backend() {

@@ -1,4 +1,5 @@
 package dev.faro.backend.flight;
+import org.junit.jupiter.api.Tag;
 
 import org.apache.spark.storage.BlockManagerId;
 import scala.Option;
@@ -7,6 +8,7 @@ import scala.Option;
  * Runs the backend contract on {@code flight}, with readers that treat the map output as another
  * executor's and so fetch it from the server.
  */
+@Tag("every-line")
 class RemoteFlightContractTest extends FlightContractTest {
   @Override
   protected BlockManagerId writer() {

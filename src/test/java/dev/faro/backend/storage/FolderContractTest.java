@@ -1,4 +1,5 @@
 package dev.faro.backend.storage;
+import org.junit.jupiter.api.Tag;
 
 import dev.faro.spi.BackendContract;
 import dev.faro.spi.Generation;
@@ -8,6 +9,7 @@ import dev.faro.testing.StoragePaths;
 import java.nio.file.Path;
 import java.util.Map;
 
+@Tag("every-line")
 class FolderContractTest extends BackendContract {
   private final Path folder = Directories.createTemporary("storage-");
 

@@ -1,4 +1,5 @@
 package dev.faro.backend.storage;
+import org.junit.jupiter.api.Tag;
 
 import dev.faro.testing.s3.S3Proxy;
 import dev.faro.testing.s3.S3Proxy.Treatment;
@@ -10,6 +11,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AutoClose;
 
 @S3Server.Needed
+@Tag("s3")
 class S3ConnectorTest extends ConnectorContract {
   private final List<Long> fetches = new CopyOnWriteArrayList<>();
 

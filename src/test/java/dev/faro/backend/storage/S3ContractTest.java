@@ -1,4 +1,5 @@
 package dev.faro.backend.storage;
+import org.junit.jupiter.api.Tag;
 
 import dev.faro.spi.BackendContract;
 import dev.faro.spi.Generation;
@@ -7,6 +8,8 @@ import dev.faro.testing.s3.S3Server;
 import java.util.Map;
 
 @S3Server.Needed
+@Tag("every-line")
+@Tag("s3")
 class S3ContractTest extends BackendContract {
   @Override
   protected ShuffleBackend backend() {

@@ -1,4 +1,5 @@
 package dev.faro.backend.storage;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -27,6 +28,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** A store that is slow, throttles or drops connections has lost nothing. */
 @S3Server.Needed
+@Tag("s3")
 class S3FaultsTest extends FaultSuite {
   private static final String BACKEND = "storage";
   private static final int ROWS = 5000;

@@ -1,4 +1,5 @@
 package dev.faro.backend.storage;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -29,6 +30,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** The parts of an upload whose executor was killed are billed, and no listing shows them. */
 @S3Server.Needed
 @Timeout(120)
+@Tag("s3")
 class S3UploadsTest {
   private static final int PART_BYTES = 5 << 20;
   private static final int MAPS = 16;

@@ -1,4 +1,5 @@
 package dev.faro.backend.uniffle;
+import org.junit.jupiter.api.Tag;
 
 import dev.faro.spi.BackendContract;
 import dev.faro.spi.Generation;
@@ -8,6 +9,7 @@ import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 
 @UniffleCluster.Needed
+@Tag("every-line")
 class UniffleContractTest extends BackendContract {
   @AutoClose private UniffleCluster cluster;
 

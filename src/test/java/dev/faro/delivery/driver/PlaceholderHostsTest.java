@@ -1,4 +1,5 @@
 package dev.faro.delivery.driver;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -21,6 +22,7 @@ import scala.concurrent.Await;
 import scala.concurrent.duration.Duration;
 
 /** A cluster manager is told the hosts that tasks prefer, and the nodes that are excluded. */
+@Tag("every-line")
 class PlaceholderHostsTest {
   @TempDir Path folder;
 

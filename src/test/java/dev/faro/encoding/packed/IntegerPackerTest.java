@@ -1,4 +1,5 @@
 package dev.faro.encoding.packed;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
+@Tag("kernel")
 class IntegerPackerTest {
   private static final int BLOCK = IntegerPacker.BLOCK;
   private static final int[] COUNTS = {

@@ -1,4 +1,5 @@
 package dev.faro.sql.coalesce;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,6 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Spark's operators leave their buffers with the task, through listeners and memory consumers. */
+@Tag("every-line")
 class InputScopeTest extends FaultSuite {
   private static final int FILES = 40;
 

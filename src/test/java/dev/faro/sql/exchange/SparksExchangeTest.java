@@ -1,4 +1,5 @@
 package dev.faro.sql.exchange;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -39,6 +40,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 import scala.Option;
 
 /** Spark treats Faro's exchange as it treats its own. */
+@Tag("every-line")
+@Tag("oldest-patch")
 class SparksExchangeTest {
   private static TestSpark spark;
 

@@ -1,4 +1,5 @@
 package dev.faro.sql.partialaggregate;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag("operator")
 class AggregateBypassTest extends FaultSuite {
   private static final int ROWS = 40_000;
   private static final int TRIAL = 1000;

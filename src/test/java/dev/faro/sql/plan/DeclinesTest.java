@@ -1,4 +1,5 @@
 package dev.faro.sql.plan;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each rewrite tells the user why it leaves a node to Spark. */
+@Tag("operator")
 class DeclinesTest extends FaultSuite {
   private static final String FEW = "(SELECT * FROM t WHERE k = 3)";
 

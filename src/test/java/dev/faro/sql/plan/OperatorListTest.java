@@ -1,4 +1,5 @@
 package dev.faro.sql.plan;
+import org.junit.jupiter.api.Tag;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,6 +20,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.junit.jupiter.api.Test;
 
 /** A new operator of Spark's must be read, and classified for each rewrite, before Faro ships. */
+@Tag("every-line")
 class OperatorListTest {
   private static final String FILE = "rewrites/operators.txt";
 

@@ -1,4 +1,5 @@
 package dev.faro.sql.plan;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -21,6 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What holds for every rewrite: one switch turns it off, and it cannot fail a query. */
+@Tag("operator")
 class RewriteTest extends FaultSuite {
   private static final String EVERY_REWRITE =
       """

@@ -1,4 +1,5 @@
 package dev.faro.sql.runtimefilter;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -33,6 +34,7 @@ import scala.Option;
  * A stage that waits for its filter, while plans, queries and threads change around it. The side
  * that gives the keys is the only one with a single map, by which a hook can hold it.
  */
+@Tag("every-line")
 class DeferredMapStageTest extends FaultSuite {
   private static final int MATCHES = 100;
 

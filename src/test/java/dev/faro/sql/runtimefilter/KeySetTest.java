@@ -1,4 +1,5 @@
 package dev.faro.sql.runtimefilter;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
@@ -10,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("kernel")
 class KeySetTest {
   private static final int MAX_KEYS = 4_000_000;
   private static final int SHARE_KIB = 32 << 10;

@@ -10,11 +10,10 @@ import org.apache.spark.sql.execution.{FileSourceScanExec, SimpleMode, SparkPlan
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
 import org.apache.spark.sql.faro.FaroMergeMapsExec
 import org.apache.spark.sql.functions.{col, expr, udf}
-import org.scalatest.funsuite.AnyFunSuite
 import scala.collection.JavaConverters._
 
 /** Small inputs share map tasks, unless that could change a result. */
-class CoalesceMapTasksSuite extends AnyFunSuite with SharedApplication {
+class CoalesceMapTasksSuite extends TimedSuite with SharedApplication {
   private val Always = "spark.faro.mergeMaps" -> "always"
   // An open cost of a whole input gives each file an input of its own.
   private val FilePerInput = "spark.sql.files.openCostInBytes" -> "128m"
