@@ -101,7 +101,7 @@ final class Activation {
   private static void logStatus(SparkConf conf, ShuffleBackend backend) {
     Optional<String> whyUnused =
         Settings.ENABLED.from(conf)
-            ? Backends.objection(backend, conf).map(FallbackReason::detail)
+            ? Backends.fallbackReason(backend, conf).map(FallbackReason::detail)
             : Optional.of(Settings.ENABLED.key() + " is false");
     Optional<String> whyLocal =
         whyUnused.isPresent() ? Optional.empty() : backend.demandsLocal(conf, 1);

@@ -51,7 +51,7 @@ final class OpaqueFallback {
 
     Optional<FallbackReason> reason =
         BlockFetchers.fallbackReason(runtime.conf())
-            .or(() -> Backends.objection(backend, runtime.conf()));
+            .or(() -> Backends.fallbackReason(backend, runtime.conf()));
     if (reason.isPresent()) {
       warnings.warn(
           new FallbackPolicy(runtime.conf())

@@ -1,5 +1,4 @@
 package dev.faro;
-import org.junit.jupiter.api.Tag;
 
 import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
@@ -15,6 +14,7 @@ import dev.faro.testing.cluster.Jars;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Keeps the package map of docs/architecture.md true. */

@@ -7,7 +7,7 @@ import dev.faro.delivery.Backends;
 import dev.faro.exchange.ExchangeMetrics;
 import dev.faro.exchange.ExchangeOptions;
 import dev.faro.exchange.ExchangeSpec;
-import dev.faro.exchange.Sampling;
+import dev.faro.exchange.SizeEstimateAccumulators;
 import dev.faro.exchange.read.ExchangeRdd;
 import dev.faro.exchange.write.MapInput;
 import dev.faro.runtime.DriverRuntime;
@@ -84,7 +84,7 @@ public final class ArrowShuffle {
       return Optional.of("spark.shuffle.manager is not dev.faro.FaroShuffleManager");
     }
     ShuffleBackend backend = backend(runtime);
-    return Backends.objection(backend, runtime.conf())
+    return Backends.fallbackReason(backend, runtime.conf())
         .map(FallbackReason::detail)
         .or(() -> ColumnTypes.whyUnknown(schema))
         .or(() -> runtime.outage(backend).map(why -> backend.name() + " at " + why));
@@ -116,7 +116,7 @@ public final class ArrowShuffle {
             options,
             RowChecksums.areWanted(session),
             ExchangeMetrics.create(input.context()),
-            Sampling.create(input.context(), false));
+            SizeEstimateAccumulators.create(input.context(), false));
     MapInput.Producer<T> body =
         (items, pusher) -> producer.produce(Scala.javaIterator(items), new ArrowPusher(pusher));
     return new ArrowShuffle(

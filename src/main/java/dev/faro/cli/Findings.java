@@ -60,6 +60,6 @@ final class Findings {
   }
 
   private void print(String level, String subject, String text) {
-    out.accept("%-4s  %-18s  %s".formatted(level, subject, Text.inert(text)));
+    out.accept("%-4s  %-18s  %s".formatted(level, subject, Text.sanitize(text)));
   }
 }

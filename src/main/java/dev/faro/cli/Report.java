@@ -137,7 +137,7 @@ public final class Report {
    * its query.
    */
   private static String printable(String text) {
-    return Text.inert(
+    return Text.sanitize(
         text.replaceAll("://[^\\s@/]*:[^\\s@]*@", "://").replaceAll("(://[^\\s?]*)\\?\\S*", "$1"));
   }
 }

@@ -52,7 +52,7 @@ record RiskChecks(SparkConf conf, ShuffleBackend backend, Findings findings) {
   }
 
   private String security() {
-    Optional<FallbackReason> reason = Backends.objection(backend, conf);
+    Optional<FallbackReason> reason = Backends.fallbackReason(backend, conf);
     if (reason.isPresent()) {
       throw new IllegalStateException(
           "Faro would not use the backend because %s. %s"

@@ -82,7 +82,7 @@ public record Comet(String version, Optional<String> obstacle) {
   }
 
   private static Comet loadedBy(ClassLoader loader) {
-    String version = Text.inert(versionIn(loader));
+    String version = Text.sanitize(versionIn(loader));
     if (!version.equals(KNOWN_VERSION) || !SparkLine.NAME.equals(KNOWN_SPARK)) {
       return new Comet(
           version,

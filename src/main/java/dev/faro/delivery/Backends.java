@@ -60,7 +60,8 @@ public final class Backends {
   }
 
   /** Says why the application's settings rule a backend out, if they do. */
-  public static Optional<FallbackReason> objection(ShuffleBackend backend, SparkConf application) {
+  public static Optional<FallbackReason> fallbackReason(
+      ShuffleBackend backend, SparkConf application) {
 
     return backend
         .objection(application)

@@ -19,7 +19,7 @@ public record ExchangeSpec(
     ExchangeOptions options,
     boolean rowChecksums,
     ExchangeMetrics metrics,
-    Sampling sampling)
+    SizeEstimateAccumulators sampling)
     implements Serializable {
 
   public int partitions() {

@@ -52,7 +52,7 @@ public final class Routings {
   private Routings() {}
 
   /** Returns why Faro does not support this partitioning, or nothing if it does. */
-  public static Optional<FallbackReason> objection(Partitioning partitioning) {
+  public static Optional<FallbackReason> fallbackReason(Partitioning partitioning) {
     boolean known =
         partitioning instanceof HashPartitioning
             || partitioning instanceof RangePartitioning

@@ -95,7 +95,7 @@ public final class ExecutorRuntime {
     return heapShare;
   }
 
-  public ReusableBuffers spares() {
+  public ReusableBuffers reusableBuffers() {
     return reusableBuffers;
   }
 

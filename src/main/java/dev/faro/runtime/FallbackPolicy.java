@@ -38,7 +38,7 @@ public record FallbackPolicy(SparkConf conf) {
 
   /** The same for one backend. One that the settings rule out for columns gets no frames at all. */
   public boolean sendsOpaqueFramesTo(ShuffleBackend backend) {
-    return sendsOpaqueFrames() && Backends.objection(backend, conf).isEmpty();
+    return sendsOpaqueFrames() && Backends.fallbackReason(backend, conf).isEmpty();
   }
 
   /** Whether other shuffles go to Celeborn's own shuffle manager. */
@@ -102,7 +102,7 @@ public record FallbackPolicy(SparkConf conf) {
   /** Stops start-up if all shuffles are to use a backend that the settings rule out. */
   public void checkStartUp(ShuffleBackend backend) {
     if (sendsOpaqueFrames()) {
-      Optional<FallbackReason> reason = Backends.objection(backend, conf);
+      Optional<FallbackReason> reason = Backends.fallbackReason(backend, conf);
       if (reason.isPresent()) {
         throw Fallback.BACKEND.refusal(reason.get().detail() + ". Change that");
       }
@@ -159,7 +159,7 @@ public record FallbackPolicy(SparkConf conf) {
     if (strict) {
       throw new StrictModeException(problem, "the local backend");
     }
-    Optional<FallbackReason> reason = Backends.objection(local, conf);
+    Optional<FallbackReason> reason = Backends.fallbackReason(local, conf);
     if (reason.isPresent()) {
       throw new IllegalStateException(
           problem + ", and local files cannot stand in: " + reason.get().detail());

@@ -28,7 +28,7 @@ public final class FleetText {
                 .formatted(NumberFormats.count(section.rows().size() - MAX_ROWS)));
       }
     }
-    return lines.stream().map(line -> Text.inert(line) + "\n").collect(Collectors.joining());
+    return lines.stream().map(line -> Text.sanitize(line) + "\n").collect(Collectors.joining());
   }
 
   /**

@@ -28,6 +28,6 @@ public final class Abandoned {
   }
 
   private static String line(String node, String reason, String details) {
-    return Text.inert("%s was abandoned because %s. %s".formatted(node, reason, details));
+    return Text.sanitize("%s was abandoned because %s. %s".formatted(node, reason, details));
   }
 }

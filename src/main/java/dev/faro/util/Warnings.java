@@ -16,7 +16,7 @@ public final class Warnings {
 
   public synchronized void warn(String message) {
     if (recent.add(message)) {
-      LOG.warn(Text.inert(message));
+      LOG.warn(Text.sanitize(message));
     }
   }
 }

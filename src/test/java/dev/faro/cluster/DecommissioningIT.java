@@ -1,5 +1,4 @@
 package dev.faro.cluster;
-import org.junit.jupiter.api.Tag;
 
 import static dev.faro.cluster.Driver.STOCK;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +7,7 @@ import dev.faro.testing.cluster.ExecutorProcess;
 import java.util.Map;
 import org.apache.spark.ExecutorAllocationClient;
 import org.apache.spark.scheduler.ExecutorDecommissionInfo;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import scala.Option;
 

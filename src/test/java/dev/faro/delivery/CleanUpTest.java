@@ -1,5 +1,4 @@
 package dev.faro.delivery;
-import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,6 +10,7 @@ import dev.faro.testing.faults.Query;
 import dev.faro.testing.faults.Wait;
 import java.util.Map;
 import org.apache.spark.MapOutputTrackerMaster;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;

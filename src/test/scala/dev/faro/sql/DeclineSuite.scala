@@ -76,7 +76,12 @@ class DeclineSuite extends TimedSuite with SharedApplication {
 
   test("cost never moves an exchange from a service to local disk") {
     def objects(backend: ShuffleBackend) =
-      ColumnLimit.objection(wide(600)(session(spark)).schema, backend, _ => null, new SparkConf)
+      ColumnLimit.fallbackReason(
+        wide(600)(session(spark)).schema,
+        backend,
+        _ => null,
+        new SparkConf
+      )
     assert(objects(new LocalBackend).isPresent && objects(new CelebornBackend).isEmpty)
   }
 

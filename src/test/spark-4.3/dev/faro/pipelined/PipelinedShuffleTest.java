@@ -1,5 +1,4 @@
 package dev.faro.pipelined;
-import org.junit.jupiter.api.Tag;
 
 import static dev.faro.pipelined.Pipelines.count;
 import static dev.faro.pipelined.Pipelines.produce;
@@ -31,6 +30,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;

@@ -1,6 +1,6 @@
 package dev.faro.backend.celeborn;
 
-import dev.faro.backend.common.Pipe;
+import dev.faro.backend.common.PrefetchStream;
 import dev.faro.backend.common.ServiceSource;
 import dev.faro.spi.Block;
 import dev.faro.spi.ReadRequest;
@@ -14,7 +14,7 @@ import java.util.function.Supplier;
 record CelebornReader(Supplier<CelebornApi.Client> connection, ReadRequest request)
     implements ServiceSource.Reader {
   @Override
-  public void readAll(Pipe pipe) throws IOException, InterruptedException {
+  public void readAll(PrefetchStream pipe) throws IOException, InterruptedException {
     CelebornApi.Client client = connection.get();
     // Any end but Integer.MAX_VALUE makes the worker sort the file by map. With that end, it
     // ignores the start.

@@ -12,16 +12,16 @@ import org.jspecify.annotations.Nullable;
 public final class ServiceSource implements FrameSource {
   /** Copies every frame of a request to a pipe, on a client thread. */
   public interface Reader {
-    void readAll(Pipe pipe) throws IOException, InterruptedException;
+    void readAll(PrefetchStream pipe) throws IOException, InterruptedException;
   }
 
   private final ReadRequest request;
-  private final Pipe pipe;
+  private final PrefetchStream pipe;
   private boolean opened;
 
   private ServiceSource(ReadRequest request) {
     this.request = request;
-    this.pipe = new Pipe(request.task(), request.metrics());
+    this.pipe = new PrefetchStream(request.task(), request.metrics());
   }
 
   public static FrameSource start(ReadRequest request, ClientThreads threads, Reader reader) {

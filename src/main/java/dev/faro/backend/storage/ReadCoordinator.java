@@ -4,7 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.faro.config.MergeMode;
 import dev.faro.config.Settings;
-import dev.faro.util.ListEndpoint;
+import dev.faro.util.DriverEndpoint;
 import dev.faro.util.MapOutputs;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -114,7 +114,7 @@ final class ReadCoordinator extends SparkListener {
     return compaction.end().isDone()
         ? completedFuture(
             compaction.usable(outputs(shuffleId)).stream().map(CompactedObject::toMessage).toList())
-        : ListEndpoint.again(compaction.end());
+        : DriverEndpoint.again(compaction.end());
   }
 
   /**
@@ -134,7 +134,7 @@ final class ReadCoordinator extends SparkListener {
                         : new LossCheck(
                             stageAttempt,
                             calls.runUnhedged(() -> unregisterMissing(id, shuffleId, maps)))));
-    return ListEndpoint.held(check.end, done -> true);
+    return DriverEndpoint.held(check.end, done -> true);
   }
 
   private boolean unregisterMissing(int generationId, int shuffleId, int maps) throws IOException {

@@ -2,7 +2,7 @@ package dev.faro.backend.storage;
 
 import dev.faro.spi.Generation;
 import dev.faro.spi.ReadRequest;
-import dev.faro.util.ListEndpoint;
+import dev.faro.util.DriverEndpoint;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.SparkConf;
@@ -24,7 +24,7 @@ record ReadCoordinatorClient(RpcEndpointRef endpoint) {
    */
   SparkConf withDriversHadoopSettings(SparkConf own, Generation generation) {
     SparkConf conf = own.clone();
-    ((Map<?, ?>) ListEndpoint.ask(endpoint, ReadCoordinator.HADOOP_SETTINGS, generation.id()))
+    ((Map<?, ?>) DriverEndpoint.ask(endpoint, ReadCoordinator.HADOOP_SETTINGS, generation.id()))
         .forEach((key, value) -> conf.set("spark.hadoop." + key, (String) value));
     return conf;
   }
@@ -38,7 +38,7 @@ record ReadCoordinatorClient(RpcEndpointRef endpoint) {
     TaskContext task = request.task();
     while (true) {
       Object reply =
-          ListEndpoint.await(
+          DriverEndpoint.await(
               endpoint,
               task,
               ReadCoordinator.COMPACT,
@@ -51,7 +51,7 @@ record ReadCoordinatorClient(RpcEndpointRef endpoint) {
             .stream().map(fields -> CompactedObject.fromMessage((List<?>) fields)).toList();
       }
       long length = compactor.compact(CompactionGroup.fromMessage(group));
-      ListEndpoint.ask(
+      DriverEndpoint.ask(
           endpoint, ReadCoordinator.COMPACTED, generation.id(), task.taskAttemptId(), length);
     }
   }
@@ -64,7 +64,7 @@ record ReadCoordinatorClient(RpcEndpointRef endpoint) {
     Generation generation = request.generation();
     TaskContext task = request.task();
     try {
-      ListEndpoint.await(
+      DriverEndpoint.await(
           endpoint,
           task,
           ReadCoordinator.CHECK_LOSSES,

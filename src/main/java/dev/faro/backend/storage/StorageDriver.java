@@ -4,7 +4,7 @@ import dev.faro.backend.common.ClientThreads;
 import dev.faro.config.Settings;
 import dev.faro.shim.Scala;
 import dev.faro.spi.BackendDriver;
-import dev.faro.util.ListEndpoint;
+import dev.faro.util.DriverEndpoint;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -75,7 +75,7 @@ final class StorageDriver implements BackendDriver {
     lease = new Lease(store, paths, timeout);
     reads = new ReadCoordinator(spark.env(), store, calls, paths);
     endpoint =
-        ListEndpoint.start(
+        DriverEndpoint.start(
             spark.env().rpcEnv(), ReadCoordinator.endpointName(paths), reads::answer);
     spark.listenerBus().addToManagementQueue(reads);
     long interval = Lease.interval(paths).toMillis();

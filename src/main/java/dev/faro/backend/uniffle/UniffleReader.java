@@ -1,6 +1,6 @@
 package dev.faro.backend.uniffle;
 
-import dev.faro.backend.common.Pipe;
+import dev.faro.backend.common.PrefetchStream;
 import dev.faro.backend.common.ServiceSource;
 import dev.faro.spi.Block;
 import dev.faro.spi.ReadRequest;
@@ -22,7 +22,7 @@ import org.apache.uniffle.shaded.org.roaringbitmap.longlong.Roaring64NavigableMa
  */
 record UniffleReader(UniffleShuffle shuffle, ReadRequest request) implements ServiceSource.Reader {
   @Override
-  public void readAll(Pipe pipe) throws IOException, InterruptedException {
+  public void readAll(PrefetchStream pipe) throws IOException, InterruptedException {
     try {
       readPartitions(pipe);
     } catch (RuntimeException e) {
@@ -32,7 +32,7 @@ record UniffleReader(UniffleShuffle shuffle, ReadRequest request) implements Ser
     }
   }
 
-  private void readPartitions(Pipe pipe) throws InterruptedException {
+  private void readPartitions(PrefetchStream pipe) throws InterruptedException {
     NavigableMap<Integer, List<ShuffleServerInfo>> servers = new TreeMap<>();
     Roaring64NavigableMap attempts = new Roaring64NavigableMap();
     for (Block block : request.blocks()) {

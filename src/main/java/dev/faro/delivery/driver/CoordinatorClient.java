@@ -6,7 +6,7 @@ import dev.faro.delivery.SupersededException;
 import dev.faro.spi.Block;
 import dev.faro.spi.Generation;
 import dev.faro.spi.LostOutputException;
-import dev.faro.util.ListEndpoint;
+import dev.faro.util.DriverEndpoint;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +33,7 @@ public final class CoordinatorClient {
    */
   public Generation begin(int shuffleId, TaskContext task) {
     Object reply =
-        ListEndpoint.await(
+        DriverEndpoint.await(
             endpoint,
             task,
             CoordinatorEndpoint.BEGIN,
@@ -87,7 +87,7 @@ public final class CoordinatorClient {
   }
 
   private Object ask(Object... request) {
-    return unlessRefused(ListEndpoint.ask(endpoint, request));
+    return unlessRefused(DriverEndpoint.ask(endpoint, request));
   }
 
   private static Object unlessRefused(Object reply) {

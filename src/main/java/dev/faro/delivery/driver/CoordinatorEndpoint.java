@@ -5,7 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.faro.delivery.MapOutput;
 import dev.faro.delivery.SupersededException;
 import dev.faro.spi.Generation;
-import dev.faro.util.ListEndpoint;
+import dev.faro.util.DriverEndpoint;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -44,7 +44,7 @@ public final class CoordinatorEndpoint {
   }
 
   public static void start(RpcEnv rpcEnv, RemoteShuffles shuffles) {
-    ListEndpoint.start(rpcEnv, NAME, new CoordinatorEndpoint(shuffles)::answerOrRefuse);
+    DriverEndpoint.start(rpcEnv, NAME, new CoordinatorEndpoint(shuffles)::answerOrRefuse);
   }
 
   private CompletableFuture<Object> answerOrRefuse(List<?> request) {
@@ -59,7 +59,7 @@ public final class CoordinatorEndpoint {
     String verb = (String) request.get(0);
     return switch (verb) {
       case BEGIN ->
-          ListEndpoint.held(
+          DriverEndpoint.held(
               shuffle(request).begin(new StageAttempt(intAt(request, 2), intAt(request, 3))),
               CoordinatorEndpoint::describe);
       case CLAIM -> completedFuture(claim(request).toMessage());

@@ -6,7 +6,7 @@ import dev.faro.delivery.write.FrameSender;
 import dev.faro.delivery.write.MapDelivery;
 import dev.faro.encoding.TableEncoder;
 import dev.faro.exchange.ExchangeSpec;
-import dev.faro.exchange.Sampling;
+import dev.faro.exchange.SizeEstimateAccumulators;
 import dev.faro.frame.FrameHeader;
 import dev.faro.frame.Payload;
 import java.io.IOException;
@@ -37,7 +37,7 @@ final class FrameCutter {
     this.sender = sender;
     this.encoder = new TableEncoder(spec.options().encoding());
     this.columnSizes =
-        Sampling.coversColumnsOf(mapIndex, spec.delivery().maps())
+        SizeEstimateAccumulators.coversColumnsOf(mapIndex, spec.delivery().maps())
             ? new ColumnSizeEstimator(encoder, sender, spec.schema().size())
             : null;
   }

@@ -54,7 +54,7 @@ public final class MapInput {
   }
 
   public static RDD<Product2<Integer, MapInput>> ofRows(
-      RDD<InternalRow> rows, RowOutlet outlet, Routing routing, boolean orderSensitive) {
+      RDD<InternalRow> rows, WriteBufferHandle outlet, Routing routing, boolean orderSensitive) {
     return new MapInputRdd<>(
         rows,
         orderSensitive,
@@ -88,9 +88,12 @@ public final class MapInput {
           ExecutorRuntime executor = ExecutorRuntime.of(SparkEnv.get());
           try (WriteBuffer buffer =
               new WriteBuffer(spec, router, cutter, task, executor.heapShare())) {
-            executor.spares().take(task, WriteBuffer.Storage.class).ifPresent(buffer::reuse);
+            executor
+                .reusableBuffers()
+                .take(task, WriteBuffer.Storage.class)
+                .ifPresent(buffer::reuse);
             source.copyTo(buffer);
-            executor.spares().leave(task, buffer.finish());
+            executor.reusableBuffers().leave(task, buffer.finish());
           }
         });
   }
@@ -129,8 +132,8 @@ public final class MapInput {
     }
   }
 
-  private static void copyRows(Iterator<InternalRow> rows, RowOutlet outlet, WriteBuffer buffer)
-      throws IOException {
+  private static void copyRows(
+      Iterator<InternalRow> rows, WriteBufferHandle outlet, WriteBuffer buffer) throws IOException {
     outlet.connect(buffer);
     while (rows.hasNext()) {
       // Spark's own exchange also requires its child to return UnsafeRows.

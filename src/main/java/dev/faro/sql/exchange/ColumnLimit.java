@@ -17,7 +17,7 @@ import org.apache.spark.sql.types.StructType;
 public final class ColumnLimit {
   private ColumnLimit() {}
 
-  public static Optional<FallbackReason> objection(
+  public static Optional<FallbackReason> fallbackReason(
       StructType schema, ShuffleBackend backend, Setting.Source settings, SparkConf conf) {
     if (!new FallbackPolicy(conf).mayFallBackForSpeed(backend)) {
       return Optional.empty();

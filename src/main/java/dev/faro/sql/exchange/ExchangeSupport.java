@@ -18,18 +18,18 @@ import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 final class ExchangeSupport {
   private ExchangeSupport() {}
 
-  static Optional<FallbackReason> objection(
+  static Optional<FallbackReason> fallbackReason(
       ShuffleExchangeExec exchange, ShuffleBackend backend, SparkConf conf) {
-    return Backends.objection(backend, conf)
-        .or(() -> Routings.objection(exchange.outputPartitioning()))
+    return Backends.fallbackReason(backend, conf)
+        .or(() -> Routings.fallbackReason(exchange.outputPartitioning()))
         .or(
             () ->
                 Scala.list(exchange.output()).stream()
-                    .flatMap(column -> objection(column).stream())
+                    .flatMap(column -> fallbackReason(column).stream())
                     .findFirst());
   }
 
-  private static Optional<FallbackReason> objection(Attribute column) {
+  private static Optional<FallbackReason> fallbackReason(Attribute column) {
     return ColumnTypes.whyUnknown(column.dataType())
         .map(
             why ->

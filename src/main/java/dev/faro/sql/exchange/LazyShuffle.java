@@ -4,7 +4,7 @@ import dev.faro.delivery.Backends;
 import dev.faro.delivery.DeliverySpec;
 import dev.faro.exchange.ExchangeMetrics;
 import dev.faro.exchange.ExchangeSpec;
-import dev.faro.exchange.Sampling;
+import dev.faro.exchange.SizeEstimateAccumulators;
 import dev.faro.metrics.Events;
 import dev.faro.metrics.FaroEvent;
 import dev.faro.runtime.DriverRuntime;
@@ -126,7 +126,7 @@ final class LazyShuffle implements ExchangeShuffle {
             decision.options(),
             RowChecksums.areWanted(session),
             metrics,
-            Sampling.create(spark, !filters.isEmpty()));
+            SizeEstimateAccumulators.create(spark, !filters.isEmpty()));
     return RegisteredShuffle.register(
         runtime, mapSide.input(), spec, node.outputPartitioning().toString(), filters, session);
   }

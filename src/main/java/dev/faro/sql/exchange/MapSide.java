@@ -1,7 +1,7 @@
 package dev.faro.sql.exchange;
 
 import dev.faro.exchange.write.MapInput;
-import dev.faro.exchange.write.RowOutlet;
+import dev.faro.exchange.write.WriteBufferHandle;
 import dev.faro.partition.Routing;
 import dev.faro.partition.Routings;
 import dev.faro.shim.Scala;
@@ -44,7 +44,7 @@ record MapSide(RDD<Product2<Integer, MapInput>> input, int partitions) {
     }
     RDD<InternalRow> rows = child.execute();
     Routing routing = Routings.ofRows(partitioning, columns, rows);
-    RowOutlet outlet = AggregateBypass.outletInto(node);
+    WriteBufferHandle outlet = AggregateBypass.outletInto(node);
     return new MapSide(
         MapInput.ofRows(rows, outlet, routing, orderSensitive), routing.partitions());
   }

@@ -80,9 +80,10 @@ public final class ReplaceExchanges extends Rule<SparkPlan> {
     }
     boolean strict = Settings.STRICT.from(settings);
     ShuffleBackend backend = runtime.backends().select(settings, runtime.conf());
-    Optional<FallbackReason> reason = ExchangeSupport.objection(exchange, backend, runtime.conf());
+    Optional<FallbackReason> reason =
+        ExchangeSupport.fallbackReason(exchange, backend, runtime.conf());
     if (reason.isEmpty() && !strict) {
-      reason = ColumnLimit.objection(exchange.schema(), backend, settings, runtime.conf());
+      reason = ColumnLimit.fallbackReason(exchange.schema(), backend, settings, runtime.conf());
     }
     if (reason.isPresent()) {
       warnings.warn(

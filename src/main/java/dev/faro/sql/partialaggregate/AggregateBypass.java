@@ -1,6 +1,6 @@
 package dev.faro.sql.partialaggregate;
 
-import dev.faro.exchange.write.RowOutlet;
+import dev.faro.exchange.write.WriteBufferHandle;
 import dev.faro.shim.sql.RowChecksums;
 import java.io.IOException;
 import java.util.Optional;
@@ -25,7 +25,8 @@ import org.apache.spark.sql.faro.KeyPredicateFactory;
  * @param hasDeterministicOrder whether every attempt of a task gets its rows in the same order
  * @param outlet the way into the exchange's write buffer
  */
-public record AggregateBypass(int trialRows, boolean hasDeterministicOrder, RowOutlet outlet)
+public record AggregateBypass(
+    int trialRows, boolean hasDeterministicOrder, WriteBufferHandle outlet)
     implements KeyPredicateFactory {
 
   /** Rows start to bypass the aggregate when there are more distinct keys per row than this. */
@@ -38,12 +39,12 @@ public record AggregateBypass(int trialRows, boolean hasDeterministicOrder, RowO
    * Returns the outlet that the exchange's map tasks must open. No rows use it if there is no
    * bypass.
    */
-  public static RowOutlet outletInto(FaroExchangeExec exchange) {
+  public static WriteBufferHandle outletInto(FaroExchangeExec exchange) {
     // Which rows bypass depends on their order, and Spark takes a new checksum for a new result.
     return atTopOf(exchange.child())
         .filter(bypass -> bypass.hasDeterministicOrder || !RowChecksums.areWanted(exchange.conf()))
         .map(AggregateBypass::outlet)
-        .orElseGet(RowOutlet::new);
+        .orElseGet(WriteBufferHandle::new);
   }
 
   /** Rows may bypass an aggregate only if no operator lies between it and the exchange. */

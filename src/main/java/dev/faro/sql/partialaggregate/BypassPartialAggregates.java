@@ -3,7 +3,7 @@ package dev.faro.sql.partialaggregate;
 import dev.faro.column.ColumnTypes;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
-import dev.faro.exchange.write.RowOutlet;
+import dev.faro.exchange.write.WriteBufferHandle;
 import dev.faro.shim.Scala;
 import dev.faro.sql.plan.Declines;
 import dev.faro.sql.plan.KeyHash;
@@ -101,7 +101,7 @@ public final class BypassPartialAggregates extends MapSideRule {
         new AggregateBypass(
             Settings.COMBINE_TRIAL_ROWS.from(settings),
             DeterministicOutput.hasSameOrder(aggregate.child()),
-            new RowOutlet());
+            new WriteBufferHandle());
     return Rules.withChild(
         aggregate,
         new FaroCombineExec(

@@ -1,11 +1,11 @@
 package dev.faro.backend.flight;
-import org.junit.jupiter.api.Tag;
 
 import dev.faro.spi.BackendContract;
 import dev.faro.spi.Generation;
 import dev.faro.spi.ShuffleBackend;
 import dev.faro.testing.faults.LocalFiles;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 
 /** Runs the backend contract on {@code flight}, with an executor that reads its own map output. */
 @Tag("every-line")

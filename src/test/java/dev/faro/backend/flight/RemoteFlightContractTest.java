@@ -1,7 +1,7 @@
 package dev.faro.backend.flight;
-import org.junit.jupiter.api.Tag;
 
 import org.apache.spark.storage.BlockManagerId;
+import org.junit.jupiter.api.Tag;
 import scala.Option;
 
 /**

@@ -1,11 +1,11 @@
 package dev.faro.backend.local;
-import org.junit.jupiter.api.Tag;
 
 import dev.faro.spi.BackendContract;
 import dev.faro.spi.Generation;
 import dev.faro.spi.ShuffleBackend;
 import dev.faro.testing.faults.LocalFiles;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 
 @Tag("every-line")
 class LocalContractTest extends BackendContract {

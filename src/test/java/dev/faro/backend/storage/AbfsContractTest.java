@@ -1,7 +1,7 @@
 package dev.faro.backend.storage;
-import org.junit.jupiter.api.Tag;
 
 import dev.faro.testing.cloud.AbfsStandIn;
+import org.junit.jupiter.api.Tag;
 
 @Tag("every-line")
 class AbfsContractTest extends CloudContract {

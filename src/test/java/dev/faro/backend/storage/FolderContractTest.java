@@ -1,5 +1,4 @@
 package dev.faro.backend.storage;
-import org.junit.jupiter.api.Tag;
 
 import dev.faro.spi.BackendContract;
 import dev.faro.spi.Generation;
@@ -8,6 +7,7 @@ import dev.faro.testing.Directories;
 import dev.faro.testing.StoragePaths;
 import java.nio.file.Path;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 
 @Tag("every-line")
 class FolderContractTest extends BackendContract {

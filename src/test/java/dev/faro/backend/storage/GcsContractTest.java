@@ -1,8 +1,8 @@
 package dev.faro.backend.storage;
-import org.junit.jupiter.api.Tag;
 
 import dev.faro.testing.cloud.GcsConnector;
 import dev.faro.testing.cloud.GcsStandIn;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 @ExtendWith(GcsConnector.class)

@@ -1,5 +1,4 @@
 package dev.faro.backend.storage;
-import org.junit.jupiter.api.Tag;
 
 import dev.faro.testing.s3.S3Proxy;
 import dev.faro.testing.s3.S3Proxy.Treatment;
@@ -9,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 
 @S3Server.Needed
 @Tag("s3")

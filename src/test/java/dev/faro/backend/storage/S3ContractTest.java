@@ -1,11 +1,11 @@
 package dev.faro.backend.storage;
-import org.junit.jupiter.api.Tag;
 
 import dev.faro.spi.BackendContract;
 import dev.faro.spi.Generation;
 import dev.faro.spi.ShuffleBackend;
 import dev.faro.testing.s3.S3Server;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 
 @S3Server.Needed
 @Tag("every-line")

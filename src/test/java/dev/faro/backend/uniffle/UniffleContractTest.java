@@ -1,5 +1,4 @@
 package dev.faro.backend.uniffle;
-import org.junit.jupiter.api.Tag;
 
 import dev.faro.spi.BackendContract;
 import dev.faro.spi.Generation;
@@ -7,6 +6,7 @@ import dev.faro.spi.ShuffleBackend;
 import dev.faro.testing.UniffleCluster;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 
 @UniffleCluster.Needed
 @Tag("every-line")

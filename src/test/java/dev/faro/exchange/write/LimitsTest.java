@@ -9,7 +9,7 @@ import dev.faro.delivery.write.HeapShare;
 import dev.faro.exchange.ExchangeMetrics;
 import dev.faro.exchange.ExchangeOptions;
 import dev.faro.exchange.ExchangeSpec;
-import dev.faro.exchange.Sampling;
+import dev.faro.exchange.SizeEstimateAccumulators;
 import dev.faro.partition.Router;
 import dev.faro.testing.TestSpark;
 import dev.faro.testing.celeborn.CelebornCluster;
@@ -133,7 +133,7 @@ class LimitsTest extends FaultSuite {
             ExchangeOptions.from(key -> null),
             false,
             ExchangeMetrics.create(spark.context()),
-            new Sampling(new CollectionAccumulator<>(), null));
+            new SizeEstimateAccumulators(new CollectionAccumulator<>(), null));
     UnsafeRow row = new UnsafeRow(1);
     row.pointTo(new byte[16], FrameCutter.MAX_ROW_BYTES + 8);
 

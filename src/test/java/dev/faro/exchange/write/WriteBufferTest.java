@@ -13,7 +13,7 @@ import dev.faro.delivery.write.ReusableBuffers;
 import dev.faro.exchange.ExchangeMetrics;
 import dev.faro.exchange.ExchangeOptions;
 import dev.faro.exchange.ExchangeSpec;
-import dev.faro.exchange.Sampling;
+import dev.faro.exchange.SizeEstimateAccumulators;
 import dev.faro.partition.Router;
 import dev.faro.spi.BackendExecutor;
 import dev.faro.spi.FrameSink;
@@ -125,7 +125,7 @@ class WriteBufferTest extends FaultSuite {
             OPTIONS,
             false,
             metrics,
-            new Sampling(new CollectionAccumulator<>(), null));
+            new SizeEstimateAccumulators(new CollectionAccumulator<>(), null));
     TaskContext task = HandMadeTask.context();
     UnsafeRow row = UnsafeRow.createFromByteArray(ROW_BYTES, SCHEMA.size());
     Router.ByRow router = each -> (int) (each.getLong(0) % PARTITIONS);

@@ -25,14 +25,14 @@ import scala.runtime.BoxedUnit;
  * <p>A request is a list of a command and its arguments. Requests and replies hold only the JDK's
  * and Spark's types, since an executor's RPC cannot load classes that came with {@code --jars}.
  */
-public final class ListEndpoint implements RpcEndpoint {
+public final class DriverEndpoint implements RpcEndpoint {
   /**
    * The reply while an answer is not ready. The task then checks whether it was killed, and asks
    * again.
    */
   private static final Boolean NOT_YET = false;
 
-  private static final Logger LOG = LoggerFactory.getLogger(ListEndpoint.class);
+  private static final Logger LOG = LoggerFactory.getLogger(DriverEndpoint.class);
   private static final int THREADS = 8;
   private static final int IDLE_SECONDS = 60;
   private static final int HOLD_SECONDS = 1;
@@ -46,14 +46,14 @@ public final class ListEndpoint implements RpcEndpoint {
   private final RpcEnv rpcEnv;
   private final Function<List<?>, CompletableFuture<Object>> answers;
 
-  private ListEndpoint(RpcEnv rpcEnv, Function<List<?>, CompletableFuture<Object>> answers) {
+  private DriverEndpoint(RpcEnv rpcEnv, Function<List<?>, CompletableFuture<Object>> answers) {
     this.rpcEnv = rpcEnv;
     this.answers = answers;
   }
 
   public static RpcEndpointRef start(
       RpcEnv rpcEnv, String name, Function<List<?>, CompletableFuture<Object>> answers) {
-    return rpcEnv.setupEndpoint(name, new ListEndpoint(rpcEnv, answers));
+    return rpcEnv.setupEndpoint(name, new DriverEndpoint(rpcEnv, answers));
   }
 
   /**

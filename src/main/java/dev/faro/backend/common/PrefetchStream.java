@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * A bounded prefetch buffer through which a client thread streams data from a remote shuffle
  * service to a reduce task. If that thread fails, the task's read throws its failure.
  */
-public final class Pipe extends InputStream {
+public final class PrefetchStream extends InputStream {
   private static final int MIN_CHUNK_BYTES = 4 << 10;
   private static final int MAX_CHUNK_BYTES = 256 << 10;
   private static final int CHUNKS = 8;
@@ -39,7 +39,7 @@ public final class Pipe extends InputStream {
   private volatile boolean closed;
   private ByteBuffer current = ByteBuffer.allocate(0);
 
-  Pipe(TaskContext task, ShuffleReadMetricsReporter metrics) {
+  PrefetchStream(TaskContext task, ShuffleReadMetricsReporter metrics) {
     this.task = task;
     this.metrics = metrics;
   }

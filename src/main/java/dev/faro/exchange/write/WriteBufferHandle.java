@@ -10,12 +10,12 @@ import org.jspecify.annotations.Nullable;
  * Lets an operator below an exchange add rows directly to the map task's write buffer. The operator
  * and the exchange hold the same instance, and each task deserializes a copy of its own.
  */
-public final class RowOutlet implements Serializable {
+public final class WriteBufferHandle implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private transient @Nullable WriteBuffer buffer;
 
-  public RowOutlet() {}
+  public WriteBufferHandle() {}
 
   public boolean isOpen() {
     return buffer != null;

@@ -17,12 +17,13 @@ import org.jspecify.annotations.Nullable;
  *     shuffle would store for the remaining rows in full compression blocks, from which the tab
  *     estimates the size of the dropped rows.
  */
-public record Sampling(CollectionAccumulator<long[]> columnBytes, @Nullable SQLMetric bulkBytes)
+public record SizeEstimateAccumulators(
+    CollectionAccumulator<long[]> columnBytes, @Nullable SQLMetric bulkBytes)
     implements Serializable {
   private static final int SAMPLED_MAPS = 16;
 
-  public static Sampling create(SparkContext spark, boolean filtered) {
-    return new Sampling(
+  public static SizeEstimateAccumulators create(SparkContext spark, boolean filtered) {
+    return new SizeEstimateAccumulators(
         spark.collectionAccumulator(),
         filtered ? SQLMetrics.createMetric(spark, "sort shuffle size in bulk") : null);
   }
