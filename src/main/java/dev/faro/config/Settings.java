@@ -50,7 +50,7 @@ public final class Settings {
           "512",
           Parsers.integer(0, Integer.MAX_VALUE),
           QUERY,
-          "An exchange with more columns than this, nested ones included, falls back to a shuffle of rows. The limit applies only to backends that store map output on executors, and not with `spark.faro.fallback=celeborn`. Raise it where bytes matter more than CPU.");
+          "An exchange with more columns than this, nested ones included, falls back to a shuffle of rows. The limit applies only to backends that store map output on executors, and not with `spark.faro.fallback=celeborn`.");
 
   public static final Setting<Codec> CODEC =
       declare(

@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
  * @param problem a sentence, for logs and errors
  * @param label what the executed plan shows as its backend
  */
-public record OutageFallback(String problem, String label, FallbackReason objection) {
+public record OutageFallback(String problem, String label, FallbackReason reason) {
   private static final Logger LOG = LoggerFactory.getLogger(OutageFallback.class);
 
   /**

@@ -66,7 +66,7 @@ class DeclineSuite extends TimedSuite with SharedApplication {
     for (mode <- Seq(Adaptive -> "true", Adaptive -> "false")) {
       assert(
         reasons(compared(spark, mode, Lenient)(wide(513)).faro) ==
-          List("its 513 columns are quicker to move as rows (spark.faro.cost.maxColumns is 512)")
+          List("its 513 columns are over the limit (spark.faro.cost.maxColumns is 512)")
       )
     }
     carrying(spark, Lenient)(wide(512))

@@ -1,5 +1,6 @@
 package dev.faro.backend.storage;
 
+import dev.faro.memory.HeapBudget;
 import dev.faro.shaded.guava.cache.Cache;
 import dev.faro.shaded.guava.cache.CacheBuilder;
 import java.io.IOException;
@@ -16,11 +17,6 @@ import org.jspecify.annotations.Nullable;
  * object's index and prefetched pages.
  */
 final class ObjectReader {
-  /**
-   * The size of the index cache, and also of the page cache. Entries of both may be
-   * garbage-collected.
-   */
-  static final long CACHE_BYTES = Math.min(128 << 20, Runtime.getRuntime().maxMemory() / 16);
 
   /**
    * A page overlaps the next by its size divided by this (12.5%), so any range of up to that size
@@ -107,8 +103,11 @@ final class ObjectReader {
   private final Supplier<ObjectStore> store;
   private final RetryingCalls calls;
   private final Cache<StoredObject, Opened> objects =
-      cache(object -> ObjectIndex.bytes(object.partitions()) + STATUS_BYTES);
-  private final Cache<Page, CompletableFuture<ByteBuffer>> pages = cache(Page::length);
+      cache(
+          HeapBudget.STORAGE_INDEX_CACHE,
+          object -> ObjectIndex.bytes(object.partitions()) + STATUS_BYTES);
+  private final Cache<Page, CompletableFuture<ByteBuffer>> pages =
+      cache(HeapBudget.STORAGE_PAGE_CACHE, Page::length);
 
   ObjectReader(Supplier<ObjectStore> store, RetryingCalls calls) {
     this.store = store;
@@ -135,11 +134,11 @@ final class ObjectReader {
     pages.asMap().keySet().removeIf(page -> page.object.generationId() == generationId);
   }
 
-  private static <K, V> Cache<K, V> cache(ToIntFunction<K> bytes) {
+  private static <K, V> Cache<K, V> cache(HeapBudget budget, ToIntFunction<K> bytes) {
     return CacheBuilder.newBuilder()
         .concurrencyLevel(1)
         .softValues()
-        .maximumWeight(CACHE_BYTES)
+        .maximumWeight(budget.bytes())
         .<K, V>weigher((key, value) -> bytes.applyAsInt(key))
         .build();
   }

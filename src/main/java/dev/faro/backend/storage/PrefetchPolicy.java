@@ -1,5 +1,7 @@
 package dev.faro.backend.storage;
 
+import dev.faro.memory.HeapBudget;
+
 /**
  * Decides whether an executor prefetches whole pages of a shuffle's stored objects, for the reduce
  * tasks that it will run next. That saves most requests if the executor runs much of the stage, but
@@ -40,7 +42,7 @@ final class PrefetchPolicy {
     // Leave room in the cache for two pages of each object, in each of the two shuffles of a join.
     return dense
         ? Integer.highestOneBit(
-            (int) Math.min(MAX_PAGE_BYTES, ObjectReader.CACHE_BYTES / 4 / objects))
+            (int) Math.min(MAX_PAGE_BYTES, HeapBudget.STORAGE_PAGE_CACHE.bytes() / 4 / objects))
         : 0;
   }
 }

@@ -2,6 +2,7 @@ package dev.faro.backend.storage;
 
 import dev.faro.config.MergeMode;
 import dev.faro.config.Settings;
+import dev.faro.memory.HeapBudget;
 import dev.faro.shim.Scala;
 import dev.faro.spi.BackendExecutor;
 import dev.faro.spi.Block;
@@ -62,7 +63,7 @@ final class StorageExecutor implements BackendExecutor {
     this.readBudget =
         Math.min(
             (Long) conf.get(package$.MODULE$.REDUCER_MAX_SIZE_IN_FLIGHT()) << 20,
-            Runtime.getRuntime().maxMemory() / 32);
+            HeapBudget.STORAGE_PREFETCH.bytes());
     this.calls = new RetryingCalls(Settings.STORAGE_TIMEOUT.from(conf));
     this.reader = new ObjectReader(this::store, calls);
   }

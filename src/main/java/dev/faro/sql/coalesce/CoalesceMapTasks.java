@@ -91,7 +91,7 @@ public final class CoalesceMapTasks extends MapSideRule {
    */
   @Override
   protected Map<SparkPlan, String> exchangesToLeaveAlone(SparkPlan query) {
-    Map<SparkPlan, String> reasons = new IdentityHashMap<>();
+    IdentityHashMap<SparkPlan, String> reasons = new IdentityHashMap<>();
     if (!SQLConf.get().adaptiveExecutionEnabled()) {
       return reasons;
     }

@@ -31,9 +31,8 @@ public final class ColumnLimit {
         ? Optional.of(
             new FallbackReason(
                 "The rows have too many columns",
-                "its %d columns are quicker to move as rows (%s is %d)"
-                    .formatted(columns, key, limit),
-                "Select fewer columns, or raise %s if bytes matter more than CPU.".formatted(key)))
+                "its %d columns are over the limit (%s is %d)".formatted(columns, key, limit),
+                "Select fewer columns, or raise %s.".formatted(key)))
         : Optional.empty();
   }
 }

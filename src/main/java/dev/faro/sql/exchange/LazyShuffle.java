@@ -111,7 +111,7 @@ final class LazyShuffle implements ExchangeShuffle {
         OutageFallback.find(runtime, decision.backend(), decision.strict(), mapSide.partitions());
     if (outage.isPresent()) {
       Events.postFallback(
-          mapSide.input(), session, outage.get().objection(), /* leftToSpark= */ false);
+          mapSide.input(), session, outage.get().reason(), /* leftToSpark= */ false);
       backendLabel = outage.get().label();
     }
     String backend = outage.isPresent() ? Backends.LOCAL : decision.backend();

@@ -110,8 +110,7 @@ public final class ReplaceExchanges extends Rule<SparkPlan> {
    * only after this rule has run.
    */
   private static boolean readsInRealTime(SparkPlan plan) {
-    return plan.getClass().getName().endsWith(".RealTimeStreamScanExec")
-        || Scala.list(plan.children()).stream().anyMatch(ReplaceExchanges::readsInRealTime);
+    return plan.exists(node -> node.getClass().getName().endsWith(".RealTimeStreamScanExec"));
   }
 
   private static SparkPlan decline(

@@ -75,7 +75,7 @@ public final class BypassPartialAggregates extends MapSideRule {
    */
   @Override
   protected Map<SparkPlan, String> exchangesToLeaveAlone(SparkPlan query) {
-    Map<SparkPlan, String> reasons = new IdentityHashMap<>();
+    IdentityHashMap<SparkPlan, String> reasons = new IdentityHashMap<>();
     PlanWalk.EVERYTHING
         .nodes(query)
         .forEach(

@@ -1,5 +1,6 @@
 package dev.faro.sql.runtimefilter;
 
+import dev.faro.memory.HeapBudget;
 import dev.faro.util.Waits;
 import java.util.Collections;
 import java.util.List;
@@ -26,8 +27,6 @@ import scala.runtime.BoxedUnit;
  * stage.
  */
 final class DeferredMapStage {
-  /** Tasks hold their filters outside Spark's execution memory, so these get 3% of the heap. */
-  private static final int PART_OF_HEAP = 32;
 
   private final QueryEndWatcher query;
   private final SparkContext spark;
@@ -62,9 +61,9 @@ final class DeferredMapStage {
   private void run() {
     try {
       awaitFilters();
-      long heapBytes =
-          spark.isLocal() ? Runtime.getRuntime().maxMemory() : (long) spark.executorMemory() << 20;
-      long freeBytes = heapBytes / PART_OF_HEAP;
+      HeapBudget budget = HeapBudget.RUNTIME_FILTERS;
+      long freeBytes =
+          spark.isLocal() ? budget.bytes() : budget.bytesOf((long) spark.executorMemory() << 20);
       for (RuntimeFilter filter : filters) {
         freeBytes -= filter.start(freeBytes);
       }

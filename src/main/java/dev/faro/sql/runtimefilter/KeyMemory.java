@@ -1,15 +1,16 @@
 package dev.faro.sql.runtimefilter;
 
+import dev.faro.memory.HeapBudget;
 import java.util.concurrent.Semaphore;
 
 /**
- * Reserves heap for one {@link KeySet}, out of the 6.25% that all key sets of a JVM share. Spark's
+ * Reserves heap for one {@link KeySet}, out of the budget that all key sets of a JVM share. Spark's
  * memory manager cannot grant it, since the driver has no execution memory.
  */
 final class KeyMemory {
   private static final int KIB = 1 << 10;
   private static final Semaphore HEAP_SHARE =
-      new Semaphore(Math.toIntExact(Runtime.getRuntime().maxMemory() / 16 / KIB));
+      new Semaphore(Math.toIntExact(HeapBudget.RUNTIME_FILTER_KEYS.bytes() / KIB));
 
   private final Semaphore freeKib;
   private int heldKib;
