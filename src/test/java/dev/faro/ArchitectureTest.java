@@ -25,11 +25,12 @@ class ArchitectureTest {
 
   /** The packages that know only bytes. */
   private static final String BYTE_LAYER =
-      "spi frame transport backend.* delivery.* runtime opaque config shim util";
+      "memory spi frame transport backend.* delivery.* runtime opaque config shim util";
 
   /** A package, then what it may use. {@code x.*} is {@code x} and the packages below it. */
   private static final String ARROWS =
       """
+      memory:
       spi:
       frame: shaded.*
       transport: shaded.*
@@ -39,16 +40,16 @@ class ArchitectureTest {
       backend.celeborn: spi backend.common backend.celeborn.client
       backend.celeborn.client: spi backend.celeborn
       backend.uniffle: spi backend.common
-      backend.storage: spi backend.common shaded.*
+      backend.storage: memory spi backend.common shaded.*
       delivery: spi frame
       delivery.driver: spi delivery
       delivery.commit: spi delivery delivery.driver
-      delivery.write: spi frame delivery
-      delivery.read: spi frame delivery
+      delivery.write: memory spi frame delivery
+      delivery.read: memory spi frame delivery
       runtime: spi frame delivery.* shaded.*
       opaque: frame delivery.* runtime
       shim.sql:
-      column: shim.sql
+      column: memory shim.sql
       encoding.common: frame column
       encoding.packed: frame column encoding.common
       encoding.arrow: frame column encoding.common shim.sql shaded.*
@@ -57,18 +58,22 @@ class ArchitectureTest {
       metrics: spi delivery
       exchange: delivery metrics
       exchange.write: exchange runtime delivery delivery.write frame encoding.* partition column
-      spill:
-      sort: column spill
-      aggregate: column spill
-      exchange.read: exchange runtime delivery delivery.read frame encoding.* column
+      operator: column
+      operator.key: column
+      operator.hash: column memory operator.key
+      operator.spill: column encoding frame memory operator
+      operator.sort: column memory operator operator.key operator.spill
+      operator.aggregate: column memory operator operator.hash operator.key operator.spill
+      exchange.read: exchange runtime delivery delivery.read frame encoding.* column operator
       sql.plan: shaded.*
-      sql.safety: sql.plan sort partition
+      sql.safety: sql.plan operator.key partition
       sql.coalesce: sql.plan sql.safety
       sql.partialaggregate: sql.plan sql.safety exchange.write column shim.sql
-      sql.runtimefilter: sql.plan sql.safety metrics shaded.*
+      sql.runtimefilter: sql.plan sql.safety memory metrics shaded.*
       sql.select: sql.plan column
-      sql.sort: sql.plan sql.exchange spill sort exchange.* column
-      sql.aggregate: sql.plan sql.exchange spill sort aggregate exchange.* column
+      sql.operator: sql.plan operator column comet
+      sql.sort: sql.plan sql.operator operator.* column
+      sql.aggregate: sql.plan sql.operator operator.* column
       sql.exchange: sql.plan sql.partialaggregate sql.runtimefilter spi runtime delivery exchange.* partition column metrics shim.sql shaded.*
       sql: sql.* comet
       api: spi runtime delivery sql.plan sql.exchange exchange.* column shim.sql
