@@ -136,10 +136,10 @@ public final class BytesColumn extends Column {
     int[] starts = rows.starts();
     int[] lengths = rows.lengths();
     for (int i = 0; i < rows.count; i++) {
-      starts[i] = ((BytesColumn) source.page(rows.pages[i])).ids[rows.rows[i]];
+      starts[i] = source.entryAt(rows.pages[i], rows.rows[i]);
     }
     for (int i = 0; i < rows.count; i++) {
-      int[] offsets = ((BytesColumn) source.page(rows.pages[i])).entries.offsets();
+      int[] offsets = source.offsets[rows.pages[i]];
       int entry = starts[i];
       starts[i] = offsets[entry];
       lengths[i] = offsets[entry + 1] - offsets[entry];
@@ -148,10 +148,30 @@ public final class BytesColumn extends Column {
     byte[] bytes = entries.bytes();
     int[] offsets = entries.offsets();
     for (int i = 0; i < rows.count; i++) {
-      byte[] text = ((BytesColumn) source.page(rows.pages[i])).entries.bytes();
+      byte[] text = source.bytes[rows.pages[i]];
       System.arraycopy(text, starts[i], bytes, offsets[firstEntry + i], lengths[i]);
       ids[first + i] = firstEntry + i;
     }
+  }
+
+  @Override
+  void listArrays(PagedColumn pages, int page) {
+    int shuffled = 0;
+    for (int row = 0; row < size(); row++) {
+      shuffled |= ids[row] ^ (row + 1);
+    }
+    pages.ints[page] = shuffled == 0 ? PagedColumn.ROW_ORDER : ids;
+    pages.offsets[page] = entries.offsets();
+    pages.bytes[page] = entries.bytes();
+  }
+
+  @Override
+  long maxValueBytes() {
+    int longest = 0;
+    for (int entry = 1; entry < entries.count(); entry++) {
+      longest = Math.max(longest, entries.length(entry));
+    }
+    return Long.BYTES + (long) longest;
   }
 
   @Override

@@ -89,8 +89,14 @@ public abstract sealed class Column
   final void gather(PagedColumn source, Selection rows) {
     int first = extend(rows.count);
     if (source.hasNulls()) {
+      // The loads have a loop of their own, so that their cache misses overlap.
+      int[] marks = rows.starts();
       for (int i = 0; i < rows.count; i++) {
-        if (source.page(rows.pages[i]).isNull(rows.rows[i])) {
+        byte[] own = source.nulls[rows.pages[i]];
+        marks[i] = own == null ? 0 : own[rows.rows[i]];
+      }
+      for (int i = 0; i < rows.count; i++) {
+        if (marks[i] != 0) {
           setNull(first + i);
         }
       }
@@ -210,7 +216,19 @@ public abstract sealed class Column
   /** Fills the rows from {@code first} on for {@link #gather}, which has set their nulls. */
   abstract void gatherValues(PagedColumn source, Selection rows, int first);
 
+  /** Enters the arrays that {@link #gatherValues} reads as those of a page. */
+  void listArrays(PagedColumn pages, int page) {}
+
   abstract void hashValues(int from, int count, long[] hashes);
+
+  /** A bound on the bytes of any one value, which takes far less time than measuring each. */
+  long maxValueBytes() {
+    long bytes = bytesPerRow();
+    for (Column child : children()) {
+      bytes += child.maxValueBytes();
+    }
+    return bytes;
+  }
 
   /** The columns that this one is made of. */
   List<Column> children() {

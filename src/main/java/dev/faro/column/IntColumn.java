@@ -92,8 +92,13 @@ public final class IntColumn extends Column implements FlatColumn {
   @Override
   void gatherValues(PagedColumn source, Selection rows, int first) {
     for (int i = 0; i < rows.count; i++) {
-      values[first + i] = ((IntColumn) source.page(rows.pages[i])).values[rows.rows[i]];
+      values[first + i] = source.ints[rows.pages[i]][rows.rows[i]];
     }
+  }
+
+  @Override
+  void listArrays(PagedColumn pages, int page) {
+    pages.ints[page] = values;
   }
 
   @Override

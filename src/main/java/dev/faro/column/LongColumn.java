@@ -100,8 +100,13 @@ public final class LongColumn extends Column implements FlatColumn {
   @Override
   void gatherValues(PagedColumn source, Selection rows, int first) {
     for (int i = 0; i < rows.count; i++) {
-      values[first + i] = ((LongColumn) source.page(rows.pages[i])).values[rows.rows[i]];
+      values[first + i] = source.longs[rows.pages[i]][rows.rows[i]];
     }
+  }
+
+  @Override
+  void listArrays(PagedColumn pages, int page) {
+    pages.longs[page] = values;
   }
 
   @Override

@@ -27,11 +27,9 @@ public final class PagedTable {
   private final List<DataType> types;
   private final TablePages pages;
   private final Selection selection = new Selection();
-  private final Places measuring = new Places();
-  private int[] sizes = new int[0];
   private int[] pageRows = new int[0];
 
-  /** The size of each row of a page, kept only for a page that has a long row. */
+  /** The size of each row of a page, kept only for a page that may have a long row. */
   private int[] @Nullable [] rowBytes = new int[0][];
 
   private int pageCount;
@@ -118,26 +116,19 @@ public final class PagedTable {
       pageRows = Arrays.copyOf(pageRows, 2 * pageCount + 1);
       rowBytes = Arrays.copyOf(rowBytes, pageRows.length);
     }
-    if (hasLongRow(page)) {
-      rowBytes[pageCount] = Arrays.copyOf(sizes, page.rows());
-      pageBytes += HeapSize.ofArray((long) Integer.BYTES * page.rows());
+    long longestRow = 0;
+    for (Column column : page.columns) {
+      longestRow += column.maxValueBytes();
+    }
+    if (longestRow > LONG_ROW_BYTES) {
+      int[] sizes = new int[page.rows()];
+      page.measureRows(sizes);
+      rowBytes[pageCount] = sizes;
+      pageBytes += HeapSize.of(sizes);
     }
     pages.set(pageCount, page);
     pageRows[pageCount++] = page.rows();
     pageBytes += page.heapBytes();
     rows += page.rows();
-  }
-
-  /** Leaves the sizes of the page's rows in {@link #sizes}. */
-  private boolean hasLongRow(Table page) {
-    if (sizes.length < page.rows()) {
-      sizes = new int[Math.min(MAX_PAGE_ROWS, 2 * page.rows())];
-    }
-    page.measureRows(0, sizes, measuring);
-    int longest = 0;
-    for (int row = 0; row < page.rows(); row++) {
-      longest = Math.max(longest, sizes[row]);
-    }
-    return longest > LONG_ROW_BYTES;
   }
 }

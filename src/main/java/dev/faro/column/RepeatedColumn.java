@@ -107,7 +107,7 @@ public final class RepeatedColumn extends Column {
   void gatherValues(PagedColumn source, Selection rows, int first) {
     int[] starts = rows.starts();
     for (int i = 0; i < rows.count; i++) {
-      int[] own = ((RepeatedColumn) source.page(rows.pages[i])).offsets;
+      int[] own = source.offsets[rows.pages[i]];
       starts[i] = own[rows.rows[i]];
       // Arrow lets a null array own elements, which are left behind.
       int length = isNull(first + i) ? 0 : own[rows.rows[i] + 1] - starts[i];
@@ -131,6 +131,21 @@ public final class RepeatedColumn extends Column {
       children[child].gather(source.child(child), elements);
     }
     elements.clear();
+  }
+
+  @Override
+  long maxValueBytes() {
+    int longest = 0;
+    for (int row = 0; row < size(); row++) {
+      longest = Math.max(longest, offsets[row + 1] - offsets[row]);
+    }
+    // Deep nesting multiplies these bounds, which must not overflow.
+    return (long) Math.min(Integer.MAX_VALUE, (longest + 1.0) * super.maxValueBytes());
+  }
+
+  @Override
+  void listArrays(PagedColumn pages, int page) {
+    pages.offsets[page] = offsets;
   }
 
   @Override

@@ -54,8 +54,8 @@ class OperatorPlansTest extends FaultSuite {
             """
             SELECT * FROM (
               SELECT id, id * 7919 % 100003 AS k, map(string(id), array(named_struct('a', id), null)) AS payload
-              FROM range(0, 100000, 1, 2) DISTRIBUTE BY id % 2 SORT BY id DESC)
-            SORT BY k""",
+              FROM range(0, 100000, 1, 2) DISTRIBUTE BY id % 2 SORT BY k DESC, id)
+            SORT BY id DESC, k""",
             Map.of(
                 "spark.sql.optimizer.excludedRules",
                 "org.apache.spark.sql.catalyst.optimizer.EliminateSorts",

@@ -6,6 +6,7 @@ import dev.faro.column.ColumnTypes;
 import dev.faro.column.CompositeColumn;
 import dev.faro.column.IntColumn;
 import dev.faro.column.LongColumn;
+import dev.faro.column.PagedColumn;
 import dev.faro.column.WideDecimalColumn;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -105,14 +106,16 @@ public enum KeyEncoder {
   }
 
   /** One of a value's order words. A later one exists only if {@link #hasNextWord} says so. */
-  long orderWord(Column column, int row, int index) {
+  long orderWord(PagedColumn column, int page, int row, int index) {
     return switch (this) {
-      case INT -> ((IntColumn) column).values()[row];
-      case FLOAT -> orderWord(Float.intBitsToFloat(((IntColumn) column).values()[row]));
-      case LONG -> ((LongColumn) column).values()[row];
-      case DOUBLE -> orderWord(Double.longBitsToDouble(((LongColumn) column).values()[row]));
-      case WIDE_DECIMAL -> longs(column, index)[row] ^ (index == 0 ? 0 : Long.MIN_VALUE);
-      case BYTES -> orderWord((BytesColumn) column, row, index);
+      case INT -> column.intAt(page, row);
+      case FLOAT -> wordOfReal(Float.intBitsToFloat(column.intAt(page, row)));
+      case LONG -> column.longAt(page, row);
+      case DOUBLE -> wordOfReal(Double.longBitsToDouble(column.longAt(page, row)));
+      // The high half is signed, and the low half is not.
+      case WIDE_DECIMAL ->
+          column.child(index).longAt(page, row) ^ (index == 0 ? 0 : Long.MIN_VALUE);
+      case BYTES -> wordOfBytes(column, page, row, index);
     };
   }
 
@@ -122,13 +125,24 @@ public enum KeyEncoder {
   }
 
   /** Compares two values as their order words do. */
-  int compare(Column left, int leftRow, Column right, int rightRow) {
+  int compare(PagedColumn column, int leftPage, int leftRow, int rightPage, int rightRow) {
     if (this == BYTES) {
-      return compareBytes((BytesColumn) left, leftRow, (BytesColumn) right, rightRow);
+      int left = column.entryAt(leftPage, leftRow);
+      int right = column.entryAt(rightPage, rightRow);
+      return Arrays.compareUnsigned(
+          column.bytes(leftPage),
+          column.offsets(leftPage)[left],
+          column.offsets(leftPage)[left + 1],
+          column.bytes(rightPage),
+          column.offsets(rightPage)[right],
+          column.offsets(rightPage)[right + 1]);
     }
     int order = 0;
     for (int index = 0; order == 0 && index < width(); index++) {
-      order = Long.compare(orderWord(left, leftRow, index), orderWord(right, rightRow, index));
+      order =
+          Long.compare(
+              orderWord(column, leftPage, leftRow, index),
+              orderWord(column, rightPage, rightRow, index));
     }
     return order;
   }
@@ -152,18 +166,18 @@ public enum KeyEncoder {
   }
 
   /** Both zeros are equal, and every NaN is the same and largest. */
-  private static long orderWord(double value) {
+  private static long wordOfReal(double value) {
     long bits = Double.doubleToLongBits(value + 0.0);
     return bits ^ ((bits >> 63) & Long.MAX_VALUE);
   }
 
-  private static long orderWord(BytesColumn column, int row, int index) {
-    int[] offsets = column.entries().offsets();
-    int entry = column.ids()[row];
+  private static long wordOfBytes(PagedColumn column, int page, int row, int index) {
+    int[] offsets = column.offsets(page);
+    int entry = column.entryAt(page, row);
     int start = offsets[entry] + index * BYTES_PER_WORD;
     int left = Math.min(offsets[entry + 1] - start, BYTES_PER_WORD + 1);
     long mask = ~(-1L >>> (Byte.SIZE * Math.min(left, BYTES_PER_WORD)));
-    return ((wordAt(column.entries().bytes(), start) & mask) | left) ^ Long.MIN_VALUE;
+    return ((wordAt(column.bytes(page), start) & mask) | left) ^ Long.MIN_VALUE;
   }
 
   /** Reads zeros beyond the end of the array. */
@@ -176,19 +190,5 @@ public enum KeyEncoder {
       word |= (bytes[at] & 0xFFL) << (Byte.SIZE * (Long.BYTES - 1 - (at - start)));
     }
     return word;
-  }
-
-  private static int compareBytes(BytesColumn left, int leftRow, BytesColumn right, int rightRow) {
-    int[] leftOffsets = left.entries().offsets();
-    int[] rightOffsets = right.entries().offsets();
-    int leftEntry = left.ids()[leftRow];
-    int rightEntry = right.ids()[rightRow];
-    return Arrays.compareUnsigned(
-        left.entries().bytes(),
-        leftOffsets[leftEntry],
-        leftOffsets[leftEntry + 1],
-        right.entries().bytes(),
-        rightOffsets[rightEntry],
-        rightOffsets[rightEntry + 1]);
   }
 }

@@ -74,7 +74,7 @@ final class SortBuffer {
     @Override
     public void load(int[] ids, long[] words, int from, int to, int depth) {
       for (int i = from; i < to; i++) {
-        words[i] = key.nullWord(column.page(PagedTable.pageOf(ids[i])), PagedTable.rowOf(ids[i]));
+        words[i] = key.nullWord(column, PagedTable.pageOf(ids[i]), PagedTable.rowOf(ids[i]));
       }
     }
 
@@ -88,8 +88,7 @@ final class SortBuffer {
     @Override
     public void load(int[] ids, long[] words, int from, int to, int depth) {
       for (int i = from; i < to; i++) {
-        words[i] =
-            key.word(column.page(PagedTable.pageOf(ids[i])), PagedTable.rowOf(ids[i]), depth);
+        words[i] = key.word(column, PagedTable.pageOf(ids[i]), PagedTable.rowOf(ids[i]), depth);
       }
     }
 

@@ -19,21 +19,19 @@ final class SortedMerge implements TableStream {
   private static final class Cursor {
     final TableStream run;
     final int number;
-    Table table;
+    int rows;
     int row;
     long prefix;
     long averageRowBytes;
 
-    Cursor(TableStream run, int number, Table table) {
+    Cursor(TableStream run, int number) {
       this.run = run;
       this.number = number;
-      this.table = table;
     }
   }
 
   private final List<? extends TableStream> runs;
-  private final List<SortKey> keys;
-  private final SortKey firstKey;
+  private final SortKey[] keys;
   private final TablePages pages;
   private final Selection selection = new Selection();
   private final Table empty;
@@ -48,14 +46,13 @@ final class SortedMerge implements TableStream {
   SortedMerge(List<? extends TableStream> runs, List<DataType> types, List<SortKey> keys)
       throws IOException {
     this.runs = runs;
-    this.keys = keys;
-    this.firstKey = keys.get(0);
+    this.keys = keys.toArray(SortKey[]::new);
     this.pages = new TablePages(types);
     this.empty = new Table(types);
     this.output = new Table(types);
     this.heap = new Cursor[runs.size()];
     for (int number = 0; number < heap.length; number++) {
-      Cursor cursor = new Cursor(runs.get(number), number, empty);
+      Cursor cursor = new Cursor(runs.get(number), number);
       if (refill(cursor)) {
         heap[size++] = cursor;
       }
@@ -84,8 +81,8 @@ final class SortedMerge implements TableStream {
       Cursor smallest = heap[0];
       selection.add(smallest.number, smallest.row++);
       bytes += smallest.averageRowBytes;
-      if (smallest.row < smallest.table.rows()) {
-        smallest.prefix = firstKey.prefix(smallest.table, smallest.row);
+      if (smallest.row < smallest.rows) {
+        smallest.prefix = prefixOf(smallest);
       } else {
         // The selected rows are copied before their table is overwritten.
         output.gather(pages, selection);
@@ -108,15 +105,19 @@ final class SortedMerge implements TableStream {
 
   private boolean refill(Cursor cursor) throws IOException {
     Table table = cursor.run.next();
-    cursor.table = table == null ? empty : table;
-    pages.set(cursor.number, cursor.table);
+    pages.set(cursor.number, table == null ? empty : table);
     if (table == null) {
       return false;
     }
     cursor.row = 0;
-    cursor.prefix = firstKey.prefix(table, 0);
+    cursor.rows = table.rows();
+    cursor.prefix = prefixOf(cursor);
     cursor.averageRowBytes = table.usedBytes() / table.rows();
     return true;
+  }
+
+  private long prefixOf(Cursor cursor) {
+    return keys[0].prefix(pages.column(keys[0].ordinal()), cursor.number, cursor.row);
   }
 
   private void siftDown(int from) {
@@ -139,7 +140,13 @@ final class SortedMerge implements TableStream {
     if (left.prefix != right.prefix) {
       return left.prefix < right.prefix;
     }
-    int order = SortKey.compare(keys, left.table, left.row, right.table, right.row);
-    return order != 0 ? order < 0 : left.number < right.number;
+    for (SortKey key : keys) {
+      int order =
+          key.compare(pages.column(key.ordinal()), left.number, left.row, right.number, right.row);
+      if (order != 0) {
+        return order < 0;
+      }
+    }
+    return left.number < right.number;
   }
 }

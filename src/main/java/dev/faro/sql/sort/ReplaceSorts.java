@@ -1,5 +1,6 @@
 package dev.faro.sql.sort;
 
+import dev.faro.column.ColumnTypes;
 import dev.faro.operator.key.KeyEncoder;
 import dev.faro.shim.Scala;
 import dev.faro.sql.operator.OperatorInputs;
@@ -10,6 +11,7 @@ import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.execution.SortExec;
+import org.apache.spark.sql.execution.SortPrefixUtils;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.faro.FaroSortExec;
 
@@ -42,6 +44,20 @@ public final class ReplaceSorts {
         .unless(
             () -> keys.stream().allMatch(key -> KeyEncoder.supports(key.dataType())),
             "a sort key is nested, has a collation, or has another unsupported type")
+        .unless(
+            () -> !isFasterAsRows(sort),
+            "Spark's radix sort is faster for nested rows with one key of fixed width")
         .isAccepted();
+  }
+
+  /**
+   * Gathering a row misses the processor's cache once for each leaf of its columns, and Spark's
+   * sorter misses it once. That decides where Spark needs no comparison of rows either.
+   */
+  private static boolean isFasterAsRows(SortExec sort) {
+    return !OperatorInputs.typesOf(sort).stream().allMatch(ColumnTypes::isFlat)
+        && sort.conf().enableRadixSort()
+        && sort.sortOrder().size() == 1
+        && SortPrefixUtils.canSortFullyWithPrefix(sort.sortOrder().head());
   }
 }

@@ -103,6 +103,18 @@ class SortQueryTest extends FaultSuite {
   }
 
   @Test
+  void aNestedPayloadIsSortedAndSpilledAsColumns() {
+    Dataset<Row> query =
+        assertInSparksOrder(
+            spark.session(),
+            "SELECT *, map(id, array(struct(key, text), null)) FROM %s ORDER BY text, id"
+                .formatted(rows(150_000)));
+
+    assertThat(PlanMetrics.sum(query, FaroSortExec.class, "sortedRows")).isEqualTo(150_000);
+    assertThat(PlanMetrics.sum(query, FaroSortExec.class, "spillSize")).isPositive();
+  }
+
+  @Test
   void aJoinThatEndsEarlyFreesItsLongerSide() {
     Dataset<Row> query =
         spark
@@ -129,6 +141,7 @@ class SortQueryTest extends FaultSuite {
     for (String query :
         List.of(
             "SELECT * FROM %s ORDER BY -id",
+            "SELECT id, array(text) FROM %s ORDER BY id",
             "SELECT id, array(text) AS texts FROM %s ORDER BY texts, id")) {
       assertThat(
               PlanMetrics.nodes(

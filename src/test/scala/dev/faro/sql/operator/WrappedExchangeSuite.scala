@@ -21,7 +21,7 @@ class WrappedExchangeSuite extends AnyFunSuite with SharedApplication {
     s"SELECT id % 7, count(*) $ids GROUP BY 1" -> 1,
     s"SELECT id % 7 AS k, count(*) $ids GROUP BY 1 SORT BY k" -> 2,
     s"SELECT id, repeat('x', int(id % 9000)) $ids DISTRIBUTE BY id SORT BY id DESC" -> 1,
-    s"SELECT id, array(id) $ids DISTRIBUTE BY id SORT BY id DESC" -> 1,
+    s"SELECT id, string(id) AS k, array(id) $ids DISTRIBUTE BY id SORT BY k" -> 1,
     s"SELECT id $ids DISTRIBUTE BY id" -> 0
   )
 
