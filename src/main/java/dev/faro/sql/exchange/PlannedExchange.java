@@ -10,6 +10,7 @@ import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.faro.ExchangeDecision;
+import org.apache.spark.sql.faro.ExchangeRemarks;
 import org.apache.spark.sql.faro.ExchangeShuffle;
 import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.apache.spark.sql.internal.SQLConf;
@@ -26,7 +27,8 @@ public record PlannedExchange(
     boolean sealed,
     ExchangeOptions options,
     boolean emitsBatches,
-    boolean routedBySpark)
+    boolean routedBySpark,
+    ExchangeRemarks remarks)
     implements ExchangeDecision {
 
   public static PlannedExchange of(
@@ -47,7 +49,8 @@ public record PlannedExchange(
         session.wholeStageEnabled()
             && !WholeStageCodegenExec.isTooManyFields(session, exchange.schema());
     boolean routedBySpark = Routings.isLeftToSpark(exchange.outputPartitioning(), session);
-    return new PlannedExchange(backend, strict, sealed, options, flat && fused, routedBySpark);
+    return new PlannedExchange(
+        backend, strict, sealed, options, flat && fused, routedBySpark, new ExchangeRemarks());
   }
 
   @Override

@@ -53,7 +53,9 @@ public final class Declines {
   public void because(String reason) {
     accepted = false;
     FaroExchanges.firstIn(node)
-        .ifPresent(exchange -> exchange.addDecline(rewrite.nodeName + " because " + reason));
+        .ifPresent(
+            exchange ->
+                exchange.decision().remarks().addDecline(rewrite.nodeName + " because " + reason));
   }
 
   /** Whether the node has met every requirement so far. */

@@ -75,7 +75,12 @@ public enum Rewrite {
       }
       Abandoned.onFailure(nodeName, REASON, e);
       FaroExchanges.firstIn(plan)
-          .ifPresent(exchange -> exchange.note(nodeName + " abandoned because " + REASON));
+          .ifPresent(
+              exchange ->
+                  exchange
+                      .decision()
+                      .remarks()
+                      .addFailure(nodeName + " abandoned because " + REASON));
       return plan;
     }
   }

@@ -64,6 +64,12 @@ final class FaroExchangeExec(
   def inBackground(thread: ExecutorService, work: Runnable): Unit =
     SQLExecution.withThreadLocalCaptured(session, thread)(work.run())
 
+  override def stringArgs: Iterator[Any] = super.stringArgs ++ decision.remarks.failures
+
+  override def verboseStringWithOperatorId(): String =
+    super.verboseStringWithOperatorId().stripSuffix("\n") +
+      decision.remarks.declines.map("\nDeclined: " + _).mkString + "\n"
+
   override protected def backendLabel: String = shuffle.backendLabel
   override protected def otherCopyArgs: Seq[AnyRef] = decision :: Nil
 
@@ -84,6 +90,7 @@ final class FaroExchangeExec(
 trait ExchangeDecision extends java.io.Serializable {
   def emitsBatches: Boolean
   def acceptsBatches: Boolean
+  def remarks: ExchangeRemarks
   def newMetrics(context: SparkContext): Map[String, SQLMetric]
   def newShuffle(node: FaroExchangeExec): ExchangeShuffle
 }

@@ -1,6 +1,5 @@
 package org.apache.spark.sql.faro
 
-import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.exchange.{ShuffleExchangeExec, ShuffleOrigin}
@@ -25,30 +24,11 @@ abstract class FaroShuffleExec(
       shuffleOrigin,
       advisoryPartitionSize,
       s"[plan_id=$id]"
-    ) ++ getTagValue(FaroShuffleExec.Note)
-
-  /** Adds a remark to the line of this node, and of its copies, in `EXPLAIN` and the SQL tab. */
-  def note(text: String): Unit = setTagValue(FaroShuffleExec.Note, text)
-
-  /** Records a rewrite that was declined near this exchange, for `EXPLAIN FORMATTED` to show. */
-  def addDecline(text: String): Unit =
-    setTagValue(FaroShuffleExec.Declines, (declines :+ text).distinct)
-
-  private def declines: Seq[String] = getTagValue(FaroShuffleExec.Declines).getOrElse(Nil)
-
-  override def verboseStringWithOperatorId(): String =
-    super.verboseStringWithOperatorId().stripSuffix("\n") + declines
-      .map("\nDeclined: " + _)
-      .mkString + "\n"
+    )
 
   override def canEqual(other: Any): Boolean = getClass.isInstance(other)
   override def equals(other: Any): Boolean = canEqual(other) && super.equals(other)
 
   // Spark copies a node by calling its constructor with these. Its own has a fifth from 4.3 on.
   override def productArity: Int = 4
-}
-
-private object FaroShuffleExec {
-  private val Note = TreeNodeTag[String]("faro.note")
-  private val Declines = TreeNodeTag[Seq[String]]("faro.declines")
 }
