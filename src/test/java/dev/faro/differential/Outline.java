@@ -25,7 +25,7 @@ import org.apache.spark.sql.execution.exchange.BroadcastExchangeLike;
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike;
 import org.apache.spark.sql.faro.FaroAggregateExec;
-import org.apache.spark.sql.faro.FaroGateExec;
+import org.apache.spark.sql.faro.FaroKeyHashExec;
 import org.apache.spark.sql.faro.FaroMergeMapsExec;
 import org.apache.spark.sql.faro.FaroRowsExec;
 import org.apache.spark.sql.faro.FaroSelectExec;
@@ -45,7 +45,7 @@ record Outline(SparkPlan node, List<Outline> children) {
         || node instanceof InputAdapter
         || node instanceof ColumnarToRowExec
         || node instanceof FaroRowsExec
-        || node instanceof FaroGateExec
+        || node instanceof FaroKeyHashExec
         || node instanceof FaroMergeMapsExec) {
       return of(node.children().head());
     } else if (node instanceof FaroSelectExec select) {

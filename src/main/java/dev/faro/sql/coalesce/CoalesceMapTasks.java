@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
+import org.apache.spark.sql.catalyst.plans.InnerLike;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -25,6 +26,7 @@ import org.apache.spark.sql.execution.exchange.Exchange;
 import org.apache.spark.sql.execution.exchange.REBALANCE_PARTITIONS_BY_COL$;
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
 import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.apache.spark.sql.faro.FaroMergeMapsExec;
 import org.apache.spark.sql.internal.SQLConf;
@@ -87,7 +89,8 @@ public final class CoalesceMapTasks extends MapSideRule {
 
   /**
    * AQE can split a skewed partition only between map tasks. A shuffled hash join relies on small
-   * splits because it cannot spill, and a rebalance exists to make them.
+   * splits because it cannot spill, and a rebalance exists to make them. A sort-merge join holds
+   * the rows of one key of its right side on the heap, and AQE splits that side if it is inner.
    */
   @Override
   protected Map<SparkPlan, String> exchangesToLeaveAlone(SparkPlan query) {
@@ -99,15 +102,24 @@ public final class CoalesceMapTasks extends MapSideRule {
       if (ShuffledHashJoins.isOrMayBecomeOne(node)) {
         // Both sides count, since AQE may build the other one once it knows their sizes.
         for (SparkPlan side : Scala.list(node.children())) {
-          reasons.put(
-              side instanceof SortExec sort ? sort.child() : side, ShuffledHashJoins.REASON);
+          reasons.put(belowSort(side), ShuffledHashJoins.REASON);
         }
+      } else if (node instanceof SortMergeJoinExec join
+          && join.joinType() instanceof InnerLike
+          && (Boolean) SQLConf.get().getConf(SQLConf.SKEW_JOIN_ENABLED())) {
+        reasons.put(
+            belowSort(join.right()),
+            "a sort-merge join needs small map outputs to split a key that it holds in memory");
       } else if (node instanceof ShuffleExchangeExec exchange
           && exchange.shuffleOrigin() instanceof REBALANCE_PARTITIONS_BY_COL$) {
         reasons.put(node, "a rebalance needs small map outputs to split skewed partitions");
       }
     }
     return reasons;
+  }
+
+  private static SparkPlan belowSort(SparkPlan side) {
+    return side instanceof SortExec sort ? sort.child() : side;
   }
 
   /** The build side of a broadcast join runs in other tasks, as does the input of a shuffle. */

@@ -81,16 +81,21 @@ final class FileCoalescer implements MapCoalescer {
     return inputs;
   }
 
+  /**
+   * Any source but files counts as too large to share a task. It may hold its rows in the task
+   * itself, as the unmatched rows of a nested loop join's broadcast side are held.
+   */
   private static long fileBytes(RDD<?> rdd, int index) {
     if (rdd.partitions()[index] instanceof FilePartition scanned) {
       return Arrays.stream(scanned.files()).mapToLong(PartitionedFile::length).sum();
     }
-    long bytes = 0;
+    long bytes = rdd.dependencies().isEmpty() ? Long.MAX_VALUE : 0;
     for (Dependency<?> dependency : Scala.list(rdd.dependencies())) {
-      if (dependency instanceof NarrowDependency<?> narrow) {
-        for (Object parent : Scala.list(narrow.getParents(index))) {
-          bytes += fileBytes(narrow.rdd(), (Integer) parent);
-        }
+      if (!(dependency instanceof NarrowDependency<?> narrow)) {
+        return Long.MAX_VALUE;
+      }
+      for (Object parent : Scala.list(narrow.getParents(index))) {
+        bytes += Math.min(fileBytes(narrow.rdd(), (Integer) parent), Long.MAX_VALUE - bytes);
       }
     }
     return bytes;

@@ -59,13 +59,16 @@ public final class AdaptiveJoins {
 
   /**
    * A hash join does not evaluate the keys that follow a null key. A semi or anti join stops at the
-   * first match, and each join strategy tries the candidates in its own order.
+   * first match, and each join strategy tries the candidates in its own order. A Cartesian product
+   * evaluates the common subexpressions of its condition for every pair, and a nested loop join
+   * only where it needs them.
    */
   private static boolean mayFailOnSomePairs(BaseJoinExec join) {
     return (join.leftKeys().size() > 1
             && (ExpressionErrors.arePossibleIn(Scala.list(join.leftKeys()))
                 || ExpressionErrors.arePossibleIn(Scala.list(join.rightKeys()))))
-        || (LeftExistence$.MODULE$.unapply(join.joinType()).isDefined()
+        || ((LeftExistence$.MODULE$.unapply(join.joinType()).isDefined()
+                || join.leftKeys().isEmpty())
             && ExpressionErrors.arePossibleIn(Scala.list(join.condition().toList())));
   }
 

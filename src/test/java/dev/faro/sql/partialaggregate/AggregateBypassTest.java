@@ -291,6 +291,7 @@ class AggregateBypassTest extends FaultSuite {
         "max(v), max(c) FROM (SELECT id, decimal(id) % 0.007BD v FROM range(30000)) JOIN GROUPS ON id = k | false | false",
         "max(v), max(c) FROM (SELECT id, decimal(id) / 0.007BD v FROM range(30000)) JOIN GROUPS ON id = k | false | true",
         "max(v), max(c) FROM (SELECT explode(sequence(id, id + 9)) v FROM range(30000)) JOIN GROUPS ON v = k | false | false",
+        "max(c) FROM range(0, 90000, 1, 2) a JOIN GROUPS ON k > 89990 - id AND c div id < 9 WHERE id % 89000 = 88999 | true | false",
         "max(id) FROM (SELECT * FROM range(90000) WHERE id < 9) FULL JOIN GROUPS ON id > k | false | false",
         "/*+ BROADCAST(a, g) */ max(c) FROM range(90000) a JOIN GROUPS g ON id = k | false | false",
         "/*+ BROADCAST(g) */ max(c) FROM range(90000) a JOIN GROUPS g ON id = k | false | true",

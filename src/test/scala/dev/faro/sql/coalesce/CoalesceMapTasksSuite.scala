@@ -4,9 +4,11 @@ package coalesce
 import dev.faro.config.MergeMode
 import dev.faro.sql.plan.PlanWalk
 import dev.faro.sql.Plans._
-import org.apache.spark.TaskContext
+import org.apache.spark.{Partition, TaskContext}
+import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.{DataFrame, Row, SparkSession}
 import org.apache.spark.sql.execution.{FileSourceScanExec, SimpleMode, SparkPlan}
+import org.apache.spark.sql.execution.datasources.FilePartition
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
 import org.apache.spark.sql.faro.FaroMergeMapsExec
 import org.apache.spark.sql.functions.{col, expr, udf}
@@ -69,7 +71,7 @@ class CoalesceMapTasksSuite extends TimedSuite with SharedApplication {
 
     test(s"merged exchanges are reused, $aqe") {
       val plan = carrying(spark, mode, Always, FilePerInput, NoBroadcast) { sql =>
-        sql.read.parquet(small).join(sql.read.parquet(small), "id")
+        sql.read.parquet(small).join(sql.read.parquet(small), Seq("id"), "full")
       }.faro
       assert(mapTasks(plan) == List(4) && all[ReusedExchangeExec](plan).size == 1, plan)
     }
@@ -90,7 +92,7 @@ class CoalesceMapTasksSuite extends TimedSuite with SharedApplication {
     (name, hint, prefersSort, maps) <- Seq(
       ("a hash join keeps its maps, between which AQE splits", "shuffle_hash", true, 20),
       ("so does a join that may become a hash join", "merge", false, 20),
-      ("a sort-merge join can spill, and takes merged maps", "merge", true, 4)
+      ("the streamed side of a sort-merge join takes merged maps", "merge", true, 4)
     )
   ) {
     test(name) {
@@ -100,6 +102,27 @@ class CoalesceMapTasksSuite extends TimedSuite with SharedApplication {
       }.faro
       assert(mapTasks(plan) == List(maps, 2), plan)
     }
+  }
+
+  for ((kind, splits, maps) <- Seq(("inner", true, 20), ("inner", false, 4), ("left", true, 4))) {
+    test(s"the buffered side of a $kind sort-merge join has $maps maps if skew joins are $splits") {
+      val skewJoin = "spark.sql.adaptive.skewJoin.enabled" -> splits.toString
+      val plan = carrying(spark, Always, FilePerInput, NoBroadcast, skewJoin) { sql =>
+        sql.range(0, 99, 1, 2).join(sql.read.parquet(small), Seq("id"), kind)
+      }.faro
+      assert(mapTasks(plan) == List(2, maps), plan)
+    }
+  }
+
+  test("the unmatched rows of a broadcast side keep their tasks") {
+    def tasks(settings: (String, String)*) = mapTasks(
+      carrying(spark, settings: _*) { sql =>
+        val keys = sql.range(-50, 50).toDF("key").hint("broadcast")
+        keys.join(sql.read.parquet(small), expr("key > id"), "left").repartition(3, col("key"))
+      }.faro
+    ).sum
+    val unmatched = tasks(FilePerInput) - 20
+    assert(unmatched > 0 && tasks(Always, FilePerInput) == 4 + unmatched)
   }
 
   for ((outer, inner) <- Seq("shuffle_hash" -> "merge", "merge" -> "shuffle_hash")) {
@@ -198,9 +221,16 @@ class CoalesceMapTasksSuite extends TimedSuite with SharedApplication {
   }
 
   test("a group prefers the host of its inputs") {
-    val hosts = (0 until 12).map(i => i -> Seq(s"host${i % 2}"))
+    val scan = new RDD[Int](spark.context, Nil) {
+      override protected def getPartitions: Array[Partition] =
+        Array.tabulate(12)(FilePartition(_, Array.empty))
+      override protected def getPreferredLocations(input: Partition): Seq[String] =
+        Seq(s"host${input.index % 2}")
+      override def compute(input: Partition, task: TaskContext): Iterator[Int] =
+        Iterator(input.index)
+    }
     val merged = new FileCoalescer(MergeMode.ALWAYS, new PartitionPacker(1, 1, 4), 1)
-      .coalesce(spark.context.makeRDD(hosts))
+      .coalesce(scan)
     val groups = merged.glom().collect()
     assert(groups.length == 4 && groups.flatten.sorted.toSeq == (0 until 12))
     for ((inputs, partition) <- groups.zip(merged.partitions); input <- inputs) {

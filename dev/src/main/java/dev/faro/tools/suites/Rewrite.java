@@ -26,7 +26,8 @@ enum Rewrite {
       case AGGREGATE -> counted(stage, "rows merged as columns");
       case SORT -> counted(stage, "rows sorted as columns");
       case MERGE_MAPS ->
-          Scala.list(stage.rddInfos()).stream().anyMatch(rdd -> rdd.name().equals("MergedRdd"));
+          Scala.list(stage.rddInfos()).stream()
+              .anyMatch(rdd -> rdd.name().equals("CoalescedMapRdd"));
     };
   }
 
