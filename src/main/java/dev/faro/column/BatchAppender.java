@@ -15,8 +15,9 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies Spark's batches into a table. Flat columns are copied as runs. Nested ones go through
- * Spark's projection, since a vector's children can be reached only a value at a time.
+ * Copies the rows of Spark's {@code ColumnarBatch}es into a {@link Table}, Faro's own batch of
+ * columns. Flat columns are copied as runs. Nested ones go through Spark's projection, since a
+ * vector's children can be reached only a value at a time.
  */
 public final class BatchAppender {
   private final long maxBytes;

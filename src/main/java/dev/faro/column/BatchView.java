@@ -3,7 +3,10 @@ package dev.faro.column;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
-/** Gives a table of {@linkplain ColumnTypes#isFlat flat} columns as a batch, with no copy. */
+/**
+ * Presents a {@link Table} of {@linkplain ColumnTypes#isFlat flat} columns to Spark as a {@code
+ * ColumnarBatch}, with no copy.
+ */
 public final class BatchView {
   private BatchView() {}
 

@@ -4,7 +4,10 @@ import java.util.List;
 import java.util.function.LongUnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.XXH64;
 
-/** A column whose values are split over parts of equal length. */
+/**
+ * The base of a column that stores each value in several child columns, such as the fields of a
+ * struct.
+ */
 public abstract sealed class CompositeColumn extends Column
     permits StructColumn, WideDecimalColumn, TwoWordColumn {
   final Column[] parts;

@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One field of {@link TablePages}: the column of each page, found by the page's number. */
+/** Gives random access to one column's values across all the batches of a {@link TablePages}. */
 public final class PagedColumn {
   /** Stands for the ids of a page whose rows each have the next entry, which saves a cache miss. */
   static final int[] ROW_ORDER = {};

@@ -8,8 +8,8 @@ import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table of any size, which copies the batches that it is given into small pages, so that no array
- * is large or ever grows. Each row has an id, by which it can be gathered.
+ * Stores any number of rows as columns in small pages, so that no array is large or ever grows.
+ * Each row has an id, by which it can be gathered.
  */
 public final class PagedTable {
   private static final int ROW_BITS = 13;

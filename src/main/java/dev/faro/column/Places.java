@@ -3,9 +3,9 @@ package dev.faro.column;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The positions to which a run of one column's values is written in a block of unsafe rows under
- * construction. It is the counterpart of {@link Slots}, and for the same reason takes a whole run
- * per call.
+ * The byte positions at which one column's values are written, while columns are converted to
+ * {@code UnsafeRow}s. It is the counterpart of {@link Slots}, and for the same reason takes a whole
+ * run per call.
  */
 final class Places {
   static final int CAPACITY = 256;

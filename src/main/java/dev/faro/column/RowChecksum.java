@@ -4,8 +4,9 @@ import java.util.Arrays;
 import org.apache.spark.sql.catalyst.expressions.XXH64;
 
 /**
- * A checksum of which rows went to which partitions. It ignores their order, and where the buffer
- * happened to be flushed, so two runs of a map agree exactly when their output is the same.
+ * Computes a checksum of which rows a map task sent to which partitions, by which Spark detects
+ * that a rerun wrote other output. It ignores their order, and where the buffer happened to be
+ * flushed, so two runs of a map agree exactly when their output is the same.
  */
 public final class RowChecksum {
 

@@ -3,7 +3,10 @@ package dev.faro.column;
 import dev.faro.util.Thresholds;
 import org.jspecify.annotations.Nullable;
 
-/** A short list of rows to {@linkplain Table#gather gather}, each as a page and a row within it. */
+/**
+ * A selection vector, which lists the rows that a {@linkplain Table#gather gather} copies, each as
+ * a page and a row within it.
+ */
 public final class Selection {
   /** So many gathered rows stay in the processor's cache until they are used. */
   public static final int CAPACITY = Thresholds.of(1024, 7);

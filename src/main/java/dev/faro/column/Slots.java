@@ -6,8 +6,9 @@ import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The positions from which a run of one column's values is read in a block of Spark's unsafe rows.
- * Reading a whole run per call keeps type dispatch out of the per-value loops.
+ * The byte positions from which one column's values are read, while {@code UnsafeRow}s are
+ * converted to columns. Reading a whole run per call keeps type dispatch out of the per-value
+ * loops.
  */
 final class Slots {
   static final int CAPACITY = 1024;

@@ -4,8 +4,8 @@ import java.util.List;
 import org.apache.spark.sql.types.DataType;
 
 /**
- * Numbered tables of the same types, from which rows can be {@linkplain Table#gather gathered}. It
- * refers to their columns and copies nothing.
+ * Holds several batches of the same column types as numbered pages, from which a {@linkplain
+ * Table#gather gather} copies rows in any order. It refers to their columns and copies nothing.
  */
 public final class TablePages {
   private final PagedColumn[] columns;

@@ -2,7 +2,10 @@ package dev.faro.column;
 
 import java.util.Arrays;
 
-/** Measures and writes one child of a repeated column as Spark's unsafe arrays, a run at a time. */
+/**
+ * Writes the elements of an array column, or the keys or values of a map column, in the layout of
+ * Spark's {@code UnsafeArrayData}.
+ */
 final class UnsafeArrays {
   private UnsafeArrays() {}
 

@@ -12,7 +12,9 @@ import dev.faro.frame.Frame;
 import dev.faro.frame.PayloadKind;
 import java.nio.ByteBuffer;
 
-/** Appends the rows of frames to tables. Not thread-safe. */
+/**
+ * Decodes fetched or spilled frames, and appends their rows to a batch of columns. Not thread-safe.
+ */
 public final class TableDecoder {
   private final PayloadReader packed;
   private final PayloadReader arrow;

@@ -9,7 +9,10 @@ import dev.faro.frame.Payload;
 import dev.faro.frame.PayloadKind;
 import java.nio.ByteBuffer;
 
-/** Turns runs of a table's rows into payloads, each valid until the next. Not thread-safe. */
+/**
+ * Encodes ranges of rows from a batch of columns as the payloads of frames, each valid until the
+ * next. Not thread-safe.
+ */
 public final class TableEncoder {
   private final Payload payload;
   private final PayloadWriter writer;

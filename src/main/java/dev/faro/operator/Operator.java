@@ -1,8 +1,8 @@
 package dev.faro.operator;
 
 /**
- * An algorithm that turns one partition's tables into other tables, inside a task. Its output is a
- * {@link TableStream}, so it can be the input of another operator.
+ * An algorithm, such as a sort, that turns one partition's batches of columns into other batches,
+ * inside a task. Its output is a {@link TableStream}, so it can be the input of another operator.
  *
  * <p>An operator reads nothing until it is asked for its first table, which a join may never do. It
  * owns its input, and closes it. Whoever creates it must close it, at the latest when the task

@@ -12,7 +12,10 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 import scala.collection.AbstractIterator;
 
-/** Gives the tables of a stream to Spark as rows. Each row is valid until the next is asked for. */
+/**
+ * Gives a stream of Faro's columnar batches to Spark as rows. Each row is valid until the next is
+ * asked for.
+ */
 public final class RowIterator extends AbstractIterator<InternalRow> implements AutoCloseable {
   private final boolean unsafeRows;
   private @Nullable TableStream tables;

@@ -4,7 +4,10 @@ import dev.faro.column.Table;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** A sequence of tables of the same types, which one thread at a time pulls from. */
+/**
+ * An iterator over Faro's columnar batches ({@link Table}s) of the same types, which one thread at
+ * a time pulls from.
+ */
 public interface TableStream extends AutoCloseable {
   /**
    * Returns the next table, which has at least one row, or null at the end. The table is lent until

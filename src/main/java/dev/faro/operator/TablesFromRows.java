@@ -10,7 +10,10 @@ import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 import scala.collection.Iterator;
 
-/** Copies Spark's rows into tables, for an operator whose child gives nothing but rows. */
+/**
+ * Copies Spark's rows into Faro's columnar batches, for an operator whose child gives nothing but
+ * rows.
+ */
 public final class TablesFromRows implements TableStream {
   private record Conversion(
       Iterator<InternalRow> rows, UnsafeProjection projection, RowStage stage, Table table) {}

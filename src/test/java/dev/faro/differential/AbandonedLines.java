@@ -27,7 +27,7 @@ final class AbandonedLines extends AbstractAppender implements AutoCloseable {
 
   @Override
   public void append(LogEvent event) {
-    if (event.getLoggerName().equals("dev.faro.util.Abandoned")) {
+    if (event.getLoggerName().equals("dev.faro.util.AbandonedOptimizations")) {
       lines.add(event.getMessage().getFormattedMessage());
     }
   }

@@ -7,7 +7,10 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 import scala.collection.AbstractIterator;
 
-/** Gives the flat tables of a read to Spark as batches, each valid until the next is asked for. */
+/**
+ * Gives the decoded columns of a shuffle read to Spark as {@code ColumnarBatch}es, each valid until
+ * the next is asked for.
+ */
 final class BatchIterator extends AbstractIterator<ColumnarBatch> {
   private final ReduceReader reader;
   private @Nullable Table pending;

@@ -14,7 +14,8 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.NoOp$;
 import org.apache.spark.sql.types.DataType;
 
 /**
- * Spark's expressions that merge the buffers of an input row into those of its group.
+ * Holds Spark's expressions that merge the partial aggregation buffers of an input row into those
+ * of its group.
  *
  * @param keys the first fields of a group, and of a row
  * @param buffers the fields of a group after its keys

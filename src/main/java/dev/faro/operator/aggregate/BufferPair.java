@@ -10,9 +10,10 @@ import org.apache.spark.sql.types.Decimal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A group and an input row as the one row that Spark's merge expressions read and write. The fields
- * of the input row follow those of the group. It takes the place of a {@code JoinedRow}, whose
- * calls are seldom inlined. Only buffers are read, and those hold no strings.
+ * Presents a group's aggregation buffers and those of an input row as the one {@code InternalRow}
+ * that Spark's merge expressions read and write. The fields of the input row follow those of the
+ * group. It takes the place of a {@code JoinedRow}, whose calls are seldom inlined. Only buffers
+ * are read, and those hold no strings.
  */
 @SuppressWarnings("serial") // It never leaves its task.
 final class BufferPair extends GenericInternalRow {

@@ -6,7 +6,9 @@ import dev.faro.column.Column;
 import dev.faro.column.Table;
 import java.util.Arrays;
 
-/** Converts between the rows of a table and words in a {@link RowLayout}, a column at a time. */
+/**
+ * Converts between batches of columns and the fixed-width rows of a hash table, a column at a time.
+ */
 public final class RowEncoder {
   /** Gives each distinct string an id. */
   public interface StringIds {

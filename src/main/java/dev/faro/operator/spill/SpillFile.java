@@ -22,8 +22,8 @@ import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A temporary file of tables. It is written to its end, then read once in the same order, and is
- * deleted when it has been read or is closed.
+ * A temporary file to which a sort or an aggregate spills batches of columns. It is written to its
+ * end, then read once in the same order, and is deleted when it has been read or is closed.
  */
 public final class SpillFile implements TableStream {
   /** Frames are small, because a merge holds one from each of its runs. */

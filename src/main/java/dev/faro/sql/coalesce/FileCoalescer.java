@@ -3,7 +3,7 @@ package dev.faro.sql.coalesce;
 import dev.faro.config.MergeMode;
 import dev.faro.shim.Scala;
 import dev.faro.sql.coalesce.PartitionPacker.Input;
-import dev.faro.util.Abandoned;
+import dev.faro.util.AbandonedOptimizations;
 import dev.faro.util.Thresholds;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -63,7 +63,7 @@ final class FileCoalescer implements MapCoalescer {
       }
       outcome = ", " + inputs + " inputs in " + coalesced.getNumPartitions() + " tasks";
     } catch (RuntimeException | LinkageError e) {
-      Abandoned.onFailure("FaroMergeMaps", "its planning failed", e);
+      AbandonedOptimizations.onFailure("FaroMergeMaps", "its planning failed", e);
       outcome = ", abandoned because its planning failed";
     }
     return coalesced;

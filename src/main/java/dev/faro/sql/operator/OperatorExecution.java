@@ -23,9 +23,9 @@ import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The base of what a {@link FaroOperatorExec} runs. For each partition it starts an {@link
- * Operator} on the child's tables, and when that ends it frees it and reports its metrics. Each
- * task deserializes a copy of its own.
+ * The base class that runs Faro's sort or aggregate for each partition of a {@link
+ * FaroOperatorExec}. It starts an {@link Operator} on the child's tables, and when that ends it
+ * frees it and reports its metrics. Each task deserializes a copy of its own.
  */
 public abstract class OperatorExecution implements OperatorRunner {
   private static final long serialVersionUID = 1L;

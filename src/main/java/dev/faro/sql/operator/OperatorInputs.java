@@ -21,7 +21,8 @@ import org.apache.spark.sql.faro.ShuffleRead;
 import org.apache.spark.sql.types.DataType;
 
 /**
- * Gets the output of any plan node as tables, with no rows in between where the node has tables.
+ * Gets the output of any plan node as Faro's columnar batches, with no rows in between if the node
+ * already has such batches.
  */
 public final class OperatorInputs {
   private OperatorInputs() {}

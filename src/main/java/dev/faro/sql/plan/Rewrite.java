@@ -5,7 +5,7 @@ import dev.faro.config.MergeMode;
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
 import dev.faro.shim.Scala;
-import dev.faro.util.Abandoned;
+import dev.faro.util.AbandonedOptimizations;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -73,7 +73,7 @@ public enum Rewrite {
       if (e instanceof InterruptedException) {
         throw Scala.raise(e);
       }
-      Abandoned.onFailure(nodeName, REASON, e);
+      AbandonedOptimizations.onFailure(nodeName, REASON, e);
       FaroExchanges.firstIn(plan)
           .ifPresent(
               exchange ->

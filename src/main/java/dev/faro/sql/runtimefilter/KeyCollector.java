@@ -1,7 +1,7 @@
 package dev.faro.sql.runtimefilter;
 
 import dev.faro.shim.Scala;
-import dev.faro.util.Abandoned;
+import dev.faro.util.AbandonedOptimizations;
 import dev.faro.util.Thresholds;
 import java.util.BitSet;
 import java.util.concurrent.CompletableFuture;
@@ -169,7 +169,7 @@ final class KeyCollector implements KeyPredicateFactory {
                 spark.broadcast(words, Scala.tag(long[].class)), (long) Long.BYTES * words.length));
       }
     } catch (Exception e) {
-      Abandoned.onFailure("FaroJoinKeys", "its filter could not be broadcast", e);
+      AbandonedOptimizations.onFailure("FaroJoinKeys", "its filter could not be broadcast", e);
     } finally {
       if (!stageFailed && !outcome.isDone()) {
         giveUp(NoFilterReason.NOT_COLLECTED);

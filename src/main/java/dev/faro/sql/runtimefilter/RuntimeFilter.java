@@ -1,7 +1,7 @@
 package dev.faro.sql.runtimefilter;
 
 import dev.faro.shim.Scala;
-import dev.faro.util.Abandoned;
+import dev.faro.util.AbandonedOptimizations;
 import dev.faro.util.Thresholds;
 import java.time.Duration;
 import java.util.List;
@@ -131,7 +131,8 @@ final class RuntimeFilter implements KeyPredicateFactory {
             ? missing.why()
             : NoFilterReason.STAGE_TOO_LARGE;
     whyNotApplied = why;
-    Abandoned.atLimit("FaroJoinFilter", why.reason, why.details + " The keys are " + source + ".");
+    AbandonedOptimizations.atLimit(
+        "FaroJoinFilter", why.reason, why.details + " The keys are " + source + ".");
     return 0;
   }
 
@@ -167,7 +168,7 @@ final class RuntimeFilter implements KeyPredicateFactory {
       if (++seen == TRIAL_ROWS) {
         if (mayStop && droppedInTrial < MIN_DROPPED) {
           keys = null;
-          Abandoned.atLimit(
+          AbandonedOptimizations.atLimit(
               "FaroJoinFilter",
               "it dropped too few rows of a task",
               "The task's other rows are not probed.");

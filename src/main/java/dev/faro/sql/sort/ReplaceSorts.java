@@ -15,7 +15,10 @@ import org.apache.spark.sql.execution.SortPrefixUtils;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.faro.FaroSortExec;
 
-/** Replaces a sort by {@code FaroSort} where its child gives tables and its keys are columns. */
+/**
+ * Replaces a sort by {@code FaroSort} where its child gives Faro's columnar batches and its keys
+ * are plain columns.
+ */
 public final class ReplaceSorts {
   private ReplaceSorts() {}
 

@@ -1,6 +1,6 @@
 package dev.faro.tools.suites;
 
-import dev.faro.util.Abandoned;
+import dev.faro.util.AbandonedOptimizations;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.core.LogEvent;
 import org.apache.logging.log4j.core.Logger;
@@ -12,7 +12,7 @@ import org.apache.logging.log4j.core.config.Property;
  * so only the log shows it.
  */
 final class AbandonedLines extends AbstractAppender implements AutoCloseable {
-  private final Logger logger = (Logger) LogManager.getLogger(Abandoned.class);
+  private final Logger logger = (Logger) LogManager.getLogger(AbandonedOptimizations.class);
   private final Recorder recorder;
 
   AbandonedLines(Recorder recorder) {

@@ -7,10 +7,10 @@ import org.slf4j.LoggerFactory;
  * Logs one line each time that Faro abandons an optimization. The query then runs as Spark planned
  * it.
  */
-public final class Abandoned {
-  private static final Logger LOG = LoggerFactory.getLogger(Abandoned.class);
+public final class AbandonedOptimizations {
+  private static final Logger LOG = LoggerFactory.getLogger(AbandonedOptimizations.class);
 
-  private Abandoned() {}
+  private AbandonedOptimizations() {}
 
   /**
    * Logs that the optimization has reached one of its limits.
