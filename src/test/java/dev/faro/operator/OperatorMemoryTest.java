@@ -118,8 +118,9 @@ class OperatorMemoryTest extends OperatorSuite {
       assertThat(reserved()).isZero();
       assertThat(usedHeap() - baseline).as(what + ", at its end").isLessThan(5 * MIB);
       assertThat(operator.stats().peakBytes()).isBetween(20 * MIB, withTolerance(POOL_BYTES));
+    } finally {
+      Reference.reachabilityFence(batch);
     }
-    Reference.reachabilityFence(batch);
   }
 
   /** A task that reads many partitions keeps each one's operator until it ends. */
@@ -146,7 +147,7 @@ class OperatorMemoryTest extends OperatorSuite {
     }
 
     assertThat(usedHeap() - baseline).isLessThan(8 * MIB);
-    Reference.reachabilityFence(ended);
+    assertThat(ended).allMatch(operator -> operator.stats().inputRows() == 3);
   }
 
   /** Returns the heap that the operator occupies. */
