@@ -35,10 +35,12 @@ public final class PlanPosition {
     this.inQueryStage = inQueryStage;
     // A leaf has inputs only if it is a query stage or a reused exchange.
     boolean inputsAreFixed = inQueryStage || node.children().isEmpty();
-    this.children =
-        PlanWalk.STAGES.inputsOf(node).stream()
-            .map(input -> new PlanPosition(input, this, inputsAreFixed))
-            .toList();
+    // A stream would take more stack for each level of a deep plan than Spark's own rules do.
+    List<PlanPosition> inputs = new ArrayList<>();
+    for (SparkPlan input : PlanWalk.STAGES.inputsOf(node)) {
+      inputs.add(new PlanPosition(input, this, inputsAreFixed));
+    }
+    this.children = List.copyOf(inputs);
   }
 
   /** Returns this position and all below it, parents first. */

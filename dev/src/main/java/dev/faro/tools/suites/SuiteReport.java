@@ -54,10 +54,7 @@ record SuiteReport(List<Comparison> suites, KnownFailures known) {
         lines,
         "Declined exchanges",
         totals(result -> result.shuffles().declined(), "%d because %s"));
-    section(
-        lines,
-        "Abandoned optimizations",
-        totals(SuiteResult::abandoned, "%d times, %s"));
+    section(lines, "Abandoned optimizations", totals(SuiteResult::abandoned, "%d times, %s"));
     return String.join("\n", lines) + "\n";
   }
 
