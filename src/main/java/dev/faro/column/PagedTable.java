@@ -35,6 +35,7 @@ public final class PagedTable {
   private int pageCount;
   private int rows;
   private long pageBytes;
+  private long longestRowBytes;
 
   public PagedTable(List<DataType> types) {
     this.types = types;
@@ -66,6 +67,11 @@ public final class PagedTable {
   /** The heap that it occupies. */
   public long heapBytes() {
     return pageBytes + pages.indexBytes() + HeapSize.of(pageRows) + HeapSize.of(rowBytes);
+  }
+
+  /** The size of its longest row, or zero if all are too short to have been measured. */
+  public long longestRowBytes() {
+    return longestRowBytes;
   }
 
   /** Copies a batch. */
@@ -116,14 +122,11 @@ public final class PagedTable {
       pageRows = Arrays.copyOf(pageRows, 2 * pageCount + 1);
       rowBytes = Arrays.copyOf(rowBytes, pageRows.length);
     }
-    long longestRow = 0;
-    for (Column column : page.columns) {
-      longestRow += column.maxValueBytes();
-    }
-    if (longestRow > LONG_ROW_BYTES) {
+    if (page.maxRowBytes() > LONG_ROW_BYTES) {
       int[] sizes = new int[page.rows()];
       page.measureRows(sizes);
       rowBytes[pageCount] = sizes;
+      longestRowBytes = Math.max(longestRowBytes, Arrays.stream(sizes).max().orElse(0));
       pageBytes += HeapSize.of(sizes);
     }
     pages.set(pageCount, page);

@@ -145,6 +145,15 @@ public final class Table {
     }
   }
 
+  /** A bound on the size of any one row, which takes far less time than measuring each. */
+  public long maxRowBytes() {
+    long bytes = 0;
+    for (Column column : columns) {
+      bytes += column.maxValueBytes();
+    }
+    return bytes;
+  }
+
   /** The bytes that hold values. */
   public long usedBytes() {
     long bytes = 0;

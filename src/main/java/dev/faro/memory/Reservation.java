@@ -2,8 +2,11 @@ package dev.faro.memory;
 
 import dev.faro.util.Thresholds;
 import java.io.IOException;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
+import org.apache.spark.internal.config.package$;
 import org.apache.spark.memory.MemoryConsumer;
+import org.apache.spark.memory.MemoryManager;
 import org.apache.spark.memory.MemoryMode;
 import org.jspecify.annotations.Nullable;
 
@@ -46,8 +49,11 @@ public final class Reservation extends MemoryConsumer {
    */
   public boolean growTo(long bytes) {
     if (bytes > getUsed() && spiller != null) {
-      acquireMemory(Math.max(STEP_BYTES, bytes - getUsed()));
-      peakBytes = Math.max(peakBytes, getUsed());
+      long request = Math.min(Math.max(STEP_BYTES, bytes - getUsed()), mostToAskFor());
+      if (request > 0) {
+        acquireMemory(request);
+        peakBytes = Math.max(peakBytes, getUsed());
+      }
     }
     return bytes <= getUsed();
   }
@@ -83,5 +89,21 @@ public final class Reservation extends MemoryConsumer {
     long before = getUsed();
     owner.spill();
     return before - getUsed();
+  }
+
+  /**
+   * Spark evicts cached blocks to grant execution memory. With off-heap memory its own operators
+   * never take any of the heap, so if a block could be evicted, Faro asks only for what is free.
+   */
+  private long mostToAskFor() {
+    if (taskMemoryManager.getTungstenMemoryMode() == MemoryMode.ON_HEAP) {
+      return Long.MAX_VALUE;
+    }
+    MemoryManager pools = SparkEnv.get().memoryManager();
+    long cached = pools.onHeapStorageMemoryUsed();
+    long unified = pools.maxOnHeapStorageMemory() + pools.onHeapExecutionMemoryUsed();
+    double neverEvicted =
+        unified * (Double) SparkEnv.get().conf().get(package$.MODULE$.MEMORY_STORAGE_FRACTION());
+    return cached <= neverEvicted ? Long.MAX_VALUE : pools.maxOnHeapStorageMemory() - cached;
   }
 }

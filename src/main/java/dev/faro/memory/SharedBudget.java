@@ -1,26 +1,38 @@
 package dev.faro.memory;
 
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 
-/** Divides a {@link HeapBudget} equally among its current users. It is thread-safe. */
-public class SharedBudget {
+/**
+ * A number of bytes that users who come and go share. A user may grow only until it holds as much
+ * as is left free, so the sum stays within the budget and a later user still finds room.
+ */
+public final class SharedBudget {
   private final long bytes;
-  private final AtomicInteger users = new AtomicInteger();
+  private final AtomicLong held = new AtomicLong();
 
-  public SharedBudget(HeapBudget budget) {
-    this.bytes = budget.bytes();
+  public SharedBudget(long bytes) {
+    this.bytes = bytes;
   }
 
-  /** What each user may hold at present. */
-  public final long bytesPerUser() {
-    return bytes / Math.max(1, users.get());
+  public Share newShare() {
+    return new Share();
   }
 
-  public final void join() {
-    users.incrementAndGet();
-  }
+  /** What one user holds. Each share is for one thread at a time. */
+  public final class Share {
+    private long own;
 
-  public final void leave() {
-    users.decrementAndGet();
+    private Share() {}
+
+    /** Whether this user may grow to hold so many bytes in all. */
+    public boolean allows(long total) {
+      return total <= (bytes - (held.get() - own)) / 2;
+    }
+
+    /** Records what this user holds now, which must be zero in the end. */
+    public void set(long total) {
+      held.addAndGet(total - own);
+      own = total;
+    }
   }
 }

@@ -17,7 +17,8 @@ public interface TableStream extends AutoCloseable {
 
   /**
    * Frees what the stream holds, and may be called again. A stream that has returned null has done
-   * so by itself.
+   * so by itself. A closed stream may return null although it had more, so whoever closes a stream
+   * that another thread is reading must make that thread fail.
    */
   @Override
   void close();

@@ -1,10 +1,10 @@
 package dev.faro.operator;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.faro.exchange.read.ExchangeRdd;
-import dev.faro.memory.HeapBudget;
-import dev.faro.operator.sort.Sort;
+import dev.faro.shim.Scala;
 import dev.faro.testing.PlanMetrics;
 import dev.faro.testing.Rows;
 import dev.faro.testing.TestSpark;
@@ -14,20 +14,30 @@ import dev.faro.testing.faults.Query;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
-import org.apache.spark.TaskContext;
+import java.util.stream.IntStream;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext$;
+import org.apache.spark.TaskContextImpl;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.ExplainMode;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.faro.FaroAggregateExec;
+import org.apache.spark.sql.faro.FaroOperatorExec;
 import org.apache.spark.sql.faro.FaroSortExec;
+import org.apache.spark.storage.BlockId;
+import org.apache.spark.storage.BlockManager;
+import org.apache.spark.storage.StorageLevel;
+import org.apache.spark.storage.TestBlockId;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import scala.Option;
+import scala.collection.Iterator;
 
 /** Operators in whole plans, in an application with off-heap memory on and a small on-heap pool. */
 @Tag("operator")
@@ -124,23 +134,53 @@ class OperatorPlansTest extends FaultSuite {
     new Query(query).assertCarriedBy("local");
   }
 
-  /** The pool would grant this sort, and so would the budget if no other operator had a share. */
+  /** Without Faro, nothing but the cache would use the heap's pool. */
   @Test
-  void withOffHeapMemoryOperatorsShareAPartOfTheHeap() {
+  void withOffHeapMemoryNoCachedBlockIsEvicted() {
     String sql = "SELECT id FROM range(0, 200000, 1, 2) DISTRIBUTE BY id SORT BY id DESC";
     assertThat(PlanMetrics.sum(assertInSparksOrder(sql, Map.of()), FaroSortExec.class, "spillSize"))
         .isZero();
-
-    TaskContext task = HandMadeTask.context();
-    List<Sort> others =
-        Stream.generate(() -> new Sort(task, TestStreams.of(batch -> null), List.of(), List.of()))
-            .limit(HeapBudget.OPERATORS_WITH_OFF_HEAP.bytes() >> 20)
-            .toList();
+    BlockManager blocks = SparkEnv.get().blockManager();
+    List<BlockId> cached =
+        IntStream.range(0, 9).<BlockId>mapToObj(i -> new TestBlockId("cached" + i)).toList();
+    for (BlockId id : cached) {
+      blocks.putSingle(
+          id, new byte[1 << 20], StorageLevel.MEMORY_ONLY(), false, Scala.tag(byte[].class));
+    }
     try {
       Dataset<Row> query = assertInSparksOrder(sql, Map.of());
+
       assertThat(PlanMetrics.sum(query, FaroSortExec.class, "spillSize")).isPositive();
+      assertThat(cached).allMatch(blocks.memoryStore()::contains);
     } finally {
-      others.forEach(Sort::close);
+      cached.forEach(id -> blocks.removeBlock(id, false));
+    }
+  }
+
+  /**
+   * A thread that feeds Python may outlive its task, and may be filling a cache or a checkpoint.
+   */
+  @ParameterizedTest
+  @ValueSource(strings = {"DISTRIBUTE BY id SORT BY id", "GROUP BY id"})
+  void theEndOfItsTaskIsNotTheEndOfAnOperatorsRows(String clause) {
+    Dataset<Row> query =
+        spark
+            .session(Map.of("spark.sql.adaptive.enabled", "false"))
+            .sql("SELECT id FROM (SELECT id div 2 id FROM range(0, 20000, 1, 2)) " + clause);
+    RDD<InternalRow> rdd = query.queryExecution().toRdd();
+    assertThat(rdd.count()).isGreaterThanOrEqualTo(10_000);
+    assertThat(PlanMetrics.nodes(query, SparkPlan.class))
+        .hasAtLeastOneElementOfType(FaroOperatorExec.class);
+    TaskContextImpl task = HandMadeTask.context();
+    TaskContext$.MODULE$.setTaskContext(task);
+    try {
+      Iterator<InternalRow> rows = rdd.iterator(rdd.partitions()[0], task);
+      assertThat(rows.hasNext()).isTrue();
+      task.markTaskCompleted(Option.empty());
+
+      assertThatThrownBy(rows::size).hasMessage("The task ended before its output had been read");
+    } finally {
+      TaskContext$.MODULE$.unset();
     }
   }
 

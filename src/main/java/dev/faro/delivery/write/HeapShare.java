@@ -1,11 +1,23 @@
 package dev.faro.delivery.write;
 
 import dev.faro.memory.HeapBudget;
-import dev.faro.memory.SharedBudget;
+import java.util.concurrent.atomic.AtomicInteger;
 
-/** The part of the heap that the write buffers of an executor share. */
-public final class HeapShare extends SharedBudget {
-  public HeapShare() {
-    super(HeapBudget.WRITE_BUFFERS);
+/** Divides the heap budget of an executor's write buffers equally among its running map tasks. */
+public final class HeapShare {
+  private final long bytes = HeapBudget.WRITE_BUFFERS.bytes();
+  private final AtomicInteger users = new AtomicInteger();
+
+  /** What each map task may buffer at present. */
+  public long bytesPerUser() {
+    return bytes / Math.max(1, users.get());
+  }
+
+  public void join() {
+    users.incrementAndGet();
+  }
+
+  public void leave() {
+    users.decrementAndGet();
   }
 }

@@ -43,6 +43,9 @@ public final class HashAggregate extends SpillingOperator {
 
   private @Nullable HashTable groups;
 
+  /** A bound on the size of any row in the hash table. */
+  private long maxRowBytes;
+
   /** Where the current pass spills. Once it exists, that pass starts no new group in memory. */
   private @Nullable HashPartitions overflow;
 
@@ -163,7 +166,9 @@ public final class HashAggregate extends SpillingOperator {
     groups = table;
     boolean first = table.size() == 0;
     boolean full = Math.max(table.size(), table.distinctStrings()) >= maxGroups;
-    if (full || (!reserve(heapBytes() + table.growthBytes(batch)) && !first)) {
+    maxRowBytes = Math.max(first ? 0 : maxRowBytes, batch.maxRowBytes());
+    long bytes = heapBytes() + table.growthBytes(batch) + bytesToSpill(maxRowBytes);
+    if (full || (!reserve(bytes) && !first)) {
       startOverflow();
     }
   }

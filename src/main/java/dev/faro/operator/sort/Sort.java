@@ -9,6 +9,7 @@ import dev.faro.util.Thresholds;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Objects;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
@@ -59,7 +60,7 @@ public final class Sort extends SpillingOperator {
     if (rows.isFull()
         || rows.rows() >= forceSpillRows
         || bytes >= forceSpillBytes
-        || !reserve(heapBytes())) {
+        || !reserve(heapBytes() + bytesToSpill(rows.longestRowBytes()))) {
       spill();
     }
   }
@@ -131,8 +132,10 @@ public final class Sort extends SpillingOperator {
   }
 
   private boolean canMerge(List<SpillFile> some) throws IOException {
+    LongSummaryStatistics reads =
+        some.stream().mapToLong(SpillFile::bytesToRead).summaryStatistics();
     return some.size() <= MAX_RUNS
-        && reserve(heapBytes() + some.stream().mapToLong(SpillFile::bytesToRead).sum());
+        && reserve(heapBytes() + reads.getSum() + bytesToSpill(reads.getMax()));
   }
 
   /** Merges neighboring runs, which keeps ties in order, until one merge can read all the rest. */

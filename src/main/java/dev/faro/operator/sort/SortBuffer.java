@@ -43,6 +43,10 @@ final class SortBuffer {
         + (order == null ? RadixSort.heapBytes(table.rows()) : 0);
   }
 
+  long longestRowBytes() {
+    return table.longestRowBytes();
+  }
+
   /** Does nothing the second time. */
   void sort() {
     if (order == null) {

@@ -2,6 +2,7 @@ package dev.faro.operator.spill;
 
 import dev.faro.column.Table;
 import dev.faro.memory.HeapBudget;
+import dev.faro.memory.HeapSize;
 import dev.faro.memory.Reservation;
 import dev.faro.memory.SharedBudget;
 import dev.faro.operator.Operator;
@@ -26,13 +27,14 @@ public abstract class SpillingOperator implements Operator {
   private static final long MIN_BYTES = Thresholds.of(4 << 20, 512);
 
   private static final SharedBudget OFF_HEAP_BUDGET =
-      new SharedBudget(HeapBudget.OPERATORS_WITH_OFF_HEAP);
+      new SharedBudget(HeapBudget.OPERATORS_WITH_OFF_HEAP.bytes());
 
   protected final SpillSpace spills;
 
   private final TaskContext task;
   private final Reservation reservation;
   private final boolean offHeap;
+  private final SharedBudget.Share share = OFF_HEAP_BUDGET.newShare();
   private @Nullable TableStream input;
   private @Nullable Throwable failedSpill;
   private boolean closed;
@@ -41,15 +43,18 @@ public abstract class SpillingOperator implements Operator {
   private long peakBytes;
   private long spilledBytes;
 
+  /**
+   * The buffers that it holds although they were refused or given up. Asking for them again at each
+   * batch would make the other operators of its task spill each batch.
+   */
+  private long unreservedBytes;
+
   protected SpillingOperator(TaskContext task, TableStream input) {
     this.task = task;
     this.input = input;
     this.spills = new SpillSpace(task);
     this.reservation = new Reservation(task, this::spillForAnotherConsumer);
     this.offHeap = task.taskMemoryManager().getTungstenMemoryMode() == MemoryMode.OFF_HEAP;
-    if (offHeap) {
-      OFF_HEAP_BUDGET.join();
-    }
   }
 
   /** Takes in one table, which is only lent. */
@@ -106,9 +111,7 @@ public abstract class SpillingOperator implements Operator {
       input = null;
       free();
       reservation.close();
-      if (offHeap) {
-        OFF_HEAP_BUDGET.leave();
-      }
+      share.set(0);
       spills.close();
     }
     if (unread != null) {
@@ -122,10 +125,18 @@ public abstract class SpillingOperator implements Operator {
    */
   protected final boolean reserve(long bytes) throws IOException {
     long total = bytes + spills.heapBytes();
-    boolean withinBudget = !offHeap || total <= OFF_HEAP_BUDGET.bytesPerUser();
+    boolean withinBudget = !offHeap || share.allows(total);
     boolean granted = total > Reservation.STEP_BYTES && withinBudget && reservation.growTo(total);
     requireNoFailedSpill();
     return granted || total <= MIN_BYTES;
+  }
+
+  /**
+   * The heap that a spill takes for a moment if a row is this long: the row is gathered, encoded
+   * and compressed, each time into an array of its own. It matters only for a very long row.
+   */
+  protected static long bytesToSpill(long longestRowBytes) {
+    return longestRowBytes > MIN_BYTES ? 3 * HeapSize.ofArray(longestRowBytes) : 0;
   }
 
   /** Reports rows of this size in memory as spilled. */
@@ -167,16 +178,17 @@ public abstract class SpillingOperator implements Operator {
   /** What is still held after a spill is only buffers, so a refusal does not stop the operator. */
   private void updateReservation() {
     long bytes = notePeak();
+    share.set(bytes);
     if (reservation.getUsed() > bytes + 2 * Reservation.STEP_BYTES) {
       reservation.shrinkTo(bytes);
-    } else if (bytes > Reservation.STEP_BYTES) {
-      reservation.growTo(bytes);
+    } else if (bytes > unreservedBytes + Reservation.STEP_BYTES) {
+      unreservedBytes = reservation.growTo(bytes) ? 0 : bytes;
     }
   }
 
   /**
-   * The buffers that remain are given up too, until the operator's next step. Spark's own operators
-   * reserve nothing for theirs, and a consumer that fits beside those must fit beside this one.
+   * The buffers that remain are given up too. Spark's own operators reserve nothing for theirs, and
+   * a consumer that fits beside those must fit beside this one.
    */
   private void spillForAnotherConsumer() throws IOException {
     requireNoFailedSpill();
@@ -187,6 +199,8 @@ public abstract class SpillingOperator implements Operator {
       failedSpill = e;
       throw e;
     }
+    unreservedBytes = notePeak();
+    share.set(unreservedBytes);
     reservation.shrinkTo(0);
   }
 

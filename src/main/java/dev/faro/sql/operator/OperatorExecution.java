@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.apache.spark.SparkContext;
 import org.apache.spark.TaskContext;
@@ -92,7 +93,7 @@ public abstract class OperatorExecution implements OperatorRunner {
         input -> {
           TaskContext task = TaskContext.get();
           Run run = new Run(task, factory.start(task, input.next()), metrics::apply);
-          task.addTaskCompletionListener((TaskCompletionListener) ended -> run.close());
+          task.addTaskCompletionListener((TaskCompletionListener) ended -> run.abort());
           latest = run;
           startedSinceRelease++;
           return output.of(run);
@@ -105,7 +106,8 @@ public abstract class OperatorExecution implements OperatorRunner {
     private final Operator operator;
     private final Function<String, SQLMetric> metrics;
     private @Nullable RowIterator rows;
-    private boolean closed;
+    private final AtomicBoolean closed = new AtomicBoolean();
+    private volatile boolean aborted;
 
     Run(TaskContext task, Operator operator, Function<String, SQLMetric> metrics) {
       this.task = task;
@@ -117,6 +119,9 @@ public abstract class OperatorExecution implements OperatorRunner {
     public @Nullable Table next() throws IOException {
       Table table = operator.next();
       if (table == null) {
+        if (aborted) {
+          throw new IOException("The task ended before its output had been read");
+        }
         close();
       }
       return table;
@@ -124,16 +129,24 @@ public abstract class OperatorExecution implements OperatorRunner {
 
     @Override
     public void close() {
-      if (closed) {
+      if (closed.getAndSet(true)) {
         return;
       }
-      closed = true;
       operator.close();
       Operator.Stats stats = operator.stats();
       report(stats, metrics);
       metrics.apply(PEAK_MEMORY).add(stats.peakBytes());
       metrics.apply(SPILL_SIZE).add(stats.spilledBytes());
       task.taskMetrics().incPeakExecutionMemory(stats.peakBytes());
+    }
+
+    /**
+     * Another thread, such as one that feeds Python, may still be reading. It must not take this
+     * for the end of the data, or it would store a partial partition in a cache or a checkpoint.
+     */
+    void abort() {
+      aborted = !closed.get();
+      close();
     }
 
     RowIterator rows() {

@@ -100,7 +100,7 @@ class AggregateQueryTest extends FaultSuite {
 
   /** Among so many, some 32-bit hashes are the same. */
   @ParameterizedTest
-  @ValueSource(strings = {"xxhash64(id % 200000)", "conv(xxhash64(id % 150000), 10, 36)"})
+  @ValueSource(strings = {"xxhash64(id % 200000)", "conv(xxhash64(id % 110000), 10, 36)"})
   void keysWithTheSameHashStayApart(String key) {
     Dataset<Row> query =
         assertSparksRows(
@@ -108,7 +108,7 @@ class AggregateQueryTest extends FaultSuite {
                 .formatted(key),
             Map.of());
 
-    assertThat(metric(query, "mergedRows")).isGreaterThanOrEqualTo(300_000);
+    assertThat(metric(query, "mergedRows")).isGreaterThanOrEqualTo(220_000);
     assertThat(metric(query, "spillSize")).isZero();
   }
 

@@ -88,6 +88,17 @@ class SortTest extends OperatorSuite {
     others.close();
   }
 
+  /** Two such rows fit the pool of 24 MB, but not beside the three copies that a spill makes. */
+  @Test
+  void aSortLeavesRoomToSpillItsLongestRow() {
+    SortOrders order = new SortOrders(EVENTS, List.of(BY_KEY));
+    List<UnsafeRow> rows = events(2, 5 << 20);
+    Sort sort = sort(order, TestStreams.of(EVENTS, rows, 1, batch -> {}));
+
+    assertSame(TestStreams.read(sort, row -> {}), order.sortedBySpark(rows), "");
+    assertThat(sort.stats().spilledBytes()).isPositive();
+  }
+
   @Test
   void aSpilledSortWithANestedPayloadFeedsAnotherOperator() {
     SortKey byArrival = new SortKey(1, KeyEncoder.INT, true, true);
