@@ -21,6 +21,7 @@ import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.BroadcastQueryStageExec;
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeLike;
 import org.apache.spark.sql.execution.exchange.Exchange;
 import org.apache.spark.sql.execution.exchange.REBALANCE_PARTITIONS_BY_COL$;
@@ -71,6 +72,13 @@ public final class CoalesceMapTasks extends MapSideRule {
                 .unless(
                     () -> operators.stream().allMatch(OperatorList.TASK_INDEPENDENT::has),
                     "the stage has an operator that may need a task for each partition")
+                // Spark's sort before a round robin spills for no other consumer while it is
+                // filled.
+                .unless(
+                    () ->
+                        !exchange.decision().routedBySpark()
+                            || operators.stream().noneMatch(CoalesceMapTasks::needsExecutionMemory),
+                    "the sort before a round robin would keep the memory that later inputs need")
                 .unless(
                     () -> scans.stream().allMatch(BuiltInCode::hasKnownFormat),
                     "the stage reads a file format that Faro does not know")
@@ -116,6 +124,10 @@ public final class CoalesceMapTasks extends MapSideRule {
       }
     }
     return reasons;
+  }
+
+  private static boolean needsExecutionMemory(SparkPlan node) {
+    return node instanceof SortExec || node instanceof BaseAggregateExec;
   }
 
   private static SparkPlan belowSort(SparkPlan side) {

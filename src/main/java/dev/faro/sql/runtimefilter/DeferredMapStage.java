@@ -104,6 +104,6 @@ final class DeferredMapStage {
   }
 
   private boolean isWanted() {
-    return !action.isCancelled() && !spark.isStopped() && !query.hasDroppedStage();
+    return !action.isCancelled() && !spark.isStopped() && !query.hasLeftStageBehind();
   }
 }

@@ -91,7 +91,7 @@ final class KeyCollector implements KeyPredicateFactory {
         opened.keys.abandon(NoFilterReason.NOT_COLLECTED);
       }
       task.addTaskCompletionListener(
-          (TaskCompletionListener) ended -> report(opened.keys, rows, maxReportBytes(ended)));
+          (TaskCompletionListener) ended -> report(opened.keys, rows, ended));
       collector = opened;
     }
     return collector;
@@ -137,12 +137,19 @@ final class KeyCollector implements KeyPredicateFactory {
     return blocks.master().getMemoryStatus().contains(blocks.blockManagerId());
   }
 
-  private void report(KeySet collected, SQLMetric rows, long maxBytes) {
-    KeySet.Report report = collected.report();
-    collected.abandon(NoFilterReason.NOT_COLLECTED);
-    rows.add(collected.count());
-    accumulator.add(
-        report.bytes() > maxBytes ? KeySet.Report.of(NoFilterReason.RESULT_TOO_LARGE) : report);
+  private void report(KeySet collected, SQLMetric rows, TaskContext task) {
+    KeySet.Report report;
+    try {
+      report = collected.report();
+    } finally {
+      collected.abandon(NoFilterReason.NOT_COLLECTED);
+    }
+    // A killed task's result is discarded, and its interrupted thread could not ask the driver.
+    if (!task.isInterrupted()) {
+      rows.add(collected.count());
+      boolean fits = report.bytes() <= maxReportBytes(task);
+      accumulator.add(fits ? report : KeySet.Report.of(NoFilterReason.RESULT_TOO_LARGE));
+    }
   }
 
   /** A map task that reports twice only adds keys that the set already has. */

@@ -6,18 +6,20 @@ import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
+import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Detects that a query has ended without one of its stages, because AQE drops a stage from its plan
- * without cancelling it. A thread's execution id is only a hint: the thread may have inherited it,
- * or may be building a cache that outlives the query.
+ * Detects that a query has ended without one of its stages. AQE drops a stage from its plan without
+ * cancelling it, and cancelling a query's jobs does not reach a stage that has none yet. A thread's
+ * execution id is only a hint: the thread may have inherited it, or may be building a cache that
+ * outlives the query.
  */
 final class QueryEndWatcher {
   private final SparkPlan exchange;
   private final long executionId;
   private @Nullable QueryExecution running;
-  private boolean dropped;
+  private boolean leftBehind;
 
   /** Must be called on the thread that submits the stage. */
   QueryEndWatcher(SparkPlan exchange) {
@@ -27,17 +29,28 @@ final class QueryEndWatcher {
     this.running = SQLExecution.getQueryExecution(executionId);
   }
 
-  /** True only if the stage is known to be the query's own, and its last plan has no use for it. */
-  boolean hasDroppedStage() {
+  /** True only if the query has ended, and the stage is known to be of no use without it. */
+  boolean hasLeftStageBehind() {
     // Asking for the plan of a query that still runs could wait for its planning.
     if (running != null && SQLExecution.getQueryExecution(executionId) == null) {
-      List<SparkPlan> nodes = PlanWalk.EVERYTHING.nodes(running.executedPlan()).toList();
+      SparkPlan plan = running.executedPlan();
       running = null;
-      dropped =
-          nodes.stream().anyMatch(this::hasMadeStage)
-              && nodes.stream().noneMatch(node -> node.id() == exchange.id());
+      leftBehind = isOwnStageOf(plan) || wasDroppedByCacheIn(plan);
     }
-    return dropped;
+    return leftBehind;
+  }
+
+  /** AQE has dropped such a stage, or was interrupted and can never resume its plan. */
+  private boolean isOwnStageOf(SparkPlan plan) {
+    return PlanWalk.EVERYTHING
+        .nodes(plan, node -> !(node instanceof InMemoryTableScanExec))
+        .anyMatch(this::hasMadeStage);
+  }
+
+  private boolean wasDroppedByCacheIn(SparkPlan plan) {
+    List<SparkPlan> nodes = PlanWalk.EVERYTHING.nodes(plan).toList();
+    return nodes.stream().anyMatch(this::hasMadeStage)
+        && nodes.stream().noneMatch(node -> node.id() == exchange.id());
   }
 
   private boolean hasMadeStage(SparkPlan node) {

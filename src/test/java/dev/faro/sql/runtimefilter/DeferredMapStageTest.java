@@ -108,15 +108,25 @@ class DeferredMapStageTest extends FaultSuite {
     Wait.until("the deferred stage to end", () -> !isAnyStageDeferred());
     keys.countDown();
     AdaptiveSparkPlanExec plan = (AdaptiveSparkPlanExec) query.queryExecution().executedPlan();
-    assertThat(Scala.list(plan.context().stageCache().values()))
-        .filteredOn(stage -> stage.plan().exists(FaroJoinFilterExec.class::isInstance))
-        .singleElement()
-        .satisfies(
-            stage ->
-                assertThat(
-                        log.runsOf(
-                            ((FaroExchangeExec) stage.plan()).shuffleDependency().shuffleId()))
-                    .isZero());
+    assertThat(log.runsOf(filteredExchangeOf(plan).shuffleDependency().shuffleId())).isZero();
+  }
+
+  /**
+   * Spark Connect and a stream's stop interrupt the query, and then cancel the jobs that it has.
+   */
+  @Test
+  void aStageWhoseQueryWasInterruptedNeverRuns() {
+    CountDownLatch keys = holdKeys();
+    Dataset<Row> join = join(spark.session());
+    Future<?> query = Wait.inBackground(join::collectAsList);
+    Wait.until("a stage to be deferred", DeferredMapStageTest::isAnyStageDeferred);
+
+    query.cancel(true);
+
+    Wait.until("the deferred stage to end", () -> !isAnyStageDeferred());
+    keys.countDown();
+    AdaptiveSparkPlanExec plan = (AdaptiveSparkPlanExec) join.queryExecution().executedPlan();
+    assertThat(log.runsOf(filteredExchangeOf(plan).shuffleDependency().shuffleId())).isZero();
   }
 
   @Test
@@ -161,6 +171,14 @@ class DeferredMapStageTest extends FaultSuite {
     assertThat(new Query(join).plan().text())
         .contains("not applied because its keys took too long");
     assertThat(dropped(join)).isZero();
+  }
+
+  private static FaroExchangeExec filteredExchangeOf(AdaptiveSparkPlanExec plan) {
+    return Scala.list(plan.context().stageCache().values()).stream()
+        .filter(stage -> stage.plan().exists(FaroJoinFilterExec.class::isInstance))
+        .map(stage -> (FaroExchangeExec) stage.plan())
+        .findFirst()
+        .orElseThrow();
   }
 
   private static CountDownLatch holdKeys() {

@@ -6,15 +6,21 @@ import dev.faro.testing.PlanMetrics;
 import dev.faro.testing.Rows;
 import dev.faro.testing.TestSpark;
 import dev.faro.testing.faults.FaultSuite;
+import dev.faro.testing.faults.HandMadeTask;
 import dev.faro.testing.faults.LocalFiles;
 import dev.faro.testing.faults.Query;
 import java.io.File;
 import java.util.Map;
+import org.apache.spark.TaskContext$;
+import org.apache.spark.TaskContextImpl;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.execution.metric.SQLMetrics;
 import org.apache.spark.sql.faro.FaroJoinFilterExec;
 import org.apache.spark.sql.faro.FaroJoinKeysExec;
+import org.apache.spark.sql.faro.KeyPredicate;
 import org.junit.jupiter.api.Test;
+import scala.Option;
 
 /** A map's keys take over 1 MiB, so the driver must fetch them from a block manager. */
 class LargeKeyReportTest extends FaultSuite {
@@ -31,6 +37,29 @@ class LargeKeyReportTest extends FaultSuite {
             "-1",
             "spark.faro.joinFilter.minScanSize",
             "0"));
+  }
+
+  /** In local mode the report asks the driver a question, which an interrupted thread cannot. */
+  @Test
+  void aKilledTaskGivesTheMemoryOfItsKeysBack() {
+    TaskContextImpl task = HandMadeTask.context();
+    TaskContext$.MODULE$.setTaskContext(task);
+    try {
+      KeyPredicate keys =
+          new KeyCollector(spark.context(), 100, false)
+              .create(SQLMetrics.createMetric(spark.context(), "keys"));
+      keys.test(7);
+      assertThat(keys.isActive()).isTrue();
+      task.markInterrupted("the test kills it");
+      Thread.currentThread().interrupt();
+
+      task.markTaskCompleted(Option.empty());
+
+      assertThat(keys.isActive()).isFalse();
+    } finally {
+      assertThat(Thread.interrupted()).isTrue();
+      TaskContext$.MODULE$.unset();
+    }
   }
 
   @Test

@@ -177,6 +177,15 @@ class CoalesceMapTasksSuite extends TimedSuite with SharedApplication {
     }
   }
 
+  test("a round robin's sort would starve an operator below it, whose inputs keep their tasks") {
+    val keepSort =
+      "spark.sql.optimizer.excludedRules" -> "org.apache.spark.sql.catalyst.optimizer.EliminateSorts"
+    val plan = carrying(spark, Always, FilePerInput, keepSort) { sql =>
+      sql.read.parquet(small).sortWithinPartitions("noise").repartition(50)
+    }.faro
+    assert(mapTasks(plan) == List(20), plan)
+  }
+
   private val taskId = udf(() => TaskContext.getPartitionId())
   for (
     (name, input) <- Seq[(String, DataFrame => DataFrame)](
