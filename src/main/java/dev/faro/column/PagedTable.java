@@ -3,7 +3,9 @@ package dev.faro.column;
 import dev.faro.memory.HeapSize;
 import dev.faro.util.Thresholds;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +33,9 @@ public final class PagedTable {
 
   /** The size of each row of a page, kept only for a page that may have a long row. */
   private int[] @Nullable [] rowBytes = new int[0][];
+
+  /** The pages that hold one row of over {@link #GATHER_BYTES}, by their numbers. */
+  private final Map<Integer, Table> veryLongRows = new HashMap<>();
 
   private int pageCount;
   private int rows;
@@ -69,25 +74,37 @@ public final class PagedTable {
     return pageBytes + pages.indexBytes() + HeapSize.of(pageRows) + HeapSize.of(rowBytes);
   }
 
-  /** The size of its longest row, or zero if all are too short to have been measured. */
+  /** The size of its longest row, or zero if no row is very long. */
   public long longestRowBytes() {
     return longestRowBytes;
   }
 
-  /** Copies a batch. */
+  /** Copies a batch. A very long row gets a page of its own. */
   public void append(Table batch) {
-    long largestColumn = 0;
-    for (Column column : batch.columns) {
-      largestColumn = Math.max(largestColumn, column.usedBytes());
+    if (batch.maxRowBytes() <= GATHER_BYTES) {
+      long largestColumn = 0;
+      for (Column column : batch.columns) {
+        largestColumn = Math.max(largestColumn, column.usedBytes());
+      }
+      appendRange(batch, 0, batch.rows(), largestColumn);
+      return;
     }
-    long parts =
-        1 + Math.max(largestColumn / HeapSize.PAGE_BYTES, (batch.rows() - 1) / MAX_PAGE_ROWS);
-    int step = (int) ((batch.rows() + parts - 1) / parts);
-    for (int from = 0; from < batch.rows(); from += step) {
-      Table page = new Table(types);
-      page.appendRange(batch, from, Math.min(step, batch.rows() - from));
-      addPage(page);
+    int[] sizes = rowSizes(batch);
+    int from = 0;
+    long bytes = 0;
+    for (int row = 0; row < sizes.length; row++) {
+      if (sizes[row] > GATHER_BYTES) {
+        appendRange(batch, from, row - from, bytes);
+        Table page = addPage(batch, row, 1);
+        veryLongRows.put(pageCount - 1, page);
+        longestRowBytes = Math.max(longestRowBytes, page.usedBytes());
+        from = row + 1;
+        bytes = 0;
+      } else {
+        bytes += sizes[row];
+      }
     }
+    appendRange(batch, from, batch.rows() - from, bytes);
   }
 
   /** The id of every row, in the order of arrival. */
@@ -102,36 +119,66 @@ public final class PagedTable {
   }
 
   /**
-   * Appends rows to the target in the order of their ids, starting at {@code ids[from]}. It takes
-   * as many as make a batch, which is at least one, and returns how many.
+   * Returns a batch of at least one row, in the order of the ids from {@code ids[from]} on. That is
+   * the target with new rows, or the page of a very long row, which is thus not copied.
    */
-  public int gather(int[] ids, int from, Table target) {
+  public Table gather(int[] ids, int from, Table target) {
+    target.clear();
     selection.clear();
     long bytes = 0;
     for (int i = from; i < ids.length && !selection.isFull() && bytes < GATHER_BYTES; i++) {
       int[] longRows = rowBytes[pageOf(ids[i])];
-      bytes += longRows == null ? 0 : longRows[rowOf(ids[i])];
+      if (longRows != null) {
+        Table alone = longRows.length == 1 ? veryLongRows.get(pageOf(ids[i])) : null;
+        if (alone != null && i == from) {
+          return alone;
+        } else if (alone != null) {
+          break;
+        }
+        bytes += longRows[rowOf(ids[i])];
+      }
       selection.add(pageOf(ids[i]), rowOf(ids[i]));
     }
     target.gather(pages, selection);
-    return selection.count();
+    return target;
   }
 
-  private void addPage(Table page) {
+  /** Cuts rows that take about so many bytes into pages of equal length. */
+  private void appendRange(Table batch, int from, int count, long bytes) {
+    long parts = 1 + Math.max(bytes / HeapSize.PAGE_BYTES, (count - 1) / MAX_PAGE_ROWS);
+    int step = (int) ((count + parts - 1) / parts);
+    for (int done = 0; done < count; done += step) {
+      addPage(batch, from + done, Math.min(step, count - done));
+    }
+  }
+
+  private Table addPage(Table batch, int from, int count) {
+    Table page = new Table(types);
+    page.appendRange(batch, from, count);
     if (pageCount == pageRows.length) {
       pageRows = Arrays.copyOf(pageRows, 2 * pageCount + 1);
       rowBytes = Arrays.copyOf(rowBytes, pageRows.length);
     }
     if (page.maxRowBytes() > LONG_ROW_BYTES) {
-      int[] sizes = new int[page.rows()];
-      page.measureRows(sizes);
+      int[] sizes = rowSizes(page);
       rowBytes[pageCount] = sizes;
-      longestRowBytes = Math.max(longestRowBytes, Arrays.stream(sizes).max().orElse(0));
       pageBytes += HeapSize.of(sizes);
     }
     pages.set(pageCount, page);
-    pageRows[pageCount++] = page.rows();
+    pageRows[pageCount++] = count;
     pageBytes += page.heapBytes();
-    rows += page.rows();
+    rows += count;
+    return page;
+  }
+
+  /** Scales the rows' sizes up to their columns', where a byte or a boolean takes four bytes. */
+  private static int[] rowSizes(Table table) {
+    int[] sizes = new int[table.rows()];
+    table.measureRows(sizes);
+    double scale = (double) table.usedBytes() / Arrays.stream(sizes).asLongStream().sum();
+    if (scale > 1) {
+      Arrays.setAll(sizes, row -> (int) (sizes[row] * scale));
+    }
+    return sizes;
   }
 }

@@ -116,6 +116,15 @@ public final class RepeatedColumn extends Column {
     Selection elements = rows.nested();
     for (int i = 0; i < rows.count; i++) {
       int end = starts[i] + offsets[first + i + 1] - offsets[first + i];
+      if (end - starts[i] >= Selection.CAPACITY) {
+        // One copy lets the children grow once, where many gathers would leave copies of them.
+        gatherElements(source, elements);
+        for (int child = 0; child < children.length; child++) {
+          children[child].appendRange(
+              source.child(child).page(rows.pages[i]), starts[i], end - starts[i]);
+        }
+        continue;
+      }
       for (int element = starts[i]; element < end; element++) {
         if (elements.isFull()) {
           gatherElements(source, elements);

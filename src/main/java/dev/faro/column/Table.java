@@ -91,7 +91,12 @@ public final class Table {
    * would keep its largest, and columns that are long in turn would add up without limit.
    */
   public void clear() {
-    if (rows > 0 && allocatedBytes() > 3 * usedBytes() + SPARE_BYTES) {
+    clearKeeping(Long.MAX_VALUE);
+  }
+
+  /** As {@link #clear}, but never keeps arrays of more than so many bytes in all. */
+  public void clearKeeping(long bytes) {
+    if (rows > 0 && allocatedBytes() > Math.min(bytes, 3 * usedBytes() + SPARE_BYTES)) {
       Arrays.setAll(columns, ordinal -> ColumnTypes.newColumn(types.get(ordinal)));
     }
     rows = 0;

@@ -8,7 +8,7 @@ import java.util.Arrays;
  */
 public final class ByteSink {
   private static final int INITIAL_BYTES = 1 << 10;
-  private static final int MAX_KEPT_BYTES = 16 << 20;
+  static final int MAX_KEPT_BYTES = 16 << 20;
   private static final int MAX_BYTES = Integer.MAX_VALUE - 64;
 
   private byte[] bytes = new byte[INITIAL_BYTES];

@@ -97,6 +97,14 @@ public final class FrameReader implements AutoCloseable {
     window.skipAll();
   }
 
+  /** Drops the buffers that a very large frame needed. It ends {@link #lastAsStored}. */
+  public void trim() {
+    window.trim();
+    if (rereadWindow != null) {
+      rereadWindow.trim();
+    }
+  }
+
   /** Returns the heap that the reader's buffers hold. */
   public long allocatedBytes() {
     return window.capacity()

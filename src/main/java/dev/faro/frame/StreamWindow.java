@@ -2,6 +2,7 @@ package dev.faro.frame;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Arrays;
 
 /**
  * Buffers an input stream so that its next bytes can be read from one array. The array grows only
@@ -47,6 +48,15 @@ final class StreamWindow {
   /** Returns the last {@code count} bytes that were skipped. They are valid until the next peek. */
   ByteSource skipped(int count) {
     return new ByteSource(bytes, start - count, count);
+  }
+
+  /** Drops an array that a very large frame needed. What was returned earlier stays valid. */
+  void trim() {
+    if (bytes.length > ByteSink.MAX_KEPT_BYTES && end - start <= INITIAL_BYTES) {
+      bytes = Arrays.copyOfRange(bytes, start, start + 2 * INITIAL_BYTES);
+      end -= start;
+      start = 0;
+    }
   }
 
   /** The capacity excludes the eight spare bytes that a {@link ByteSource} needs. */

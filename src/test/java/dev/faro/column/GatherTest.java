@@ -6,12 +6,15 @@ import dev.faro.testing.RandomData;
 import dev.faro.testing.RandomTypes;
 import dev.faro.testing.Tables;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -70,6 +73,56 @@ class GatherTest {
     }
 
     Tables.assertHolds(target, schema, expected, "seed " + seed);
+  }
+
+  @Test
+  void aLongArrayIsGatheredBetweenShortOnesIntoArraysOfItsOwnSize() {
+    StructType schema = StructType.fromDDL("items array<struct<flag: boolean, name: string>>");
+    List<InternalRow> input = new ArrayList<>();
+    for (int length : new int[] {3, 300_000, 2}) {
+      Object[] items = new Object[length];
+      Arrays.setAll(
+          items, i -> i % 7 == 1 ? null : new GenericInternalRow(new Object[] {i % 2 == 0, null}));
+      input.add(new GenericInternalRow(new Object[] {new GenericArrayData(items)}));
+    }
+    List<UnsafeRow> rows = Tables.project(schema, input);
+    Table target = Tables.empty(schema);
+    TablePages pages = new TablePages(target.types());
+    pages.set(0, Tables.of(schema, rows));
+    Selection selection = new Selection();
+    selection.add(0, 2);
+    selection.add(0, 1);
+
+    target.gather(pages, selection);
+    assertThat(target.allocatedBytes()).isLessThan(target.usedBytes() * 11 / 10 + 4 * 300_000);
+    selection.clear();
+    selection.add(0, 0);
+    target.gather(pages, selection);
+
+    Tables.assertHolds(target, schema, List.of(rows.get(2), rows.get(1), rows.get(0)), "");
+  }
+
+  @Test
+  void aVeryLongRowIsCountedAsColumnsAndIsNotCopiedAgain() {
+    StructType schema = StructType.fromDDL("flags array<boolean>");
+    List<InternalRow> input = new ArrayList<>();
+    for (int length : new int[] {1, 500_000, 2}) {
+      input.add(
+          new GenericInternalRow(
+              new Object[] {UnsafeArrayData.fromPrimitiveArray(new boolean[length])}));
+    }
+    List<UnsafeRow> rows = Tables.project(schema, input);
+    Table spare = Tables.empty(schema);
+    PagedTable paged = new PagedTable(spare.types());
+
+    paged.append(Tables.of(schema, rows));
+
+    assertThat(paged.longestRowBytes()).isGreaterThan(2_000_000);
+    for (int row = 0; row < 3; row++) {
+      Table batch = paged.gather(paged.ids(), row, spare);
+      Tables.assertHolds(batch, schema, rows.subList(row, row + 1), "row " + row);
+      assertThat(spare.rows()).isEqualTo(row == 1 ? 0 : 1);
+    }
   }
 
   @Test

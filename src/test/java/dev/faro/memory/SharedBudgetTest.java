@@ -21,8 +21,8 @@ class SharedBudgetTest {
 
   private static int takeAll(SharedBudget.Share share) {
     int bytes = 0;
-    while (share.allows(bytes + 1)) {
-      share.set(++bytes);
+    while (share.tryGrowTo(bytes + 1)) {
+      bytes++;
     }
     return bytes;
   }

@@ -95,6 +95,7 @@ final class FrameFetch {
 
   /** Reserves execution memory for the fetch buffers and for the caller's decoded data. */
   void claimMemory(long decodedBytes) {
+    reader.trim();
     memory.cover(reader.allocatedBytes() + outOfOrder.memoryBytes() + decodedBytes);
   }
 

@@ -24,6 +24,9 @@ final class ReduceReader implements TableStream {
   /** A batch of long values ends early, while it is still in the cache for its consumer. */
   private static final long MAX_BATCH_BYTES = Thresholds.of(512 << 10, 1024);
 
+  /** The arrays of a very long row are dropped, or the next such row would copy them to grow. */
+  private static final long MAX_KEPT_BYTES = 16 << 20;
+
   /**
    * Spark's operators keep their input until the task ends, so a read that has ended drops this.
    */
@@ -50,7 +53,7 @@ final class ReduceReader implements TableStream {
       return null;
     }
     Table batch = open.table;
-    batch.clear();
+    batch.clearKeeping(MAX_KEPT_BYTES);
     int batchRows = spec.options().batchRows();
 
     receive(

@@ -96,10 +96,9 @@ public final class Sort extends SpillingOperator {
     countSpill(rows.heapBytes());
     sort(rows);
     SpillFile run = spills.newFile(types);
-    Table batch = new Table(types);
+    Table spare = new Table(types);
     while (rows.rows() > 0) {
-      rows.drainTo(batch);
-      run.write(batch);
+      run.write(rows.drain(spare));
     }
     run.finish();
     buffer = null;
@@ -170,11 +169,11 @@ public final class Sort extends SpillingOperator {
       if (rows == null) {
         return rest == null ? null : rest.next();
       }
-      rows.drainTo(batch);
+      Table next = rows.drain(batch);
       if (rows.rows() == 0) {
         buffer = null;
       }
-      return batch;
+      return next;
     }
 
     /** The sort frees its rows. */

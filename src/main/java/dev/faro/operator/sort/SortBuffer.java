@@ -56,10 +56,11 @@ final class SortBuffer {
     }
   }
 
-  /** Replaces the target's rows with the next ones in order. At least one must be left. */
-  void drainTo(Table target) {
-    target.clear();
-    drained += table.gather(Objects.requireNonNull(order), drained, target);
+  /** Returns the next rows in order, usually in the given table. At least one must be left. */
+  Table drain(Table spare) {
+    Table batch = table.gather(Objects.requireNonNull(order), drained, spare);
+    drained += batch.rows();
+    return batch;
   }
 
   private List<RadixSort.Level> levels() {

@@ -72,7 +72,7 @@ final class SortedMerge implements TableStream {
     if (size == 0) {
       return null;
     }
-    output.clear();
+    output.clearKeeping(8L * BATCH_BYTES);
     selection.clear();
     long bytes = 0;
     while (size > 0
@@ -104,11 +104,13 @@ final class SortedMerge implements TableStream {
   }
 
   private boolean refill(Cursor cursor) throws IOException {
+    // The pages must not keep the arrays of a very long row while the next one is read.
+    pages.set(cursor.number, empty);
     Table table = cursor.run.next();
-    pages.set(cursor.number, table == null ? empty : table);
     if (table == null) {
       return false;
     }
+    pages.set(cursor.number, table);
     cursor.row = 0;
     cursor.rows = table.rows();
     cursor.prefix = prefixOf(cursor);

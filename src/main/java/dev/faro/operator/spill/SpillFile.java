@@ -103,7 +103,7 @@ public final class SpillFile implements TableStream {
     }
     Table table = batch == null ? new Table(types) : batch;
     batch = table;
-    table.clear();
+    table.clearKeeping(4L * FRAME_BYTES);
     try {
       do {
         readFrame(table);

@@ -98,6 +98,7 @@ public final class SpillSpace implements AutoCloseable {
     }
     Frame frame = decoder.frames.reread(oneFrame);
     decoder.tables.decode(frame, table);
+    decoder.frames.trim();
     return frame.header();
   }
 

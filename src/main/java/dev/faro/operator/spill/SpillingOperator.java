@@ -125,15 +125,16 @@ public abstract class SpillingOperator implements Operator {
    */
   protected final boolean reserve(long bytes) throws IOException {
     long total = bytes + spills.heapBytes();
-    boolean withinBudget = !offHeap || share.allows(total);
+    boolean withinBudget = !offHeap || share.tryGrowTo(total);
     boolean granted = total > Reservation.STEP_BYTES && withinBudget && reservation.growTo(total);
     requireNoFailedSpill();
     return granted || total <= MIN_BYTES;
   }
 
   /**
-   * The heap that a spill takes for a moment if a row is this long: the row is gathered, encoded
-   * and compressed, each time into an array of its own. It matters only for a very long row.
+   * The heap that a spill takes for a moment if a row is this long: the row may be gathered, and is
+   * encoded and compressed, each time into an array of its own. It matters only for a very long
+   * row.
    */
   protected static long bytesToSpill(long longestRowBytes) {
     return longestRowBytes > MIN_BYTES ? 3 * HeapSize.ofArray(longestRowBytes) : 0;

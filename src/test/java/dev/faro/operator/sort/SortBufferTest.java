@@ -51,7 +51,7 @@ class SortBufferTest {
 
   /** Each batch has a fixed cost, so small ones make the whole sort slow. */
   @Test
-  void aLongValueEndsOnlyItsOwnBatchEarly() {
+  void aLongValueIsABatchOfItsOwnAndEndsOneOtherEarly() {
     StructType schema = StructType.fromDDL("key int, text binary");
     List<InternalRow> rows = new ArrayList<>();
     for (int i = 0; i < 20_480; i++) {
@@ -62,14 +62,14 @@ class SortBufferTest {
 
     int batches = assertSorts(new SortOrders(schema, List.of(key)), rows, "");
 
-    assertThat(batches).isLessThanOrEqualTo(20_480 / Selection.CAPACITY + 5);
+    assertThat(batches).isLessThanOrEqualTo(20_480 / Selection.CAPACITY + 2 * 5);
   }
 
   /** Returns the number of batches in which the rows came out. */
   private static int assertSorts(SortOrders order, List<InternalRow> input, String what) {
     List<UnsafeRow> rows = Tables.project(order.schema, input);
-    Table batch = Tables.empty(order.schema);
-    SortBuffer buffer = new SortBuffer(batch.types(), order.keys);
+    Table spare = Tables.empty(order.schema);
+    SortBuffer buffer = new SortBuffer(spare.types(), order.keys);
     for (int from = 0; from < rows.size(); from += 700) {
       buffer.add(Tables.of(order.schema, rows.subList(from, Math.min(rows.size(), from + 700))));
     }
@@ -78,13 +78,14 @@ class SortBufferTest {
     List<UnsafeRow> expected = order.sortedBySpark(rows);
     int given = 0;
     int batches = 0;
-    for (; buffer.rows() > 0; given += batch.rows(), batches++) {
-      buffer.drainTo(batch);
+    for (; buffer.rows() > 0; batches++) {
+      Table batch = buffer.drain(spare);
       Tables.assertHolds(
           batch,
           order.schema,
           expected.subList(given, given + batch.rows()),
           what + " by " + order.keys);
+      given += batch.rows();
     }
     assertThat(given).isEqualTo(rows.size());
     return batches;
