@@ -166,7 +166,8 @@
             <configurationParameters>${test.junit.settings}</configurationParameters>
           </properties>
           <skipTests>${skip.junit}</skipTests>
-          <forkCount>2</forkCount>
+          <!-- One more than two cores, since many tests wait for Spark or for a server. -->
+          <forkCount>3</forkCount>
           <!-- The same on every machine, and AcceptanceTest, the longest, starts first. -->
           <runOrder>alphabetical</runOrder>
           <tempDir>tmp</tempDir>

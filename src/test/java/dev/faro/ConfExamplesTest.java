@@ -22,6 +22,7 @@ import java.util.Properties;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -29,6 +30,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Each example runs a query, on the backend that its name starts with. Those for a cluster manager
  * run under a local master, which ignores that manager's keys.
  */
+@Tag("slow")
 class ConfExamplesTest {
   static List<Path> examples() throws IOException {
     try (Stream<Path> files = Files.list(Path.of("spark-conf-examples"))) {

@@ -36,11 +36,13 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Random rows, partitionings and settings give what Spark's own shuffle gives. */
+@Tag("slow")
 class RandomExchangeTest {
   private static final int ROUNDS = Integer.getInteger("faro.random.rounds", 2);
 

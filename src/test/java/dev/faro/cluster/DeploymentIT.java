@@ -25,6 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code --jars} and one setting are enough, on executors in JVMs of their own. */
 @Tag("deployment")
+@Tag("slow")
 class DeploymentIT {
   private static SubmittedApplication application;
 

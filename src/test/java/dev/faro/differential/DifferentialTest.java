@@ -15,6 +15,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The start of the search that {@code dev/fuzz} runs long, and the cases that were once wrong. */
 @Tag("oldest-patch")
+@Tag("slow")
 class DifferentialTest {
   private static final int SEEDS = 60;
   private static Search search;

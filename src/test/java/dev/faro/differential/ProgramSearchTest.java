@@ -9,11 +9,13 @@ import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The start of the search that {@code dev/fuzz --programs} runs long, and the kept programs. */
+@Tag("slow")
 class ProgramSearchTest {
   private static final int SEEDS = 6;
   private static ProgramSearch search;

@@ -39,7 +39,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * For any widths and lengths of values, the heap that an operator occupies is within 10% and 8 MiB
  * of what it has reserved, and is gone when it ends.
  */
-@Tag("operator")
+@Tag("slow")
 class OperatorMemoryTest extends OperatorSuite {
   private static final long MIB = 1 << 20;
   private static final long POOL_BYTES = 120 * MIB;

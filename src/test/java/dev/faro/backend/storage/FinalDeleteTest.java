@@ -7,6 +7,7 @@ import dev.faro.testing.TestSpark;
 import dev.faro.testing.faults.Query;
 import java.nio.file.Path;
 import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(120)
 @ExtendWith(StandInFileSystem.Reset.class)
+@Tag("slow")
 class FinalDeleteTest {
   @TempDir Path folder;
 

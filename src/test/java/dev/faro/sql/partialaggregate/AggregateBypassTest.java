@@ -27,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-@Tag("operator")
+@Tag("map-side")
 class AggregateBypassTest extends FaultSuite {
   private static final int ROWS = 40_000;
   private static final int TRIAL = 1000;
