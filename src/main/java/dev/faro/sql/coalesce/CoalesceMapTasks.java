@@ -17,11 +17,11 @@ import java.util.Map;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.catalyst.plans.InnerLike;
+import org.apache.spark.sql.catalyst.plans.physical.RoundRobinPartitioning;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.BroadcastQueryStageExec;
-import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeLike;
 import org.apache.spark.sql.execution.exchange.Exchange;
 import org.apache.spark.sql.execution.exchange.REBALANCE_PARTITIONS_BY_COL$;
@@ -72,12 +72,11 @@ public final class CoalesceMapTasks extends MapSideRule {
                 .unless(
                     () -> operators.stream().allMatch(OperatorList.TASK_INDEPENDENT::has),
                     "the stage has an operator that may need a task for each partition")
-                // Spark's sort before a round robin spills for no other consumer while it is
-                // filled.
+                // While that sort is filled, it spills for no other operator and for no scan.
                 .unless(
                     () ->
-                        !exchange.decision().routedBySpark()
-                            || operators.stream().noneMatch(CoalesceMapTasks::needsExecutionMemory),
+                        !(exchange.outputPartitioning() instanceof RoundRobinPartitioning)
+                            || !exchange.conf().sortBeforeRepartition(),
                     "the sort before a round robin would keep the memory that later inputs need")
                 .unless(
                     () -> scans.stream().allMatch(BuiltInCode::hasKnownFormat),
@@ -124,10 +123,6 @@ public final class CoalesceMapTasks extends MapSideRule {
       }
     }
     return reasons;
-  }
-
-  private static boolean needsExecutionMemory(SparkPlan node) {
-    return node instanceof SortExec || node instanceof BaseAggregateExec;
   }
 
   private static SparkPlan belowSort(SparkPlan side) {

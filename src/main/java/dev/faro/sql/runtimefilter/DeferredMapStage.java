@@ -98,7 +98,10 @@ final class DeferredMapStage {
         // The loop checks again whether the query still needs the stage.
       }
     }
-    if (!isWanted() || filters.stream().anyMatch(RuntimeFilter::hasFailedSource)) {
+    boolean cancelledUnseen = !all.isDone() && query.hasGroupFailed();
+    if (!isWanted()
+        || cancelledUnseen
+        || filters.stream().anyMatch(RuntimeFilter::hasFailedSource)) {
       throw new SparkException("This stage did not start, because its query has ended or failed.");
     }
   }

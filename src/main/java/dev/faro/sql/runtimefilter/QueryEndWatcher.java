@@ -1,7 +1,14 @@
 package dev.faro.sql.runtimefilter;
 
+import dev.faro.shim.Scala;
 import dev.faro.sql.plan.PlanWalk;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import org.apache.spark.JobExecutionStatus;
+import org.apache.spark.SparkContext$;
+import org.apache.spark.SparkJobInfo;
+import org.apache.spark.SparkStatusTracker;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -18,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class QueryEndWatcher {
   private final SparkPlan exchange;
   private final long executionId;
+  private final @Nullable String jobGroup;
   private @Nullable QueryExecution running;
   private boolean leftBehind;
 
@@ -26,6 +34,8 @@ final class QueryEndWatcher {
     this.exchange = exchange;
     String id = exchange.sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY());
     this.executionId = id == null ? -1 : Long.parseLong(id);
+    this.jobGroup =
+        exchange.sparkContext().getLocalProperty(SparkContext$.MODULE$.SPARK_JOB_GROUP_ID());
     this.running = SQLExecution.getQueryExecution(executionId);
   }
 
@@ -40,11 +50,28 @@ final class QueryEndWatcher {
     return leftBehind;
   }
 
+  /**
+   * Whether the stage's job group has stopped with a failed or cancelled job. It is the only sign
+   * of a cancellation for a cache's stage, or one with no execution id.
+   */
+  boolean hasGroupFailed() {
+    SparkStatusTracker jobs = exchange.sparkContext().statusTracker();
+    List<JobExecutionStatus> latestFirst =
+        Arrays.stream(jobs.getJobIdsForGroup(jobGroup))
+            .boxed()
+            .sorted(Comparator.reverseOrder())
+            .flatMap(id -> Scala.optional(jobs.getJobInfo(id)).stream())
+            .map(SparkJobInfo::status)
+            .toList();
+    return !latestFirst.contains(JobExecutionStatus.RUNNING)
+        && latestFirst.indexOf(JobExecutionStatus.FAILED) == 0;
+  }
+
   /** AQE has dropped such a stage, or was interrupted and can never resume its plan. */
   private boolean isOwnStageOf(SparkPlan plan) {
     return PlanWalk.EVERYTHING
         .nodes(plan, node -> !(node instanceof InMemoryTableScanExec))
-        .anyMatch(this::hasMadeStage);
+        .anyMatch(node -> node.id() == exchange.id() || hasMadeStage(node));
   }
 
   private boolean wasDroppedByCacheIn(SparkPlan plan) {

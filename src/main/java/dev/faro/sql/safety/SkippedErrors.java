@@ -3,11 +3,13 @@ package dev.faro.sql.safety;
 import dev.faro.shim.Scala;
 import dev.faro.sql.plan.PlanWalk;
 import java.util.Optional;
+import org.apache.spark.sql.execution.LimitExec;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.TakeOrderedAndProjectExec;
 import org.apache.spark.sql.execution.exchange.Exchange;
 import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
+import org.apache.spark.sql.execution.window.WindowGroupLimitExec;
 
 /**
  * Finds sort-merge joins and limits that avoid an error only because they stop reading sorted input
@@ -21,10 +23,15 @@ public final class SkippedErrors {
    * Returns the reason, if an expression that can fail lies between the node and the sort below it.
    */
   public static Optional<String> whySmallerInputCouldFail(SparkPlan node) {
+    // A projection below a limit may drop the keys, and with them the ordering that it declares.
     boolean stopsEarly =
         node instanceof SortMergeJoinExec
             || (node instanceof TakeOrderedAndProjectExec top
-                && top.child().outputOrdering().nonEmpty());
+                && top.child().outputOrdering().nonEmpty())
+            || ((node instanceof LimitExec || node instanceof WindowGroupLimitExec)
+                && PlanWalk.CHILDREN
+                    .nodes(node, SkippedErrors::isLazy)
+                    .anyMatch(SortMergeJoinExec.class::isInstance));
     boolean mayFail =
         stopsEarly
             && Scala.list(node.children()).stream()

@@ -1,6 +1,7 @@
 package dev.faro.sql.runtimefilter;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.faro.shim.Scala;
 import dev.faro.testing.FinalPlan;
@@ -17,9 +18,11 @@ import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import org.apache.logging.log4j.Level;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.faro.FaroExchangeExec;
@@ -28,6 +31,8 @@ import org.apache.spark.sql.functions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import scala.Option;
 
 /**
@@ -114,10 +119,11 @@ class DeferredMapStageTest extends FaultSuite {
   /**
    * Spark Connect and a stream's stop interrupt the query, and then cancel the jobs that it has.
    */
-  @Test
-  void aStageWhoseQueryWasInterruptedNeverRuns() {
+  @ParameterizedTest
+  @ValueSource(strings = {"true", "false"})
+  void aStageWhoseQueryWasInterruptedNeverRuns(String reuse) {
     CountDownLatch keys = holdKeys();
-    Dataset<Row> join = join(spark.session());
+    Dataset<Row> join = join(spark.session(Map.of("spark.sql.exchange.reuse", reuse)));
     Future<?> query = Wait.inBackground(join::collectAsList);
     Wait.until("a stage to be deferred", DeferredMapStageTest::isAnyStageDeferred);
 
@@ -125,8 +131,37 @@ class DeferredMapStageTest extends FaultSuite {
 
     Wait.until("the deferred stage to end", () -> !isAnyStageDeferred());
     keys.countDown();
-    AdaptiveSparkPlanExec plan = (AdaptiveSparkPlanExec) join.queryExecution().executedPlan();
-    assertThat(log.runsOf(filteredExchangeOf(plan).shuffleDependency().shuffleId())).isZero();
+    FaroExchangeExec filtered =
+        PlanMetrics.nodes(join, FaroExchangeExec.class).stream()
+            .filter(exchange -> exchange.exists(FaroJoinFilterExec.class::isInstance))
+            .findFirst()
+            .orElseThrow();
+    assertThat(log.runsOf(filtered.shuffleDependency().shuffleId())).isZero();
+  }
+
+  @Test
+  void aStageWithNoQueryOfItsOwnSeesItsJobGroupCancelled() throws Exception {
+    CountDownLatch keys = holdKeys();
+    RDD<InternalRow> held =
+        few(spark.session(Map.of("spark.sql.adaptive.enabled", "false"))).queryExecution().toRdd();
+    spark.context().setJobGroup("cancelled", "", false);
+    try {
+      QueryEndWatcher watcher =
+          new QueryEndWatcher(join(spark.session()).queryExecution().sparkPlan());
+      Future<Long> job = Wait.inBackground(held::count);
+      Wait.until(
+          "the job to start",
+          () -> spark.context().statusTracker().getJobIdsForGroup("cancelled").length == 1);
+      assertThat(watcher.hasGroupFailed()).isFalse();
+
+      spark.context().cancelJobGroup("cancelled");
+
+      Wait.until("the cancellation to be seen", watcher::hasGroupFailed);
+      assertThatThrownBy(() -> Wait.result(job)).hasMessageContaining("cancelled");
+    } finally {
+      spark.context().clearJobGroup();
+      keys.countDown();
+    }
   }
 
   @Test

@@ -577,6 +577,9 @@ class RuntimeFilterTest extends FaultSuite {
       value = {
         "f.item, 9 / (id + 1), note FROM facts f JOIN FEW i ON f.item = i.item ORDER BY f.item LIMIT 10 | false",
         "f.item, id, note FROM facts f JOIN FEW i ON f.item = i.item ORDER BY f.item LIMIT 10 | true",
+        "count(x) FROM (SELECT 9 / (id + 1) x, note FROM facts f JOIN FEW i ON f.item = i.item SORT BY f.item LIMIT 10) | false",
+        "* FROM (SELECT *, rank() OVER (ORDER BY k) r FROM (SELECT f.item k, 9 / (id + 1), note FROM facts f JOIN FEW i ON f.item = i.item)) WHERE r <= 3 | false",
+        "* FROM (SELECT *, rank() OVER (ORDER BY k) r FROM (SELECT f.item k, id, note FROM facts f JOIN FEW i ON f.item = i.item)) WHERE r <= 3 | true",
         "note FROM facts f JOIN FEW i ON f.item = i.item AND amount = kind + 1 | false",
         "note FROM facts f JOIN FEW i ON f.item = i.item AND amount = kind | true",
         "note FROM facts f SEMI JOIN FEW i ON f.item = i.item AND amount / kind > 0 | false",

@@ -170,19 +170,17 @@ class CoalesceMapTasksSuite extends TimedSuite with SharedApplication {
     assert(tasks(small, large) == List(4 + 5))
   }
 
-  test("range and round-robin exchanges take merged inputs") {
+  test("range exchanges, and round robins that do not sort, take merged inputs") {
+    val noSort = "spark.sql.execution.sortBeforeRepartition" -> "false"
     for (shuffle <- Seq[DataFrame => DataFrame](_.orderBy("noise"), _.repartition(50))) {
-      val plan = carrying(spark, Always, FilePerInput)(sql => shuffle(sql.read.parquet(small))).faro
+      val plan =
+        carrying(spark, Always, FilePerInput, noSort)(sql => shuffle(sql.read.parquet(small))).faro
       assert(mapTasks(plan) == List(4), plan)
     }
   }
 
-  test("a round robin's sort would starve an operator below it, whose inputs keep their tasks") {
-    val keepSort =
-      "spark.sql.optimizer.excludedRules" -> "org.apache.spark.sql.catalyst.optimizer.EliminateSorts"
-    val plan = carrying(spark, Always, FilePerInput, keepSort) { sql =>
-      sql.read.parquet(small).sortWithinPartitions("noise").repartition(50)
-    }.faro
+  test("inputs keep their tasks below a round robin's sort, which would starve the later ones") {
+    val plan = carrying(spark, Always, FilePerInput)(_.read.parquet(small).repartition(50)).faro
     assert(mapTasks(plan) == List(20), plan)
   }
 

@@ -90,7 +90,6 @@ final class FaroExchangeExec(
 trait ExchangeDecision extends java.io.Serializable {
   def emitsBatches: Boolean
   def acceptsBatches: Boolean
-  def routedBySpark: Boolean
   def remarks: ExchangeRemarks
   def newMetrics(context: SparkContext): Map[String, SQLMetric]
   def newShuffle(node: FaroExchangeExec): ExchangeShuffle
