@@ -89,7 +89,7 @@ public final class PagedTable {
       appendRange(batch, 0, batch.rows(), largestColumn);
       return;
     }
-    int[] sizes = rowSizes(batch);
+    int[] sizes = batch.gatheredRowBytes();
     int from = 0;
     long bytes = 0;
     for (int row = 0; row < sizes.length; row++) {
@@ -97,7 +97,7 @@ public final class PagedTable {
         appendRange(batch, from, row - from, bytes);
         Table page = addPage(batch, row, 1);
         veryLongRows.put(pageCount - 1, page);
-        longestRowBytes = Math.max(longestRowBytes, page.usedBytes());
+        longestRowBytes = Math.max(longestRowBytes, Math.max(sizes[row], page.usedBytes()));
         from = row + 1;
         bytes = 0;
       } else {
@@ -160,7 +160,7 @@ public final class PagedTable {
       rowBytes = Arrays.copyOf(rowBytes, pageRows.length);
     }
     if (page.maxRowBytes() > LONG_ROW_BYTES) {
-      int[] sizes = rowSizes(page);
+      int[] sizes = page.gatheredRowBytes();
       rowBytes[pageCount] = sizes;
       pageBytes += HeapSize.of(sizes);
     }
@@ -169,16 +169,5 @@ public final class PagedTable {
     pageBytes += page.heapBytes();
     rows += count;
     return page;
-  }
-
-  /** Scales the rows' sizes up to their columns', where a byte or a boolean takes four bytes. */
-  private static int[] rowSizes(Table table) {
-    int[] sizes = new int[table.rows()];
-    table.measureRows(sizes);
-    double scale = (double) table.usedBytes() / Arrays.stream(sizes).asLongStream().sum();
-    if (scale > 1) {
-      Arrays.setAll(sizes, row -> (int) (sizes[row] * scale));
-    }
-    return sizes;
   }
 }

@@ -150,6 +150,20 @@ public final class Table {
     }
   }
 
+  /**
+   * The size of each row once it is gathered, which copies a string for every value that shares it.
+   * That is its size as an {@code UnsafeRow}, or more where bytes and booleans take four each.
+   */
+  public int[] gatheredRowBytes() {
+    int[] sizes = new int[rows];
+    measureRows(sizes);
+    double scale = (double) usedBytes() / Arrays.stream(sizes).asLongStream().sum();
+    if (scale > 1) {
+      Arrays.setAll(sizes, row -> (int) (sizes[row] * scale));
+    }
+    return sizes;
+  }
+
   /** A bound on the size of any one row, which takes far less time than measuring each. */
   public long maxRowBytes() {
     long bytes = 0;

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 final class SortedMerge implements TableStream {
   private static final int BATCH_BYTES = Thresholds.of(1 << 20, 512);
 
+  /** Shorter rows are not counted, since a full batch of them is small enough. */
+  private static final int LONG_ROW_BYTES = BATCH_BYTES / Selection.CAPACITY;
+
   /** The position in one run. Its number is also its table's page. */
   private static final class Cursor {
     final TableStream run;
@@ -22,9 +25,13 @@ final class SortedMerge implements TableStream {
     int rows;
     int row;
     long prefix;
-    long averageRowBytes;
+    Table table;
 
-    Cursor(TableStream run, int number) {
+    /** The size of each row, kept only for a table that may have a long row. */
+    int @Nullable [] rowBytes;
+
+    Cursor(TableStream run, int number, Table table) {
+      this.table = table;
       this.run = run;
       this.number = number;
     }
@@ -42,6 +49,9 @@ final class SortedMerge implements TableStream {
 
   private int size;
 
+  /** Whether the smallest run's own table was the last output, and so has been consumed. */
+  private boolean lent;
+
   /** It reads the first table of each run. */
   SortedMerge(List<? extends TableStream> runs, List<DataType> types, List<SortKey> keys)
       throws IOException {
@@ -52,7 +62,7 @@ final class SortedMerge implements TableStream {
     this.output = new Table(types);
     this.heap = new Cursor[runs.size()];
     for (int number = 0; number < heap.length; number++) {
-      Cursor cursor = new Cursor(runs.get(number), number);
+      Cursor cursor = new Cursor(runs.get(number), number, empty);
       if (refill(cursor)) {
         heap[size++] = cursor;
       }
@@ -69,6 +79,11 @@ final class SortedMerge implements TableStream {
 
   @Override
   public @Nullable Table next() throws IOException {
+    if (lent && size > 0) {
+      lent = false;
+      refillSmallest();
+      siftDown(0);
+    }
     if (size == 0) {
       return null;
     }
@@ -79,17 +94,22 @@ final class SortedMerge implements TableStream {
         && output.rows() + selection.count() < Selection.CAPACITY
         && bytes < BATCH_BYTES) {
       Cursor smallest = heap[0];
+      long rowBytes = smallest.rowBytes == null ? 0 : smallest.rowBytes[smallest.row];
+      if (rowBytes > BATCH_BYTES && output.rows() + selection.count() > 0) {
+        break;
+      } else if (rowBytes > BATCH_BYTES && smallest.rows == 1) {
+        lent = true;
+        return smallest.table;
+      }
       selection.add(smallest.number, smallest.row++);
-      bytes += smallest.averageRowBytes;
+      bytes += rowBytes;
       if (smallest.row < smallest.rows) {
         smallest.prefix = prefixOf(smallest);
       } else {
         // The selected rows are copied before their table is overwritten.
         output.gather(pages, selection);
         selection.clear();
-        if (!refill(smallest)) {
-          heap[0] = heap[--size];
-        }
+        refillSmallest();
       }
       siftDown(0);
     }
@@ -103,9 +123,16 @@ final class SortedMerge implements TableStream {
     runs.forEach(TableStream::close);
   }
 
+  private void refillSmallest() throws IOException {
+    if (!refill(heap[0])) {
+      heap[0] = heap[--size];
+    }
+  }
+
   private boolean refill(Cursor cursor) throws IOException {
     // The pages must not keep the arrays of a very long row while the next one is read.
     pages.set(cursor.number, empty);
+    cursor.table = empty;
     Table table = cursor.run.next();
     if (table == null) {
       return false;
@@ -114,7 +141,8 @@ final class SortedMerge implements TableStream {
     cursor.row = 0;
     cursor.rows = table.rows();
     cursor.prefix = prefixOf(cursor);
-    cursor.averageRowBytes = table.usedBytes() / table.rows();
+    cursor.table = table;
+    cursor.rowBytes = table.maxRowBytes() > LONG_ROW_BYTES ? table.gatheredRowBytes() : null;
     return true;
   }
 

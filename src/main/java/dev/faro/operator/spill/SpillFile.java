@@ -13,6 +13,8 @@ import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.IOUtils;
@@ -39,6 +41,10 @@ public final class SpillFile implements TableStream {
   private final int number;
   private final File path;
   private final List<DataType> types;
+
+  /** The frames that hold one long row. Each is read alone, so that a merge need not copy it. */
+  private final BitSet longFrames = new BitSet();
+
   private @Nullable DataOutputStream out;
   private @Nullable DataInputStream in;
   private @Nullable Table batch;
@@ -63,7 +69,11 @@ public final class SpillFile implements TableStream {
           new DataOutputStream(
               new BufferedOutputStream(new FileOutputStream(path), STREAM_BUFFER_BYTES));
     }
-    long bytes = table.usedBytes();
+    long bytes =
+        table.maxRowBytes() > FRAME_BYTES
+            ? Arrays.stream(table.gatheredRowBytes()).asLongStream().sum()
+            : table.usedBytes();
+    longFrames.set(framesWritten, table.rows() == 1 && bytes > FRAME_BYTES);
     long frames = 1 + Math.max(bytes / FRAME_BYTES, (table.rows() - 1) / FrameHeader.MAX_ROWS);
     int step = (int) ((table.rows() + frames - 1) / frames);
     for (int from = 0; from < table.rows(); from += step) {
@@ -108,6 +118,8 @@ public final class SpillFile implements TableStream {
       do {
         readFrame(table);
       } while (framesRead < framesWritten
+          && !longFrames.get(framesRead - 1)
+          && !longFrames.get(framesRead)
           && table.rows() < BATCH_ROWS
           && table.usedBytes() < FRAME_BYTES / 2);
     } catch (IOException e) {

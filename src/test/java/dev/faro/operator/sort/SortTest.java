@@ -3,6 +3,7 @@ package dev.faro.operator.sort;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.faro.column.Table;
 import dev.faro.memory.Reservation;
 import dev.faro.operator.OperatorSuite;
 import dev.faro.operator.TableStream;
@@ -19,8 +20,10 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskKilledException;
@@ -97,6 +100,30 @@ class SortTest extends OperatorSuite {
 
     assertSame(TestStreams.read(sort, row -> {}), order.sortedBySpark(rows), "");
     assertThat(sort.stats().spilledBytes()).isPositive();
+  }
+
+  /** Each run ends with a long row, which is one string or many elements that share a string. */
+  @ParameterizedTest
+  @CsvSource({"1, 1500000", "300, 3000", "500, 4000"})
+  void longRowsThatMeetInAMergeComeOutInSmallBatches(int elements, int length) throws IOException {
+    SparkEnv.get().conf().set(FORCE_SPILL, "100");
+    Object[] name = {UTF8String.fromString("x".repeat(length))};
+    Object[] tags = Collections.nCopies(elements, new GenericInternalRow(name)).toArray();
+    List<UnsafeRow> rows = new ArrayList<>(events(1200, 20));
+    for (int i = 99; i < rows.size(); i += 100) {
+      InternalRow row = new GenericInternalRow(new Object[] {99, i, new GenericArrayData(tags)});
+      rows.set(i, Tables.project(EVENTS, List.of(row)).get(0));
+    }
+    List<UnsafeRow> expected = new SortOrders(EVENTS, List.of(BY_KEY)).sortedBySpark(rows);
+    Sort sort = sortByKey(TestStreams.of(EVENTS, rows, 100, batch -> {}));
+
+    int given = 0;
+    for (Table batch = sort.next(); batch != null; batch = sort.next()) {
+      assertThat(IntStream.of(batch.gatheredRowBytes()).sum()).isLessThan(3 << 20);
+      Tables.assertHolds(batch, EVENTS, expected.subList(given, given + batch.rows()), "");
+      given += batch.rows();
+    }
+    assertThat(given).isEqualTo(rows.size());
   }
 
   @Test
