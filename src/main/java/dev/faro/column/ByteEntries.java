@@ -2,6 +2,7 @@ package dev.faro.column;
 
 import static org.apache.spark.unsafe.Platform.BYTE_ARRAY_OFFSET;
 
+import dev.faro.memory.HeapSize;
 import dev.faro.util.Thresholds;
 import java.util.Arrays;
 import java.util.function.LongUnaryOperator;
@@ -86,13 +87,47 @@ public final class ByteEntries {
    * ids to the copies. An entry that several rows share is copied once.
    */
   void copyFrom(ByteEntries source, int[] ids, int from, int to) {
-    int lowest = source.count;
-    int end = 0;
+    int below = source.count - 1;
+    int highest = 0;
     for (int i = from; i < to; i++) {
-      lowest = ids[i] == 0 ? lowest : Math.min(lowest, ids[i]);
-      end = Math.max(end, ids[i] + 1);
+      // The mask turns the empty entry into the largest number, with no branch.
+      below = Math.min(below, (ids[i] - 1) & Integer.MAX_VALUE);
+      highest = Math.max(highest, ids[i]);
     }
-    int[] copies = new int[Math.max(0, end - lowest)];
+    int lowest = below + 1;
+    int end = Math.max(lowest, highest + 1);
+    boolean isDense =
+        end - lowest <= to - from
+            && source.offsets[end] - source.offsets[lowest] <= 2 * HeapSize.PAGE_BYTES;
+    if (isDense) {
+      int shift = copyAll(source, lowest, end) - lowest;
+      for (int i = from; i < to; i++) {
+        ids[i] += ids[i] == 0 ? 0 : shift;
+      }
+    } else {
+      copyUsed(source, lowest, end, ids, from, to);
+    }
+  }
+
+  /**
+   * Copies a range of entries, whether or not they are used, and returns the first one's number.
+   */
+  private int copyAll(ByteEntries source, int lowest, int end) {
+    int start = source.offsets[lowest];
+    int length = source.offsets[end] - start;
+    makeRoom(end - lowest, length);
+    int first = count;
+    System.arraycopy(source.bytes, start, bytes, offsets[first], length);
+    int shift = offsets[first] - start;
+    for (int i = 1; i <= end - lowest; i++) {
+      offsets[first + i] = source.offsets[lowest + i] + shift;
+    }
+    count += end - lowest;
+    return first;
+  }
+
+  private void copyUsed(ByteEntries source, int lowest, int end, int[] ids, int from, int to) {
+    int[] copies = new int[end - lowest];
     int strings = 0;
     long total = 0;
     for (int i = from; i < to; i++) {
