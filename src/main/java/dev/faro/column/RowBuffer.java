@@ -18,10 +18,16 @@ final class RowBuffer {
   /** Copying these is several times as fast as {@code Arrays.fill} on Java 17. */
   private static final byte[] ZEROS = new byte[2 << 10];
 
+  private static final int MAX_KEPT_BYTES = 4 << 20;
+
   byte[] bytes = new byte[0];
 
   /** Makes this many bytes zero. */
   void reset(int length) {
+    if (bytes.length > MAX_KEPT_BYTES && (length > bytes.length || length < bytes.length / 2)) {
+      // The array of a very long row is dropped before another is made.
+      bytes = new byte[0];
+    }
     if (length > bytes.length) {
       bytes = new byte[Column.grown(bytes.length, length)];
     } else {

@@ -26,6 +26,12 @@ public final class Sort extends SpillingOperator {
   /** The most runs in one merge, each of which is an open file. */
   private static final int MAX_RUNS = Thresholds.of(256, 4);
 
+  /** A run that needs more than this to be read has a very long row. */
+  private static final long LONG_RUN_BYTES = 4 << 20;
+
+  /** The last merge cannot give its runs' current rows up to another consumer, so it holds few. */
+  private static final long MAX_LONG_RUNS_BYTES = 16 << 20;
+
   private final List<DataType> types;
   private final List<SortKey> keys;
   private final int forceSpillRows;
@@ -70,7 +76,7 @@ public final class Sort extends SpillingOperator {
     if (buffer != null) {
       sort(buffer);
     }
-    if (!runs.isEmpty() && !canMerge(runs)) {
+    if (!runs.isEmpty() && (hasTooManyLongRuns() || !canMerge(runs))) {
       spill();
       reduceRuns();
     }
@@ -137,10 +143,19 @@ public final class Sort extends SpillingOperator {
         && reserve(heapBytes() + reads.getSum() + bytesToSpill(reads.getMax()));
   }
 
+  private boolean hasTooManyLongRuns() {
+    LongSummaryStatistics reads =
+        runs.stream()
+            .mapToLong(SpillFile::bytesToRead)
+            .filter(bytes -> bytes > LONG_RUN_BYTES)
+            .summaryStatistics();
+    return reads.getCount() > 1 && reads.getSum() > MAX_LONG_RUNS_BYTES;
+  }
+
   /** Merges neighboring runs, which keeps ties in order, until one merge can read all the rest. */
   private void reduceRuns() throws IOException {
     int first = 0;
-    while (runs.size() > 2 && !canMerge(runs)) {
+    while (hasTooManyLongRuns() || (runs.size() > 2 && !canMerge(runs))) {
       int end = first + 2;
       while (end < runs.size() && canMerge(runs.subList(first, end + 1))) {
         end++;

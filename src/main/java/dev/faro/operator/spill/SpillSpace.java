@@ -34,6 +34,9 @@ import org.jspecify.annotations.Nullable;
 public final class SpillSpace implements AutoCloseable {
   private static final int KEY_BYTES = 32;
 
+  /** Only a very long row makes the buffers larger, and they cannot be spilled. */
+  private static final long MAX_KEPT_DECODER_BYTES = 2 << 20;
+
   private record Encoder(TableEncoder tables, FrameWriter frames) {}
 
   private record Decoder(TableDecoder tables, FrameReader frames) {}
@@ -98,7 +101,9 @@ public final class SpillSpace implements AutoCloseable {
     }
     Frame frame = decoder.frames.reread(oneFrame);
     decoder.tables.decode(frame, table);
-    decoder.frames.trim();
+    if (decoder.frames.allocatedBytes() > MAX_KEPT_DECODER_BYTES) {
+      dropDecoder();
+    }
     return frame.header();
   }
 
@@ -116,7 +121,13 @@ public final class SpillSpace implements AutoCloseable {
 
   void onDeleted(SpillFile file) {
     files.remove(file);
-    if (files.isEmpty() && decoder != null) {
+    if (files.isEmpty()) {
+      dropDecoder();
+    }
+  }
+
+  private void dropDecoder() {
+    if (decoder != null) {
       decoder.frames.close();
       decoder = null;
     }

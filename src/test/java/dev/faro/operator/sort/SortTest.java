@@ -127,6 +127,18 @@ class SortTest extends OperatorSuite {
   }
 
   @Test
+  void aSortThatIsBeingReadHoldsFewLongRows() {
+    SortOrders order = new SortOrders(EVENTS, List.of(BY_KEY));
+    List<UnsafeRow> rows = events(2, 9 << 20);
+    Sort sort = sort(order, TestStreams.of(EVENTS, rows, 1, batch -> {}));
+
+    assertSame(
+        TestStreams.read(sort, row -> assertThat(spillFiles()).hasSize(1)),
+        order.sortedBySpark(rows),
+        "");
+  }
+
+  @Test
   void aSpilledSortWithANestedPayloadFeedsAnotherOperator() {
     SortKey byArrival = new SortKey(1, KeyEncoder.INT, true, true);
     List<UnsafeRow> rows = events(60_000, 20);
