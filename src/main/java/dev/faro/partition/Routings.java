@@ -76,14 +76,18 @@ public final class Routings {
     return partitioning instanceof RoundRobinPartitioning && partitioning.numPartitions() > 1;
   }
 
+  /** Whether Spark first sorts the rows, so that a retry sends each to the same partition. */
+  public static boolean isSortedFirst(Partitioning partitioning, SQLConf session) {
+    return isPositional(partitioning) && session.sortBeforeRepartition();
+  }
+
   /**
-   * Whether Spark's own code must assign the partitions, as it does for its own exchange. For round
-   * robin, Spark first sorts the rows so that a retry sends each to the same partition, and after
-   * that sort a columnar routing would gain nothing.
+   * Whether Spark's own code must assign the partitions, as it does for its own exchange. After its
+   * sort of the rows, a columnar routing would gain nothing.
    */
   public static boolean isLeftToSpark(Partitioning partitioning, SQLConf session) {
     return ROUTED_BY_SPARK.contains(partitioning.getClass().getName())
-        || (isPositional(partitioning) && session.sortBeforeRepartition());
+        || isSortedFirst(partitioning, session);
   }
 
   /**

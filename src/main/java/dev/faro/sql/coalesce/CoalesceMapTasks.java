@@ -17,7 +17,6 @@ import java.util.Map;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.catalyst.plans.InnerLike;
-import org.apache.spark.sql.catalyst.plans.physical.RoundRobinPartitioning;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -74,9 +73,7 @@ public final class CoalesceMapTasks extends MapSideRule {
                     "the stage has an operator that may need a task for each partition")
                 // While that sort is filled, it spills for no other operator and for no scan.
                 .unless(
-                    () ->
-                        !(exchange.outputPartitioning() instanceof RoundRobinPartitioning)
-                            || !exchange.conf().sortBeforeRepartition(),
+                    () -> !exchange.decision().sortsBeforeRouting(),
                     "the sort before a round robin would keep the memory that later inputs need")
                 .unless(
                     () -> scans.stream().allMatch(BuiltInCode::hasKnownFormat),

@@ -6,6 +6,7 @@ import dev.faro.exchange.ExchangeOptions;
 import dev.faro.partition.Routings;
 import java.util.Arrays;
 import org.apache.spark.SparkContext;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 import org.apache.spark.sql.execution.metric.SQLMetric;
@@ -28,6 +29,7 @@ public record PlannedExchange(
     ExchangeOptions options,
     boolean emitsBatches,
     boolean routedBySpark,
+    boolean sortsBeforeRouting,
     ExchangeRemarks remarks)
     implements ExchangeDecision {
 
@@ -48,9 +50,16 @@ public record PlannedExchange(
     boolean fused =
         session.wholeStageEnabled()
             && !WholeStageCodegenExec.isTooManyFields(session, exchange.schema());
-    boolean routedBySpark = Routings.isLeftToSpark(exchange.outputPartitioning(), session);
+    Partitioning partitioning = exchange.outputPartitioning();
     return new PlannedExchange(
-        backend, strict, sealed, options, flat && fused, routedBySpark, new ExchangeRemarks());
+        backend,
+        strict,
+        sealed,
+        options,
+        flat && fused,
+        Routings.isLeftToSpark(partitioning, session),
+        Routings.isSortedFirst(partitioning, session),
+        new ExchangeRemarks());
   }
 
   @Override

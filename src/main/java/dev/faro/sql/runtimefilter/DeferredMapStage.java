@@ -98,9 +98,8 @@ final class DeferredMapStage {
         // The loop checks again whether the query still needs the stage.
       }
     }
-    boolean cancelledUnseen = !all.isDone() && query.hasGroupFailed();
     if (!isWanted()
-        || cancelledUnseen
+        || (!all.isDone() && query.hasGroupFailed())
         || filters.stream().anyMatch(RuntimeFilter::hasFailedSource)) {
       throw new SparkException("This stage did not start, because its query has ended or failed.");
     }

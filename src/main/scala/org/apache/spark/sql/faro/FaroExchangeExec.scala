@@ -90,6 +90,9 @@ final class FaroExchangeExec(
 trait ExchangeDecision extends java.io.Serializable {
   def emitsBatches: Boolean
   def acceptsBatches: Boolean
+
+  /** Whether Spark sorts each map task's rows before it deals them out round robin. */
+  def sortsBeforeRouting: Boolean
   def remarks: ExchangeRemarks
   def newMetrics(context: SparkContext): Map[String, SQLMetric]
   def newShuffle(node: FaroExchangeExec): ExchangeShuffle
