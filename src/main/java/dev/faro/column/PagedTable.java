@@ -1,13 +1,11 @@
 package dev.faro.column;
 
+import static dev.faro.column.TablePages.GATHER_BYTES;
+
 import dev.faro.memory.HeapSize;
-import dev.faro.util.Thresholds;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.apache.spark.sql.types.DataType;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Stores any number of rows as columns in small pages, so that no array is large or ever grows.
@@ -20,23 +18,10 @@ public final class PagedTable {
   /** Half of the page numbers, which leaves room for the batch that crosses this limit. */
   private static final int FULL_PAGES = 1 << (Integer.SIZE - 2 - ROW_BITS);
 
-  /** A gather stops once its long rows add up to this. */
-  private static final int GATHER_BYTES = Thresholds.of(1 << 20, 512);
-
-  /** Shorter rows are not counted, since a full selection of them is small enough. */
-  private static final int LONG_ROW_BYTES = GATHER_BYTES / Selection.CAPACITY;
-
   private final List<DataType> types;
   private final TablePages pages;
   private final Selection selection = new Selection();
   private int[] pageRows = new int[0];
-
-  /** The size of each row of a page, kept only for a page that may have a long row. */
-  private int[] @Nullable [] rowBytes = new int[0][];
-
-  /** The pages that hold one row of over {@link #GATHER_BYTES}, by their numbers. */
-  private final Map<Integer, Table> veryLongRows = new HashMap<>();
-
   private int pageCount;
   private int rows;
   private long pageBytes;
@@ -71,7 +56,7 @@ public final class PagedTable {
 
   /** The heap that it occupies. */
   public long heapBytes() {
-    return pageBytes + pages.indexBytes() + HeapSize.of(pageRows) + HeapSize.of(rowBytes);
+    return pageBytes + pages.indexBytes() + HeapSize.of(pageRows);
   }
 
   /** The size of its longest row, or zero if no row is very long. */
@@ -96,7 +81,6 @@ public final class PagedTable {
       if (sizes[row] > GATHER_BYTES) {
         appendRange(batch, from, row - from, bytes);
         Table page = addPage(batch, row, 1);
-        veryLongRows.put(pageCount - 1, page);
         longestRowBytes = Math.max(longestRowBytes, Math.max(sizes[row], page.usedBytes()));
         from = row + 1;
         bytes = 0;
@@ -127,17 +111,16 @@ public final class PagedTable {
     selection.clear();
     long bytes = 0;
     for (int i = from; i < ids.length && !selection.isFull() && bytes < GATHER_BYTES; i++) {
-      int[] longRows = rowBytes[pageOf(ids[i])];
-      if (longRows != null) {
-        Table alone = longRows.length == 1 ? veryLongRows.get(pageOf(ids[i])) : null;
-        if (alone != null && i == from) {
-          return alone;
-        } else if (alone != null) {
-          break;
-        }
-        bytes += longRows[rowOf(ids[i])];
+      int page = pageOf(ids[i]);
+      int rowBytes = pages.longRowBytes(page, rowOf(ids[i]));
+      Table alone = rowBytes > GATHER_BYTES ? pages.veryLongRow(page) : null;
+      if (alone != null && i == from) {
+        return alone;
+      } else if (alone != null) {
+        break;
       }
-      selection.add(pageOf(ids[i]), rowOf(ids[i]));
+      bytes += rowBytes;
+      selection.add(page, rowOf(ids[i]));
     }
     target.gather(pages, selection);
     return target;
@@ -157,12 +140,6 @@ public final class PagedTable {
     page.appendRange(batch, from, count);
     if (pageCount == pageRows.length) {
       pageRows = Arrays.copyOf(pageRows, 2 * pageCount + 1);
-      rowBytes = Arrays.copyOf(rowBytes, pageRows.length);
-    }
-    if (page.maxRowBytes() > LONG_ROW_BYTES) {
-      int[] sizes = page.gatheredRowBytes();
-      rowBytes[pageCount] = sizes;
-      pageBytes += HeapSize.of(sizes);
     }
     pages.set(pageCount, page);
     pageRows[pageCount++] = count;

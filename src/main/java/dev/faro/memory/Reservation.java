@@ -23,8 +23,13 @@ public final class Reservation extends MemoryConsumer {
 
   /** What the owner of a reservation does when another consumer needs its memory. */
   public interface Spiller {
-    /** Frees what it can, and shrinks the reservation accordingly. */
-    void spill() throws IOException;
+    /**
+     * Frees what it can, and shrinks the reservation accordingly.
+     *
+     * @param forFaro whether another reservation asks, which can bear a refusal, and not one of
+     *     Spark's consumers, which may fail its task
+     */
+    void spill(boolean forFaro) throws IOException;
   }
 
   private @Nullable Spiller spiller;
@@ -87,7 +92,7 @@ public final class Reservation extends MemoryConsumer {
       return 0;
     }
     long before = getUsed();
-    owner.spill();
+    owner.spill(trigger instanceof Reservation);
     return before - getUsed();
   }
 

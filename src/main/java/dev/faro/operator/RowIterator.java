@@ -51,9 +51,15 @@ public final class RowIterator extends AbstractIterator<InternalRow> implements 
       throw new NoSuchElementException();
     }
     int row = nextRow++;
-    return view != null
-        ? view.getRow(row)
-        : Objects.requireNonNull(cursor).next(Objects.requireNonNull(table));
+    if (view != null) {
+      return view.getRow(row);
+    }
+    InternalRow built = Objects.requireNonNull(cursor).next(Objects.requireNonNull(table));
+    if (nextRow == rowCount) {
+      // A very long row is a table of its own, and would otherwise be held twice.
+      table = null;
+    }
+    return built;
   }
 
   /** Spark's operators keep their input until the task ends, so this drops every reference. */

@@ -46,7 +46,7 @@ public abstract class OperatorSuite extends FaultSuite {
 
   /** Reserves what is free, and never gives it up. Closing the result ends that. */
   protected final Reservation takeAllMemory() {
-    Reservation all = new Reservation(task, () -> {});
+    Reservation all = new Reservation(task, forFaro -> {});
     assertThat(all.growTo(1L << 40)).isFalse();
     return all;
   }

@@ -17,7 +17,7 @@ final class ReadMemory {
   private long askedBytes;
 
   ReadMemory(TaskContext task) {
-    this.reservation = new Reservation(task, this::giveUp);
+    this.reservation = new Reservation(task, forFaro -> giveUp());
   }
 
   /** Reserves memory up to this total. Any thread may read, and so may call this. */

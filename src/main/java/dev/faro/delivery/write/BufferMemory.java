@@ -4,6 +4,7 @@ import dev.faro.delivery.DeliveryOptions;
 import dev.faro.memory.Reservation;
 import dev.faro.shim.Scala;
 import dev.faro.util.Thresholds;
+import java.io.Flushable;
 import java.io.IOException;
 import org.apache.spark.TaskContext;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,7 @@ public final class BufferMemory {
   private final HeapShare share;
   private final DeliveryOptions options;
   private final Thread taskThread = Thread.currentThread();
-  private final Reservation.Spiller flush;
+  private final Flushable flush;
   private final Reservation reservation;
   private volatile boolean spillRequested;
   private boolean inUse;
@@ -30,13 +31,12 @@ public final class BufferMemory {
   /**
    * @param flush writes the buffer out and calls {@link #release}
    */
-  public BufferMemory(
-      TaskContext task, HeapShare share, DeliveryOptions options, Reservation.Spiller flush) {
+  public BufferMemory(TaskContext task, HeapShare share, DeliveryOptions options, Flushable flush) {
     this.task = task;
     this.share = share;
     this.options = options;
     this.flush = flush;
-    this.reservation = new Reservation(task, this::spill);
+    this.reservation = new Reservation(task, forFaro -> spill());
     share.join();
   }
 
@@ -84,7 +84,7 @@ public final class BufferMemory {
     }
     inUse = true;
     try {
-      flush.spill();
+      flush.flush();
     } catch (IOException | RuntimeException | Error e) {
       // The consumer that asked may carry on, but a half-written buffer cannot.
       failedFlush = e;

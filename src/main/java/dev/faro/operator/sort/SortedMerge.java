@@ -5,7 +5,6 @@ import dev.faro.column.Table;
 import dev.faro.column.TablePages;
 import dev.faro.operator.TableStream;
 import dev.faro.operator.key.SortKey;
-import dev.faro.util.Thresholds;
 import java.io.IOException;
 import java.util.List;
 import org.apache.spark.sql.types.DataType;
@@ -13,11 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Merges sorted runs into one. Of rows that tie, those of an earlier run come first. */
 final class SortedMerge implements TableStream {
-  private static final int BATCH_BYTES = Thresholds.of(1 << 20, 512);
-
-  /** Shorter rows are not counted, since a full batch of them is small enough. */
-  private static final int LONG_ROW_BYTES = BATCH_BYTES / Selection.CAPACITY;
-
   /** The position in one run. Its number is also its table's page. */
   private static final class Cursor {
     final TableStream run;
@@ -25,13 +19,8 @@ final class SortedMerge implements TableStream {
     int rows;
     int row;
     long prefix;
-    Table table;
 
-    /** The size of each row, kept only for a table that may have a long row. */
-    int @Nullable [] rowBytes;
-
-    Cursor(TableStream run, int number, Table table) {
-      this.table = table;
+    Cursor(TableStream run, int number) {
       this.run = run;
       this.number = number;
     }
@@ -62,7 +51,7 @@ final class SortedMerge implements TableStream {
     this.output = new Table(types);
     this.heap = new Cursor[runs.size()];
     for (int number = 0; number < heap.length; number++) {
-      Cursor cursor = new Cursor(runs.get(number), number, empty);
+      Cursor cursor = new Cursor(runs.get(number), number);
       if (refill(cursor)) {
         heap[size++] = cursor;
       }
@@ -87,22 +76,24 @@ final class SortedMerge implements TableStream {
     if (size == 0) {
       return null;
     }
-    output.clearKeeping(8L * BATCH_BYTES);
+    output.clear();
     selection.clear();
     long bytes = 0;
     while (size > 0
         && output.rows() + selection.count() < Selection.CAPACITY
-        && bytes < BATCH_BYTES) {
+        && bytes < TablePages.GATHER_BYTES) {
       Cursor smallest = heap[0];
-      long rowBytes = smallest.rowBytes == null ? 0 : smallest.rowBytes[smallest.row];
-      if (rowBytes > BATCH_BYTES && output.rows() + selection.count() > 0) {
+      Table alone = pages.veryLongRow(smallest.number);
+      if (alone != null && output.rows() + selection.count() > 0) {
         break;
-      } else if (rowBytes > BATCH_BYTES && smallest.rows == 1) {
+      } else if (alone != null) {
+        // Only the consumer now refers to the row, and can drop it once it has a copy of its own.
+        pages.set(smallest.number, empty);
         lent = true;
-        return smallest.table;
+        return alone;
       }
+      bytes += pages.longRowBytes(smallest.number, smallest.row);
       selection.add(smallest.number, smallest.row++);
-      bytes += rowBytes;
       if (smallest.row < smallest.rows) {
         smallest.prefix = prefixOf(smallest);
       } else {
@@ -130,19 +121,14 @@ final class SortedMerge implements TableStream {
   }
 
   private boolean refill(Cursor cursor) throws IOException {
-    // The pages must not keep the arrays of a very long row while the next one is read.
-    pages.set(cursor.number, empty);
-    cursor.table = empty;
     Table table = cursor.run.next();
+    pages.set(cursor.number, table == null ? empty : table);
     if (table == null) {
       return false;
     }
-    pages.set(cursor.number, table);
     cursor.row = 0;
     cursor.rows = table.rows();
     cursor.prefix = prefixOf(cursor);
-    cursor.table = table;
-    cursor.rowBytes = table.maxRowBytes() > LONG_ROW_BYTES ? table.gatheredRowBytes() : null;
     return true;
   }
 

@@ -112,8 +112,7 @@ public final class SpillFile implements TableStream {
       return null;
     }
     Table table = batch == null ? new Table(types) : batch;
-    batch = table;
-    table.clearKeeping(4L * FRAME_BYTES);
+    table.clear();
     try {
       do {
         readFrame(table);
@@ -125,6 +124,8 @@ public final class SpillFile implements TableStream {
     } catch (IOException e) {
       throw new IOException("Faro cannot read its spill file " + path + ": " + e, e);
     }
+    // A large table is not reused, so it lives only as long as its consumer needs it.
+    batch = table.allocatedBytes() <= 4L * FRAME_BYTES ? table : null;
     setReadBufferBytes(STREAM_BUFFER_BYTES + table.heapBytes());
     return table;
   }

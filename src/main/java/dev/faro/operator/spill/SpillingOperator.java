@@ -49,6 +49,9 @@ public abstract class SpillingOperator implements Operator {
    */
   private long unreservedBytes;
 
+  /** The size of the last output if it was a very long row, of which its consumer has a copy. */
+  private long copiedBytes;
+
   protected SpillingOperator(TaskContext task, TableStream input) {
     this.task = task;
     this.input = input;
@@ -83,6 +86,8 @@ public abstract class SpillingOperator implements Operator {
     synchronized (reservation.lock()) {
       output = isOpen() ? produce() : null;
       if (output != null) {
+        long bytes = output.usedBytes();
+        copiedBytes = bytes > MIN_BYTES ? HeapSize.ofArray(bytes) : 0;
         updateReservation();
       }
     }
@@ -124,7 +129,7 @@ public abstract class SpillingOperator implements Operator {
    * #spill} by the time this returns.
    */
   protected final boolean reserve(long bytes) throws IOException {
-    long total = bytes + spills.heapBytes();
+    long total = bytes + spills.heapBytes() + copiedBytes;
     boolean withinBudget = !offHeap || share.tryGrowTo(total);
     boolean granted = total > Reservation.STEP_BYTES && withinBudget && reservation.growTo(total);
     requireNoFailedSpill();
@@ -153,7 +158,7 @@ public abstract class SpillingOperator implements Operator {
 
   /** Notes the heap that is held now for the peak. Call it before a step that frees memory. */
   protected final long notePeak() {
-    long bytes = heapBytes() + spills.heapBytes();
+    long bytes = heapBytes() + spills.heapBytes() + copiedBytes;
     peakBytes = Math.max(peakBytes, bytes);
     return bytes;
   }
@@ -189,9 +194,11 @@ public abstract class SpillingOperator implements Operator {
 
   /**
    * The buffers that remain are given up too. Spark's own operators reserve nothing for theirs, and
-   * a consumer that fits beside those must fit beside this one.
+   * a consumer that fits beside those must fit beside this one. A very long row stays reserved
+   * against Faro's other operators, or a chain of them would each fill the pool beside all such
+   * rows.
    */
-  private void spillForAnotherConsumer() throws IOException {
+  private void spillForAnotherConsumer(boolean forFaro) throws IOException {
     requireNoFailedSpill();
     try {
       spill();
@@ -202,7 +209,7 @@ public abstract class SpillingOperator implements Operator {
     }
     unreservedBytes = notePeak();
     share.set(unreservedBytes);
-    reservation.shrinkTo(0);
+    reservation.shrinkTo(forFaro ? copiedBytes : 0);
   }
 
   private boolean isOpen() throws IOException {

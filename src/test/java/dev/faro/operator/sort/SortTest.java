@@ -2,10 +2,12 @@ package dev.faro.operator.sort;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import dev.faro.column.Table;
 import dev.faro.memory.Reservation;
 import dev.faro.operator.OperatorSuite;
+import dev.faro.operator.RowIterator;
 import dev.faro.operator.TableStream;
 import dev.faro.operator.TestStreams;
 import dev.faro.operator.key.KeyEncoder;
@@ -16,6 +18,7 @@ import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
+import java.lang.ref.WeakReference;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -136,6 +139,30 @@ class SortTest extends OperatorSuite {
         TestStreams.read(sort, row -> assertThat(spillFiles()).hasSize(1)),
         order.sortedBySpark(rows),
         "");
+  }
+
+  /** In a chain of sort-merge joins, each sort waits with the row that it gave last. */
+  @Test
+  void aVeryLongRowThatIsBeingReadIsHeldOnceAndStaysReserved() throws IOException {
+    Sort sort = sortByKey(TestStreams.of(EVENTS, events(2, 5 << 20), 1, batch -> {}));
+    List<WeakReference<Table>> given = new ArrayList<>();
+    TableStream watched =
+        TestStreams.of(
+            number -> {
+              Table table = assertDoesNotThrow(sort::next);
+              given.add(new WeakReference<>(table));
+              return table;
+            });
+    try (sort;
+        RowIterator rows = RowIterator.ofUnsafeRows(watched)) {
+      rows.next();
+      takeAllMemory().close();
+      System.gc();
+
+      assertThat(given).singleElement().matches(table -> table.refersTo(null));
+      assertThat(task.taskMemoryManager().getMemoryConsumptionForThisTask())
+          .isBetween(5L << 20, 9L << 20);
+    }
   }
 
   @Test
