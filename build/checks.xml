@@ -26,7 +26,10 @@
     <!-- Tests run many small queries once each, so the optimizing compiler would only cost CPU. -->
     <!-- Without that compiler the code cache has only 48 MB, which generated code fills. -->
     <test.jit.level>1</test.jit.level>
-    <test.jvm.args>@${project.basedir}/src/test/resources/spark-jvm.args -Xmx3g -XX:TieredStopAtLevel=${test.jit.level} -XX:ReservedCodeCacheSize=240m -Djava.io.tmpdir=${project.build.directory}/tmp</test.jvm.args>
+    <test.jvm.args>@${project.basedir}/src/test/resources/spark-jvm.args -Xms1g -Xmx3g -XX:MetaspaceSize=400m -XX:TieredStopAtLevel=${test.jit.level} -XX:ReservedCodeCacheSize=240m -Djava.io.tmpdir=${project.build.directory}/tmp</test.jvm.args>
+
+    <!-- One more than two cores, since many tests wait for Spark or for a server. -->
+    <test.forks>3</test.forks>
 
     <!-- docs/contributing.md lists the tags. -->
     <excludedGroups>slow</excludedGroups>
@@ -166,8 +169,7 @@
             <configurationParameters>${test.junit.settings}</configurationParameters>
           </properties>
           <skipTests>${skip.junit}</skipTests>
-          <!-- One more than two cores, since many tests wait for Spark or for a server. -->
-          <forkCount>3</forkCount>
+          <forkCount>${test.forks}</forkCount>
           <!-- The same on every machine, and AcceptanceTest, the longest, starts first. -->
           <runOrder>alphabetical</runOrder>
           <tempDir>tmp</tempDir>
