@@ -7,6 +7,9 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
@@ -28,9 +31,11 @@ import scala.runtime.BoxedUnit;
  */
 final class DeferredMapStage {
 
+  private final FaroExchangeExec node;
   private final QueryEndWatcher query;
   private final SparkContext spark;
   private final List<RuntimeFilter> filters;
+  private final CompletableFuture<Void> resolved;
   private final Supplier<Future<MapOutputStatistics>> start;
   private final Promise<MapOutputStatistics> result = Promise$.MODULE$.apply();
   private final FutureAction<MapOutputStatistics> action =
@@ -40,9 +45,13 @@ final class DeferredMapStage {
       FaroExchangeExec node,
       List<RuntimeFilter> filters,
       Supplier<Future<MapOutputStatistics>> start) {
+    this.node = node;
     this.query = new QueryEndWatcher(node);
     this.spark = node.sparkContext();
     this.filters = filters;
+    this.resolved =
+        CompletableFuture.allOf(
+            filters.stream().map(RuntimeFilter::resolved).toArray(CompletableFuture<?>[]::new));
     this.start = start;
   }
 
@@ -52,15 +61,32 @@ final class DeferredMapStage {
       List<RuntimeFilter> filters,
       Supplier<Future<MapOutputStatistics>> start) {
     DeferredMapStage stage = new DeferredMapStage(node, filters, start);
-    ExecutorService thread = ThreadUtils.newDaemonSingleThreadExecutor("faro-deferred-stage");
-    node.inBackground(thread, stage::run);
-    thread.shutdown();
+    stage.runAfter(CompletableFuture.completedFuture(null));
     return stage.action;
+  }
+
+  /** Keeps the caller's session and local properties, and has no thread until the event. */
+  private void runAfter(CompletableFuture<?> event) {
+    ThreadFactory threads = ThreadUtils.namedThreadFactory("faro-deferred-stage");
+    ExecutorService later =
+        new ThreadPoolExecutor(0, 1, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), threads) {
+          @Override
+          @SuppressWarnings("FutureReturnValueIgnored") // The work reports its own failure.
+          public void execute(Runnable work) {
+            event.thenRun(() -> super.execute(work));
+          }
+        };
+    node.inBackground(later, this::run);
   }
 
   private void run() {
     try {
       awaitFilters();
+      if (!resolved.isDone() && query.mayBeCancelled()) {
+        // A cancelled query must not start a scan now, and a live one must not fail.
+        runAfter(resolved);
+        return;
+      }
       HeapBudget budget = HeapBudget.RUNTIME_FILTERS;
       long freeBytes =
           spark.isLocal() ? budget.bytes() : budget.bytesOf((long) spark.executorMemory() << 20);
@@ -85,22 +111,17 @@ final class DeferredMapStage {
 
   /** The wait has a limit, so that no mistake of planning can hang a query. */
   private void awaitFilters() throws InterruptedException, ExecutionException, SparkException {
-    CompletableFuture<Void> all =
-        CompletableFuture.allOf(
-            filters.stream().map(RuntimeFilter::resolved).toArray(CompletableFuture<?>[]::new));
     long maxNanos =
         Collections.min(filters.stream().map(RuntimeFilter::maxWait).toList()).toNanos();
     for (long begun = System.nanoTime();
-        !all.isDone() && isWanted() && System.nanoTime() - begun < maxNanos; ) {
+        !resolved.isDone() && isWanted() && System.nanoTime() - begun < maxNanos; ) {
       try {
-        all.get(Waits.KILL_CHECK_MILLIS, TimeUnit.MILLISECONDS);
+        resolved.get(Waits.KILL_CHECK_MILLIS, TimeUnit.MILLISECONDS);
       } catch (TimeoutException stillWaiting) {
         // The loop checks again whether the query still needs the stage.
       }
     }
-    if (!isWanted()
-        || (!all.isDone() && query.hasGroupFailed())
-        || filters.stream().anyMatch(RuntimeFilter::hasFailedSource)) {
+    if (!isWanted() || filters.stream().anyMatch(RuntimeFilter::hasFailedSource)) {
       throw new SparkException("This stage did not start, because its query has ended or failed.");
     }
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.faro.shim.Scala;
+import dev.faro.sql.plan.PlanWalk;
 import dev.faro.testing.FinalPlan;
 import dev.faro.testing.LoggedWarnings;
 import dev.faro.testing.PlanMetrics;
@@ -17,14 +18,18 @@ import dev.faro.testing.faults.Wait;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.logging.log4j.Level;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
+import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
 import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.apache.spark.sql.faro.FaroJoinFilterExec;
 import org.apache.spark.sql.functions;
@@ -144,24 +149,79 @@ class DeferredMapStageTest extends FaultSuite {
     CountDownLatch keys = holdKeys();
     RDD<InternalRow> held =
         few(spark.session(Map.of("spark.sql.adaptive.enabled", "false"))).queryExecution().toRdd();
+    SparkPlan plan = join(spark.session()).queryExecution().sparkPlan();
     spark.context().setJobGroup("cancelled", "", false);
     try {
-      QueryEndWatcher watcher =
-          new QueryEndWatcher(join(spark.session()).queryExecution().sparkPlan());
+      QueryEndWatcher watcher = new QueryEndWatcher(plan);
       Future<Long> job = Wait.inBackground(held::count);
       Wait.until(
           "the job to start",
           () -> spark.context().statusTracker().getJobIdsForGroup("cancelled").length == 1);
-      assertThat(watcher.hasGroupFailed()).isFalse();
+      assertThat(watcher.mayBeCancelled()).isFalse();
 
       spark.context().cancelJobGroup("cancelled");
 
-      Wait.until("the cancellation to be seen", watcher::hasGroupFailed);
+      Wait.until("the cancellation to be seen", watcher::mayBeCancelled);
       assertThatThrownBy(() -> Wait.result(job)).hasMessageContaining("cancelled");
+      assertThat(new QueryEndWatcher(plan).mayBeCancelled()).as("a later stage").isFalse();
     } finally {
       spark.context().clearJobGroup();
       keys.countDown();
     }
+  }
+
+  @Test
+  void anEarlierFailureInItsJobGroupDoesNotStopAStage() {
+    SparkSession session = spark.session(Map.of("spark.faro.joinFilter.maxWait", "0s"));
+    for (int round = 0; round < 3; round++) {
+      assertThatThrownBy(() -> session.range(1).selectExpr("raise_error('no')").collectAsList())
+          .hasMessageContaining("no");
+      Query query = new Query(join(session));
+      assertThat(query.rowsVia(HookedBackend.LOCAL)).hasSize(MATCHES);
+      assertThat(query.plan().text()).contains("FaroJoinFilter");
+    }
+  }
+
+  /** The cache's AQE has dropped the stage and still runs, so the stage's failure would end it. */
+  @Test
+  void aCacheThatHasDroppedAStageMayOutliveItsQuery() throws Exception {
+    CountDownLatch keys = holdKeys();
+    SparkSession session = spark.session();
+    Dataset<Row> none = session.range(0, 9, 1, 2).where("id * id = 2").selectExpr("id + 1 j");
+    Dataset<Row> dropping = join(session).withColumn("j", functions.expr("k + 1")).join(none, "j");
+    Dataset<Row> cached = dropping.select("k").union(few(session)).cache();
+    QueryExecution query = cached.select("k").queryExecution();
+    SparkPlan cache =
+        PlanWalk.EVERYTHING
+            .nodes(query.executedPlan())
+            .filter(InMemoryTableScanExec.class::isInstance)
+            .map(scan -> ((InMemoryTableScanExec) scan).relation().cachedPlan())
+            .findFirst()
+            .orElseThrow();
+    AtomicReference<QueryEndWatcher> watcher = new AtomicReference<>();
+    Future<Long> rows =
+        SQLExecution.withNewExecutionId(
+            query,
+            Option.empty(),
+            () -> {
+              Future<Long> started = Wait.inBackground(() -> cache.execute().count());
+              Wait.until("a stage to be deferred", DeferredMapStageTest::isAnyStageDeferred);
+              Wait.until(
+                  "AQE to drop the stage",
+                  () ->
+                      PlanWalk.EVERYTHING
+                          .nodes(cache)
+                          .noneMatch(FaroJoinFilterExec.class::isInstance));
+              watcher.set(new QueryEndWatcher(filteredExchangeOf((AdaptiveSparkPlanExec) cache)));
+              return started;
+            });
+
+    assertThat(watcher.get().hasLeftStageBehind()).isFalse();
+    Wait.until("the ended query's plan to be read", () -> !hasThread("faro-ended-query"));
+    assertThat(watcher.get().hasLeftStageBehind()).isFalse();
+    keys.countDown();
+    assertThat(Wait.result(rows)).isEqualTo(MATCHES);
+    assertThat(watcher.get().hasLeftStageBehind()).isTrue();
   }
 
   @Test
@@ -249,7 +309,11 @@ class DeferredMapStageTest extends FaultSuite {
   }
 
   static boolean isAnyStageDeferred() {
+    return hasThread("faro-deferred");
+  }
+
+  private static boolean hasThread(String prefix) {
     return Thread.getAllStackTraces().keySet().stream()
-        .anyMatch(thread -> thread.getName().startsWith("faro-deferred"));
+        .anyMatch(thread -> thread.getName().startsWith(prefix));
   }
 }
