@@ -89,7 +89,9 @@ public final class ByteEntries {
   void copyFrom(ByteEntries source, int[] ids, int from, int to) {
     int below = source.count - 1;
     int highest = 0;
+    long wanted = 0;
     for (int i = from; i < to; i++) {
+      wanted += source.offsets[ids[i] + 1] - source.offsets[ids[i]];
       // The mask turns the empty entry into the largest number, with no branch.
       below = Math.min(below, (ids[i] - 1) & Integer.MAX_VALUE);
       highest = Math.max(highest, ids[i]);
@@ -98,7 +100,8 @@ public final class ByteEntries {
     int end = Math.max(lowest, highest + 1);
     boolean isDense =
         end - lowest <= to - from
-            && source.offsets[end] - source.offsets[lowest] <= 2 * HeapSize.PAGE_BYTES;
+            && source.offsets[end] - source.offsets[lowest]
+                <= 2 * Math.min(wanted, HeapSize.PAGE_BYTES);
     if (isDense) {
       int shift = copyAll(source, lowest, end) - lowest;
       for (int i = from; i < to; i++) {

@@ -60,6 +60,17 @@ public final class ColumnTypes {
     return type instanceof DecimalType decimal && decimal.precision() <= Decimal.MAX_LONG_DIGITS();
   }
 
+  /**
+   * Whether it has an array or a map of booleans, bytes or shorts. A column gives each of those
+   * four bytes, and a row only one or two.
+   */
+  public static boolean hasNarrowElements(DataType type) {
+    List<DataType> children = childTypes(type);
+    boolean repeats = type instanceof ArrayType || type instanceof MapType;
+    return children.stream()
+        .anyMatch(child -> (repeats && isNarrow(child)) || hasNarrowElements(child));
+  }
+
   /** How many values that are not containers one value of this type is made of. */
   public static int leaves(DataType type) {
     List<DataType> children = childTypes(type);
@@ -101,6 +112,12 @@ public final class ColumnTypes {
       }
     }
     return Optional.empty();
+  }
+
+  private static boolean isNarrow(DataType type) {
+    return type instanceof UserDefinedType<?> user
+        ? isNarrow(user.sqlType())
+        : type instanceof BooleanType || type instanceof ByteType || type instanceof ShortType;
   }
 
   private static List<DataType> childTypes(DataType type) {

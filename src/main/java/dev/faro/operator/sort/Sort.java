@@ -26,11 +26,11 @@ public final class Sort extends SpillingOperator {
   /** The most runs in one merge, each of which is an open file. */
   private static final int MAX_RUNS = Thresholds.of(256, 4);
 
-  /** A run that needs more than this to be read has a very long row. */
-  private static final long LONG_RUN_BYTES = 4 << 20;
-
-  /** The last merge cannot give its runs' current rows up to another consumer, so it holds few. */
-  private static final long MAX_LONG_RUNS_BYTES = 16 << 20;
+  /**
+   * The last merge cannot give the rows that it has read ahead up to another consumer. So they may
+   * take only this much, or an eighth of the memory that the sort has had.
+   */
+  private static final long LAST_MERGE_BYTES = 16 << 20;
 
   private final List<DataType> types;
   private final List<SortKey> keys;
@@ -76,12 +76,14 @@ public final class Sort extends SpillingOperator {
     if (buffer != null) {
       sort(buffer);
     }
-    if (!runs.isEmpty() && (hasTooManyLongRuns() || !canMerge(runs))) {
+    if (!runs.isEmpty() && (wouldReadTooFarAhead() || !canMerge(runs))) {
       spill();
       reduceRuns();
     }
     lastRun = new LastRun();
-    if (!runs.isEmpty()) {
+    if (runs.size() == 1 && buffer == null) {
+      lastRun.rest = runs.remove(0);
+    } else if (!runs.isEmpty()) {
       List<TableStream> all = new ArrayList<>(runs);
       all.add(lastRun);
       merge = new SortedMerge(all, types, keys);
@@ -143,19 +145,19 @@ public final class Sort extends SpillingOperator {
         && reserve(heapBytes() + reads.getSum() + bytesToSpill(reads.getMax()));
   }
 
-  private boolean hasTooManyLongRuns() {
-    LongSummaryStatistics reads =
-        runs.stream()
-            .mapToLong(SpillFile::bytesToRead)
-            .filter(bytes -> bytes > LONG_RUN_BYTES)
-            .summaryStatistics();
-    return reads.getCount() > 1 && reads.getSum() > MAX_LONG_RUNS_BYTES;
+  /** A single run needs no merge, and so is never read ahead. */
+  private boolean wouldReadTooFarAhead() {
+    long bytes =
+        runs.stream().mapToLong(SpillFile::bytesToRead).sum()
+            + (buffer == null ? 0 : buffer.longestRowBytes());
+    return (runs.size() > 1 || buffer != null)
+        && bytes > Math.max(LAST_MERGE_BYTES, stats().peakBytes() / 8);
   }
 
   /** Merges neighboring runs, which keeps ties in order, until one merge can read all the rest. */
   private void reduceRuns() throws IOException {
     int first = 0;
-    while (hasTooManyLongRuns() || (runs.size() > 2 && !canMerge(runs))) {
+    while (wouldReadTooFarAhead() || (runs.size() > 2 && !canMerge(runs))) {
       int end = first + 2;
       while (end < runs.size() && canMerge(runs.subList(first, end + 1))) {
         end++;
@@ -173,7 +175,7 @@ public final class Sort extends SpillingOperator {
     }
   }
 
-  /** The rows that were in memory when the input ended. A later spill moves the unread ones. */
+  /** The rows that came last. They are in memory until a spill moves the unread ones to a file. */
   private final class LastRun implements TableStream {
     private final Table batch = new Table(types);
     private @Nullable SpillFile rest;

@@ -51,7 +51,7 @@ public final class SpillFile implements TableStream {
   private boolean writing = true;
   private int framesWritten;
   private int framesRead;
-  private long largestTableBytes;
+  private long largestFrameBytes;
   private long readBufferBytes;
 
   SpillFile(SpillSpace space, TaskContext task, int number, File path, List<DataType> types) {
@@ -69,8 +69,9 @@ public final class SpillFile implements TableStream {
           new DataOutputStream(
               new BufferedOutputStream(new FileOutputStream(path), STREAM_BUFFER_BYTES));
     }
+    long maxRowBytes = table.maxRowBytes();
     long bytes =
-        table.maxRowBytes() > FRAME_BYTES
+        maxRowBytes > FRAME_BYTES
             ? Arrays.stream(table.gatheredRowBytes()).asLongStream().sum()
             : table.usedBytes();
     longFrames.set(framesWritten, table.rows() == 1 && bytes > FRAME_BYTES);
@@ -84,7 +85,7 @@ public final class SpillFile implements TableStream {
       task.taskMetrics().incDiskBytesSpilled(Integer.BYTES + (long) frame.remaining());
     }
     // Rows differ in length, so one frame may hold nearly all the bytes of its table.
-    largestTableBytes = Math.max(largestTableBytes, bytes);
+    largestFrameBytes = Math.max(largestFrameBytes, Math.min(bytes, step * maxRowBytes));
   }
 
   /** Ends the writing. */
@@ -101,7 +102,7 @@ public final class SpillFile implements TableStream {
 
   /** An estimate of the most heap that it holds while it is read. */
   public long bytesToRead() {
-    return STREAM_BUFFER_BYTES + FRAME_BYTES + largestTableBytes;
+    return STREAM_BUFFER_BYTES + FRAME_BYTES + largestFrameBytes;
   }
 
   @Override

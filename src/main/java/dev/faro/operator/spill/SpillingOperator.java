@@ -129,7 +129,7 @@ public abstract class SpillingOperator implements Operator {
    * #spill} by the time this returns.
    */
   protected final boolean reserve(long bytes) throws IOException {
-    long total = bytes + spills.heapBytes() + copiedBytes;
+    long total = bytes + bufferBytes();
     boolean withinBudget = !offHeap || share.tryGrowTo(total);
     boolean granted = total > Reservation.STEP_BYTES && withinBudget && reservation.growTo(total);
     requireNoFailedSpill();
@@ -158,9 +158,14 @@ public abstract class SpillingOperator implements Operator {
 
   /** Notes the heap that is held now for the peak. Call it before a step that frees memory. */
   protected final long notePeak() {
-    long bytes = heapBytes() + spills.heapBytes() + copiedBytes;
+    long bytes = heapBytes() + bufferBytes();
     peakBytes = Math.max(peakBytes, bytes);
     return bytes;
+  }
+
+  /** A copy replaces a row that came from a spill file, which still counts that row. */
+  private long bufferBytes() {
+    return Math.max(spills.heapBytes(), copiedBytes);
   }
 
   private void readInput() throws IOException {
@@ -193,10 +198,10 @@ public abstract class SpillingOperator implements Operator {
   }
 
   /**
-   * The buffers that remain are given up too. Spark's own operators reserve nothing for theirs, and
-   * a consumer that fits beside those must fit beside this one. A very long row stays reserved
-   * against Faro's other operators, or a chain of them would each fill the pool beside all such
-   * rows.
+   * The buffers that remain are given up to Spark's consumers. Spark's own operators reserve
+   * nothing for theirs, and a consumer that fits beside those must fit beside this one. They stay
+   * reserved against Faro's other operators, or a chain of them would each fill the pool beside all
+   * such buffers.
    */
   private void spillForAnotherConsumer(boolean forFaro) throws IOException {
     requireNoFailedSpill();
@@ -209,7 +214,7 @@ public abstract class SpillingOperator implements Operator {
     }
     unreservedBytes = notePeak();
     share.set(unreservedBytes);
-    reservation.shrinkTo(forFaro ? copiedBytes : 0);
+    reservation.shrinkTo(forFaro ? unreservedBytes : 0);
   }
 
   private boolean isOpen() throws IOException {

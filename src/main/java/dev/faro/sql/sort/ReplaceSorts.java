@@ -48,6 +48,9 @@ public final class ReplaceSorts {
             () -> keys.stream().allMatch(key -> KeyEncoder.supports(key.dataType())),
             "a sort key is nested, has a collation, or has another unsupported type")
         .unless(
+            () -> OperatorInputs.typesOf(sort).stream().noneMatch(ColumnTypes::hasNarrowElements),
+            "an array or a map of booleans, bytes or shorts takes less memory in Spark's rows")
+        .unless(
             () -> !isFasterAsRows(sort),
             "Spark's radix sort is faster for nested rows with one key of fixed width")
         .isAccepted();

@@ -141,6 +141,8 @@ class SortQueryTest extends FaultSuite {
     for (String query :
         List.of(
             "SELECT * FROM %s ORDER BY -id",
+            "SELECT *, struct(array(id > 3)) FROM %s ORDER BY text, id",
+            "SELECT *, map(id, tinyint(id %% 9)) FROM %s ORDER BY text, id",
             "SELECT id, array(text) FROM %s ORDER BY id",
             "SELECT id, array(text) AS texts FROM %s ORDER BY texts, id")) {
       assertThat(

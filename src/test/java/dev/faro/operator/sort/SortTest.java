@@ -141,10 +141,26 @@ class SortTest extends OperatorSuite {
         "");
   }
 
+  @Test
+  void aVeryLongRowIsNotReadBeforeItIsAskedFor() throws IOException {
+    SparkEnv.get().conf().set(FORCE_SPILL, "1");
+    UnsafeRow longRow = events(1, 17 << 20).get(0);
+    UnsafeRow shortRow = events(1, 20).get(0);
+    longRow.setInt(0, 2);
+    shortRow.setInt(0, 1);
+
+    try (Sort sort =
+        sortByKey(TestStreams.of(EVENTS, List.of(longRow, shortRow), 1, batch -> {}))) {
+      Tables.assertHolds(sort.next(), EVENTS, List.of(shortRow), "");
+      assertThat(task.taskMemoryManager().getMemoryConsumptionForThisTask()).isLessThan(4 << 20);
+      Tables.assertHolds(sort.next(), EVENTS, List.of(longRow), "");
+    }
+  }
+
   /** In a chain of sort-merge joins, each sort waits with the row that it gave last. */
   @Test
   void aVeryLongRowThatIsBeingReadIsHeldOnceAndStaysReserved() throws IOException {
-    Sort sort = sortByKey(TestStreams.of(EVENTS, events(2, 5 << 20), 1, batch -> {}));
+    Sort sort = sortByKey(TestStreams.of(EVENTS, events(2, 9 << 20), 1, batch -> {}));
     List<WeakReference<Table>> given = new ArrayList<>();
     TableStream watched =
         TestStreams.of(
@@ -161,7 +177,7 @@ class SortTest extends OperatorSuite {
 
       assertThat(given).singleElement().matches(table -> table.refersTo(null));
       assertThat(task.taskMemoryManager().getMemoryConsumptionForThisTask())
-          .isBetween(5L << 20, 9L << 20);
+          .isBetween(9L << 20, 13L << 20);
     }
   }
 
