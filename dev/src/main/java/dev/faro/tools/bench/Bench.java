@@ -16,7 +16,7 @@ import dev.faro.tools.Options;
 import dev.faro.tools.Tool;
 import dev.faro.tools.Workspace;
 import dev.faro.tools.data.ParquetTables;
-import dev.faro.tools.data.TpchStore;
+import dev.faro.tools.data.TableStore;
 import dev.faro.tools.race.Contender;
 import dev.faro.tools.race.ContenderProcess;
 import dev.faro.tools.race.Race;
@@ -165,7 +165,7 @@ final class Bench {
 
   private void run() throws IOException {
     Map<String, String> tables =
-        ParquetTables.find(TpchStore.ensure(tool, settings.scale(), set.tables()));
+        ParquetTables.find(TableStore.ensure(tool, settings.scale(), set.tables()));
     List<Contender> connected = startServices();
     if (firstHeapMegabytes > 0) {
       List<Contender> others = connected.stream().filter(Contender::isFaro).toList();

@@ -10,7 +10,7 @@ import dev.faro.tools.Options;
 import dev.faro.tools.Tool;
 import dev.faro.tools.ToolException;
 import dev.faro.tools.Workspace;
-import dev.faro.tools.data.TpchStore;
+import dev.faro.tools.data.TableStore;
 import dev.faro.tools.race.Contender;
 import dev.faro.tools.race.Protocol;
 import java.io.IOException;
@@ -44,7 +44,7 @@ final class Lakehouse {
 
   private static void compare(Tool tool, Options options) throws IOException {
     Contender faro = Contender.FARO_LOCAL.with(options.settings("--conf"));
-    Path tables = TpchStore.ensure(tool, 1, List.of("orders"));
+    Path tables = TableStore.ensure(tool, 1, List.of("orders"));
     Map<String, Step> sparks = run(tool, Contender.SORT, tables);
     Map<String, Step> faros = run(tool, faro, tables);
     System.out.printf(ROW, "", "sort MB", "Faro MB", "ratio", "sort s", "Faro s");

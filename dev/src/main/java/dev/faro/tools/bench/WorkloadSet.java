@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.faro.testing.SqlCases;
 import dev.faro.testing.SqlCases.SqlCase;
-import dev.faro.tools.data.AdverseTables;
-import dev.faro.tools.data.TpchStore;
+import dev.faro.tools.data.GeneratedTables;
+import dev.faro.tools.data.TableStore;
 import dev.faro.tools.data.TpchTables;
 import dev.faro.tools.race.Contender;
 import io.trino.tpch.TpchTable;
@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 /** The groups of workloads that the benchmark knows. */
 enum WorkloadSet {
   STANDARD,
+  PIPELINE,
   ADVERSE,
   TPCH,
   TPCH_SHUFFLED,
@@ -35,20 +36,19 @@ enum WorkloadSet {
   List<SqlCase> workloads() {
     return switch (this) {
       case STANDARD -> SqlCases.load("bench/workloads.sql");
-      case ADVERSE, SCALING, RDD -> SqlCases.load("bench/" + label() + ".sql");
+      case PIPELINE, ADVERSE, SCALING, RDD -> SqlCases.load("bench/" + label() + ".sql");
       case TPCH, TPCH_SHUFFLED ->
           IntStream.rangeClosed(1, 22).mapToObj(WorkloadSet::tpchQuery).toList();
     };
   }
 
   List<String> tables() {
-    Stream<String> more =
-        switch (this) {
-          case STANDARD -> Stream.of(TpchStore.SMALL_FILES_TABLE);
-          case ADVERSE -> AdverseTables.NAMES.stream();
-          case TPCH, TPCH_SHUFFLED, SCALING, RDD -> Stream.empty();
-        };
-    return Stream.concat(TpchTables.NAMES.stream(), more).toList();
+    return switch (this) {
+      case STANDARD -> tpchTablesAnd(List.of(TableStore.SMALL_FILES_TABLE));
+      case PIPELINE -> GeneratedTables.PIPELINE.names();
+      case ADVERSE -> tpchTablesAnd(GeneratedTables.ADVERSE.names());
+      case TPCH, TPCH_SHUFFLED, SCALING, RDD -> TpchTables.NAMES;
+    };
   }
 
   /** The contenders as this set needs them. */
@@ -72,6 +72,10 @@ enum WorkloadSet {
   /** Elsewhere Faro may leave an exchange to Spark for its cost, and the result says so. */
   boolean mustBeCarried(SqlCase workload) {
     return this != ADVERSE && !workload.name().equals("scan");
+  }
+
+  private static List<String> tpchTablesAnd(List<String> more) {
+    return Stream.concat(TpchTables.NAMES.stream(), more.stream()).toList();
   }
 
   private static SqlCase tpchQuery(int number) {

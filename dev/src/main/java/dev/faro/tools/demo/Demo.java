@@ -9,7 +9,7 @@ import dev.faro.tools.Options;
 import dev.faro.tools.Tool;
 import dev.faro.tools.Workspace;
 import dev.faro.tools.data.ParquetTables;
-import dev.faro.tools.data.TpchStore;
+import dev.faro.tools.data.TableStore;
 import dev.faro.tools.data.TpchTables;
 import dev.faro.tools.race.Contender;
 import dev.faro.tools.race.ContenderProcess;
@@ -89,7 +89,7 @@ final class Demo {
   private static Path dataDirectory(Tool tool, Options options) throws IOException {
     Optional<Path> data = options.path("--data");
     if (data.isEmpty()) {
-      return TpchStore.ensure(tool, options.scale("--scale", DEFAULT_SCALE), TpchTables.NAMES);
+      return TableStore.ensure(tool, options.scale("--scale", DEFAULT_SCALE), TpchTables.NAMES);
     }
     if (options.text("--sql").isEmpty()) {
       throw badInput("--data has no query to run; add --sql FILE");

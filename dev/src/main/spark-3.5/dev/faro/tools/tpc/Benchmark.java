@@ -1,7 +1,7 @@
 package dev.faro.tools.tpc;
 
 import dev.faro.tools.Tool;
-import dev.faro.tools.data.TpchStore;
+import dev.faro.tools.data.TableStore;
 import dev.faro.tools.data.TpchTables;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -39,6 +39,6 @@ enum Benchmark {
   }
 
   Path ensureData(Tool tool, double scale) throws IOException {
-    return this == H ? TpchStore.ensure(tool, scale, tables()) : TpcdsStore.ensure(tool, scale);
+    return this == H ? TableStore.ensure(tool, scale, tables()) : TpcdsStore.ensure(tool, scale);
   }
 }

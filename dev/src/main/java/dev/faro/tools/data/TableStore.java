@@ -22,11 +22,11 @@ import org.apache.spark.sql.SparkSession;
 /**
  * Keeps benchmark tables as Parquet. Each is moved into place whole, so one that exists is done.
  */
-public final class TpchStore {
+public final class TableStore {
   public static final String SMALL_FILES_TABLE = "orders_small_files";
   private static final int SMALL_FILE_COUNT = 400;
 
-  private TpchStore() {}
+  private TableStore() {}
 
   /** Generates the tables that are missing, and returns the directory that holds them all. */
   public static Path ensure(Tool tool, double scale, List<String> tables) throws IOException {
@@ -64,9 +64,12 @@ public final class TpchStore {
 
   private static Dataset<Row> generate(SparkSession spark, String table, double scale) {
     int parts = 2 * (int) Math.ceil(2 * scale);
-    if (AdverseTables.NAMES.contains(table)) {
-      return AdverseTables.generate(spark, table, scale, parts);
-    }
+    return GeneratedTables.generate(spark, table, scale, parts)
+        .orElseGet(() -> generateTpch(spark, table, scale, parts));
+  }
+
+  private static Dataset<Row> generateTpch(
+      SparkSession spark, String table, double scale, int parts) {
     return switch (table) {
       case SMALL_FILES_TABLE -> TpchTables.generate(spark, "orders", scale, SMALL_FILE_COUNT);
       case "nation", "region" -> TpchTables.generate(spark, table, scale, 1);
