@@ -12,6 +12,7 @@ import dev.faro.sql.plan.MarkSubqueries;
 import dev.faro.sql.plan.Rewrite;
 import dev.faro.sql.plan.Rules;
 import dev.faro.sql.runtimefilter.InsertRuntimeFilters;
+import dev.faro.sql.runtimefilter.NoteAdaptiveRuns;
 import dev.faro.sql.select.SelectFromBatches;
 import dev.faro.sql.sort.ReplaceSorts;
 import dev.faro.util.Warnings;
@@ -62,7 +63,8 @@ public final class FaroRules {
   }
 
   private static Rule<SparkPlan> afterTransitions(SparkContext spark) {
-    return Rules.inOrder(List.of(new RemoveConversions(), new ReportFallbacks(spark)));
+    return Rules.inOrder(
+        List.of(new RemoveConversions(), new ReportFallbacks(spark), new NoteAdaptiveRuns()));
   }
 
   /**

@@ -1,15 +1,11 @@
 package dev.faro.sql.runtimefilter;
 
 import dev.faro.memory.HeapBudget;
-import dev.faro.util.Waits;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
@@ -30,12 +26,11 @@ import scala.runtime.BoxedUnit;
  * stage.
  */
 final class DeferredMapStage {
+  /** Each check stops the driver's threads for a moment, to see which locks one of them holds. */
+  private static final long CHECK_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  private final FaroExchangeExec node;
-  private final QueryEndWatcher query;
   private final SparkContext spark;
   private final List<RuntimeFilter> filters;
-  private final CompletableFuture<Void> resolved;
   private final Supplier<Future<MapOutputStatistics>> start;
   private final Promise<MapOutputStatistics> result = Promise$.MODULE$.apply();
   private final FutureAction<MapOutputStatistics> action =
@@ -45,13 +40,8 @@ final class DeferredMapStage {
       FaroExchangeExec node,
       List<RuntimeFilter> filters,
       Supplier<Future<MapOutputStatistics>> start) {
-    this.node = node;
-    this.query = new QueryEndWatcher(node);
     this.spark = node.sparkContext();
     this.filters = filters;
-    this.resolved =
-        CompletableFuture.allOf(
-            filters.stream().map(RuntimeFilter::resolved).toArray(CompletableFuture<?>[]::new));
     this.start = start;
   }
 
@@ -61,32 +51,15 @@ final class DeferredMapStage {
       List<RuntimeFilter> filters,
       Supplier<Future<MapOutputStatistics>> start) {
     DeferredMapStage stage = new DeferredMapStage(node, filters, start);
-    stage.runAfter(CompletableFuture.completedFuture(null));
+    ExecutorService thread = ThreadUtils.newDaemonSingleThreadExecutor("faro-deferred-stage");
+    node.inBackground(thread, stage::run);
+    thread.shutdown();
     return stage.action;
-  }
-
-  /** Keeps the caller's session and local properties, and has no thread until the event. */
-  private void runAfter(CompletableFuture<?> event) {
-    ThreadFactory threads = ThreadUtils.namedThreadFactory("faro-deferred-stage");
-    ExecutorService later =
-        new ThreadPoolExecutor(0, 1, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), threads) {
-          @Override
-          @SuppressWarnings("FutureReturnValueIgnored") // The work reports its own failure.
-          public void execute(Runnable work) {
-            event.thenRun(() -> super.execute(work));
-          }
-        };
-    node.inBackground(later, this::run);
   }
 
   private void run() {
     try {
       awaitFilters();
-      if (!resolved.isDone() && query.mayBeCancelled()) {
-        // A cancelled query must not start a scan now, and a live one must not fail.
-        runAfter(resolved);
-        return;
-      }
       HeapBudget budget = HeapBudget.RUNTIME_FILTERS;
       long freeBytes =
           spark.isLocal() ? budget.bytes() : budget.bytesOf((long) spark.executorMemory() << 20);
@@ -111,22 +84,35 @@ final class DeferredMapStage {
 
   /** The wait has a limit, so that no mistake of planning can hang a query. */
   private void awaitFilters() throws InterruptedException, ExecutionException, SparkException {
+    CompletableFuture<Void> all =
+        CompletableFuture.allOf(
+            filters.stream().map(RuntimeFilter::resolved).toArray(CompletableFuture<?>[]::new));
     long maxNanos =
         Collections.min(filters.stream().map(RuntimeFilter::maxWait).toList()).toNanos();
-    for (long begun = System.nanoTime();
-        !resolved.isDone() && isWanted() && System.nanoTime() - begun < maxNanos; ) {
+    long begun = System.nanoTime();
+    do {
       try {
-        resolved.get(Waits.KILL_CHECK_MILLIS, TimeUnit.MILLISECONDS);
+        long left = maxNanos - (System.nanoTime() - begun);
+        all.get(Math.min(CHECK_NANOS, left), TimeUnit.NANOSECONDS);
       } catch (TimeoutException stillWaiting) {
-        // The loop checks again whether the query still needs the stage.
+        // It is time to check whether the query still needs the stage.
       }
-    }
-    if (!isWanted() || filters.stream().anyMatch(RuntimeFilter::hasFailedSource)) {
-      throw new SparkException("This stage did not start, because its query has ended or failed.");
+      if (!isWanted()) {
+        throw notStarted();
+      }
+    } while (!all.isDone() && System.nanoTime() - begun < maxNanos);
+    if (filters.stream().anyMatch(RuntimeFilter::hasFailedSource)) {
+      throw notStarted();
     }
   }
 
+  private static SparkException notStarted() {
+    return new SparkException("This stage did not start, because its query has ended or failed.");
+  }
+
   private boolean isWanted() {
-    return !action.isCancelled() && !spark.isStopped() && !query.hasLeftStageBehind();
+    return !action.isCancelled()
+        && !spark.isStopped()
+        && filters.stream().noneMatch(RuntimeFilter::isLeftBehind);
   }
 }

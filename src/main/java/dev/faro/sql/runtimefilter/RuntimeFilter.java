@@ -37,6 +37,7 @@ final class RuntimeFilter implements KeyPredicateFactory {
   private final String source;
   private final boolean probesEveryRow;
   private transient volatile @Nullable KeyCollector latestOffer;
+  private transient volatile @Nullable AdaptiveRun run;
 
   /** This is set before the stage starts, so every attempt of every task uses the same filter. */
   private volatile @Nullable Broadcast<long[]> filter;
@@ -108,6 +109,16 @@ final class RuntimeFilter implements KeyPredicateFactory {
 
   Duration maxWait() {
     return maxWait;
+  }
+
+  void setRun(AdaptiveRun run) {
+    this.run = run;
+  }
+
+  /** Whether AQE no longer runs the plan that made the filter's stage, so that nothing needs it. */
+  boolean isLeftBehind() {
+    AdaptiveRun known = run;
+    return known != null && known.hasEnded();
   }
 
   /** Whether the stage that collects the keys in the latest plan has failed. */

@@ -18,18 +18,13 @@ import dev.faro.testing.faults.Wait;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicReference;
 import org.apache.logging.log4j.Level;
-import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
-import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
 import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.apache.spark.sql.faro.FaroJoinFilterExec;
 import org.apache.spark.sql.functions;
@@ -37,6 +32,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import scala.Option;
 
@@ -108,13 +104,14 @@ class DeferredMapStageTest extends FaultSuite {
     assertThat(dropped(join)).isPositive();
   }
 
-  @Test
-  void aStageThatItsOwnQueryHasDroppedNeverRuns() {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aStageThatItsPlanHasDroppedNeverRuns(boolean hasExecutionId) {
     CountDownLatch keys = holdKeys();
-    SparkSession session = spark.session();
-    Dataset<Row> none = session.range(0, 9, 1, 2).where("id * id = 2").selectExpr("id + 1 j");
-    Dataset<Row> query = join(session).withColumn("j", functions.expr("k + 1")).join(none, "j");
-    assertThat(query.collectAsList()).isEmpty();
+    Dataset<Row> query = emptyJoin(spark.session());
+    assertThat(
+            hasExecutionId ? query.collectAsList().size() : query.queryExecution().toRdd().count())
+        .isZero();
     Wait.until("the deferred stage to end", () -> !isAnyStageDeferred());
     keys.countDown();
     AdaptiveSparkPlanExec plan = (AdaptiveSparkPlanExec) query.queryExecution().executedPlan();
@@ -125,11 +122,13 @@ class DeferredMapStageTest extends FaultSuite {
    * Spark Connect and a stream's stop interrupt the query, and then cancel the jobs that it has.
    */
   @ParameterizedTest
-  @ValueSource(strings = {"true", "false"})
-  void aStageWhoseQueryWasInterruptedNeverRuns(String reuse) {
+  @CsvSource({"true, true", "false, true", "true, false"})
+  void aStageWhoseQueryWasInterruptedNeverRuns(String reuse, boolean hasExecutionId) {
     CountDownLatch keys = holdKeys();
     Dataset<Row> join = join(spark.session(Map.of("spark.sql.exchange.reuse", reuse)));
-    Future<?> query = Wait.inBackground(join::collectAsList);
+    Future<?> query =
+        Wait.inBackground(
+            () -> hasExecutionId ? join.collectAsList() : join.queryExecution().toRdd());
     Wait.until("a stage to be deferred", DeferredMapStageTest::isAnyStageDeferred);
 
     query.cancel(true);
@@ -145,32 +144,6 @@ class DeferredMapStageTest extends FaultSuite {
   }
 
   @Test
-  void aStageWithNoQueryOfItsOwnSeesItsJobGroupCancelled() throws Exception {
-    CountDownLatch keys = holdKeys();
-    RDD<InternalRow> held =
-        few(spark.session(Map.of("spark.sql.adaptive.enabled", "false"))).queryExecution().toRdd();
-    SparkPlan plan = join(spark.session()).queryExecution().sparkPlan();
-    spark.context().setJobGroup("cancelled", "", false);
-    try {
-      QueryEndWatcher watcher = new QueryEndWatcher(plan);
-      Future<Long> job = Wait.inBackground(held::count);
-      Wait.until(
-          "the job to start",
-          () -> spark.context().statusTracker().getJobIdsForGroup("cancelled").length == 1);
-      assertThat(watcher.mayBeCancelled()).isFalse();
-
-      spark.context().cancelJobGroup("cancelled");
-
-      Wait.until("the cancellation to be seen", watcher::mayBeCancelled);
-      assertThatThrownBy(() -> Wait.result(job)).hasMessageContaining("cancelled");
-      assertThat(new QueryEndWatcher(plan).mayBeCancelled()).as("a later stage").isFalse();
-    } finally {
-      spark.context().clearJobGroup();
-      keys.countDown();
-    }
-  }
-
-  @Test
   void anEarlierFailureInItsJobGroupDoesNotStopAStage() {
     SparkSession session = spark.session(Map.of("spark.faro.joinFilter.maxWait", "0s"));
     for (int round = 0; round < 3; round++) {
@@ -182,46 +155,28 @@ class DeferredMapStageTest extends FaultSuite {
     }
   }
 
-  /** The cache's AQE has dropped the stage and still runs, so the stage's failure would end it. */
+  /** AQE fails with any stage that it has started, even one that it has dropped since. */
   @Test
-  void aCacheThatHasDroppedAStageMayOutliveItsQuery() throws Exception {
+  void aDroppedStageEndsOnlyWhenItsPlanIsFinal() throws Exception {
     CountDownLatch keys = holdKeys();
     SparkSession session = spark.session();
-    Dataset<Row> none = session.range(0, 9, 1, 2).where("id * id = 2").selectExpr("id + 1 j");
-    Dataset<Row> dropping = join(session).withColumn("j", functions.expr("k + 1")).join(none, "j");
-    Dataset<Row> cached = dropping.select("k").union(few(session)).cache();
-    QueryExecution query = cached.select("k").queryExecution();
-    SparkPlan cache =
-        PlanWalk.EVERYTHING
-            .nodes(query.executedPlan())
-            .filter(InMemoryTableScanExec.class::isInstance)
-            .map(scan -> ((InMemoryTableScanExec) scan).relation().cachedPlan())
-            .findFirst()
-            .orElseThrow();
-    AtomicReference<QueryEndWatcher> watcher = new AtomicReference<>();
-    Future<Long> rows =
-        SQLExecution.withNewExecutionId(
-            query,
-            Option.empty(),
-            () -> {
-              Future<Long> started = Wait.inBackground(() -> cache.execute().count());
-              Wait.until("a stage to be deferred", DeferredMapStageTest::isAnyStageDeferred);
-              Wait.until(
-                  "AQE to drop the stage",
-                  () ->
-                      PlanWalk.EVERYTHING
-                          .nodes(cache)
-                          .noneMatch(FaroJoinFilterExec.class::isInstance));
-              watcher.set(new QueryEndWatcher(filteredExchangeOf((AdaptiveSparkPlanExec) cache)));
-              return started;
-            });
+    Dataset<Row> query = emptyJoin(session).select("k").union(few(session));
+    SparkPlan plan = query.queryExecution().executedPlan();
+    Future<Long> rows = Wait.inBackground(() -> plan.execute().count());
+    Wait.until("a stage to be deferred", DeferredMapStageTest::isAnyStageDeferred);
+    Wait.until(
+        "AQE to drop the stage",
+        () -> PlanWalk.EVERYTHING.nodes(plan).noneMatch(FaroJoinFilterExec.class::isInstance));
+    RuntimeFilter filter =
+        FilteredStages.ofKind(
+                PlanWalk.CHILDREN.nodes(filteredExchangeOf((AdaptiveSparkPlanExec) plan)),
+                RuntimeFilter.class)
+            .get(0);
 
-    assertThat(watcher.get().hasLeftStageBehind()).isFalse();
-    Wait.until("the ended query's plan to be read", () -> !hasThread("faro-ended-query"));
-    assertThat(watcher.get().hasLeftStageBehind()).isFalse();
+    assertThat(filter.isLeftBehind()).isFalse();
     keys.countDown();
     assertThat(Wait.result(rows)).isEqualTo(MATCHES);
-    assertThat(watcher.get().hasLeftStageBehind()).isTrue();
+    assertThat(filter.isLeftBehind()).isTrue();
   }
 
   @Test
@@ -304,16 +259,18 @@ class DeferredMapStageTest extends FaultSuite {
     return large(session).join(few(session), "k");
   }
 
+  /** AQE drops the filtered stage as soon as it finds the third table empty. */
+  private static Dataset<Row> emptyJoin(SparkSession session) {
+    Dataset<Row> none = session.range(0, 9, 1, 2).where("id * id = 2").selectExpr("id + 1 j");
+    return join(session).withColumn("j", functions.expr("k + 1")).join(none, "j");
+  }
+
   private static long dropped(Dataset<Row> query) {
     return PlanMetrics.sum(query, FaroJoinFilterExec.class, "rows");
   }
 
   static boolean isAnyStageDeferred() {
-    return hasThread("faro-deferred");
-  }
-
-  private static boolean hasThread(String prefix) {
     return Thread.getAllStackTraces().keySet().stream()
-        .anyMatch(thread -> thread.getName().startsWith(prefix));
+        .anyMatch(thread -> thread.getName().startsWith("faro-deferred"));
   }
 }

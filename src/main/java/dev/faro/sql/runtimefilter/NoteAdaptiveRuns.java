@@ -1,0 +1,20 @@
+package dev.faro.sql.runtimefilter;
+
+import dev.faro.sql.plan.PlanWalk;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.SparkPlan;
+
+/**
+ * Tells the runtime filters of a new query stage which of AQE's plans waits for it, and changes
+ * nothing. It is a rule because AQE runs rules on its own thread, but may submit stages on others.
+ */
+public final class NoteAdaptiveRuns extends Rule<SparkPlan> {
+  public NoteAdaptiveRuns() {}
+
+  @Override
+  public SparkPlan apply(SparkPlan stage) {
+    FilteredStages.ofKind(PlanWalk.CHILDREN.nodes(stage), RuntimeFilter.class)
+        .forEach(filter -> AdaptiveRun.ofThisThread().ifPresent(filter::setRun));
+    return stage;
+  }
+}
