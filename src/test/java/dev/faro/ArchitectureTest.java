@@ -71,7 +71,7 @@ class ArchitectureTest {
       sql.partialaggregate: sql.plan sql.safety exchange.write column shim.sql
       sql.runtimefilter: sql.plan sql.safety memory metrics shaded.*
       sql.select: sql.plan column
-      sql.operator: sql.plan operator column comet
+      sql.operator: sql.plan exchange operator column comet
       sql.sort: sql.plan sql.operator operator.* column
       sql.aggregate: sql.plan sql.operator operator.* column
       sql.exchange: sql.plan sql.partialaggregate sql.runtimefilter spi runtime delivery exchange.* partition column metrics shim.sql shaded.*

@@ -22,7 +22,11 @@ import scala.collection.immutable.Map;
  * same keys, and Faro's own.
  */
 public record ExchangeMetrics(Map<String, SQLMetric> all) implements Serializable {
+  /** A row of more is counted, so that the next stage can be planned for it. */
+  public static final int LARGE_ROW_BYTES = 8 << 20;
+
   private static final String PARTITIONS = "numPartitions";
+  private static final String LARGE_ROWS = "largeRows";
 
   public static ExchangeMetrics create(SparkContext spark) {
     LinkedHashMap<String, SQLMetric> all = new LinkedHashMap<>();
@@ -32,6 +36,7 @@ public record ExchangeMetrics(Map<String, SQLMetric> all) implements Serializabl
         SQLMetrics.createSizeMetric(spark, "estimated sort shuffle size", -1));
     all.put(PARTITIONS, SQLMetrics.createMetric(spark, "number of partitions"));
     all.put(ShuffleMetric.FRAMES.key(), SQLMetrics.createMetric(spark, "frames written"));
+    all.put(LARGE_ROWS, SQLMetrics.createMetric(spark, "rows of over 8 MiB"));
     all.put(
         ShuffleMetric.ENCODE_NANOS.key(),
         SQLMetrics.createNanoTimingMetric(spark, "encode time", -1));
@@ -75,6 +80,10 @@ public record ExchangeMetrics(Map<String, SQLMetric> all) implements Serializabl
 
   public SQLMetric frames() {
     return all.apply(ShuffleMetric.FRAMES.key());
+  }
+
+  public SQLMetric largeRows() {
+    return all.apply(LARGE_ROWS);
   }
 
   public SQLMetric encodeTime() {

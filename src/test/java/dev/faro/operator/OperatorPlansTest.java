@@ -26,6 +26,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.ExplainMode;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.faro.FaroAggregateExec;
+import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.apache.spark.sql.faro.FaroOperatorExec;
 import org.apache.spark.sql.faro.FaroSortExec;
 import org.apache.spark.storage.BlockId;
@@ -35,6 +36,7 @@ import org.apache.spark.storage.TestBlockId;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import scala.Option;
 import scala.collection.Iterator;
@@ -108,6 +110,22 @@ class OperatorPlansTest extends FaultSuite {
     assertThat(PlanMetrics.nodes(query, FaroSortExec.class)).isEmpty();
     assertThat(query.queryExecution().explainString(ExplainMode.fromString("formatted")))
         .contains("FaroSort because the sort reads rows that Spark computes");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"8000000, 0", "8400000, 1"})
+  void aRowOfOverEightMebibytesLeavesTheOperatorsToSpark(int length, int largeRows) {
+    Dataset<Row> query =
+        assertInSparksOrder(
+            """
+            SELECT repeat('x', if(id = 2, %d, id)) AS k, count(*) AS n
+            FROM range(0, 4, 1, 2) GROUP BY k SORT BY k"""
+                .formatted(length),
+            Map.of());
+
+    assertThat(PlanMetrics.sum(query, FaroExchangeExec.class, "largeRows")).isEqualTo(largeRows);
+    assertThat(PlanMetrics.nodes(query, FaroAggregateExec.class)).hasSize(1 - largeRows);
+    assertThat(PlanMetrics.nodes(query, FaroSortExec.class)).hasSize(1 - largeRows);
   }
 
   /** Each map adds a term to every group. The second and third terms alone would overflow. */

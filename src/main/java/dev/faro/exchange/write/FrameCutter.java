@@ -1,5 +1,7 @@
 package dev.faro.exchange.write;
 
+import static dev.faro.exchange.ExchangeMetrics.LARGE_ROW_BYTES;
+
 import dev.faro.column.RowChecksum;
 import dev.faro.column.Table;
 import dev.faro.delivery.write.FrameSender;
@@ -126,6 +128,12 @@ final class FrameCutter {
       int maxEnd = Math.min(to, first + FrameHeader.MAX_ROWS);
       while (end < maxEnd && bytes + rowSizes[end] <= maxBytes) {
         bytes += rowSizes[end++];
+      }
+      if (bytes > LARGE_ROW_BYTES) {
+        spec.metrics()
+            .largeRows()
+            .add(
+                Arrays.stream(rowSizes, first, end).filter(size -> size > LARGE_ROW_BYTES).count());
       }
       RowRange rows = new RowRange(table, rowSizes, first, end - first, bytes);
       send(partition, rows, encoder.encode(table, first, rows.count()), last && end == to);

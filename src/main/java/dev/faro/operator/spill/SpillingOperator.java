@@ -86,7 +86,7 @@ public abstract class SpillingOperator implements Operator {
     synchronized (reservation.lock()) {
       output = isOpen() ? produce() : null;
       if (output != null) {
-        long bytes = output.usedBytes();
+        long bytes = output.rows() == 1 ? output.gatheredRowBytes()[0] : 0;
         copiedBytes = bytes > MIN_BYTES ? HeapSize.ofArray(bytes) : 0;
         updateReservation();
       }

@@ -67,7 +67,7 @@ public final class ReplaceFinalAggregates {
     List<AggregateExpression> functions = Scala.list(aggregate.aggregateExpressions());
     List<Attribute> input = Scala.list(aggregate.child().output());
     return Declines.of(Rewrite.AGGREGATE, aggregate)
-        .ifPresent(OperatorInputs::whyNoOperators)
+        .ifPresent(() -> OperatorInputs.whyNoOperatorAbove(aggregate.child()))
         .unless(
             () -> FaroExchanges.readsExchange(aggregate.child()),
             "the aggregate does not read one of Faro's exchanges directly")

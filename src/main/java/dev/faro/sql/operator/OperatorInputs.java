@@ -1,6 +1,7 @@
 package dev.faro.sql.operator;
 
 import dev.faro.comet.Comet;
+import dev.faro.exchange.ExchangeMetrics;
 import dev.faro.operator.TableStream;
 import dev.faro.operator.TablesFromRows;
 import dev.faro.shim.Scala;
@@ -33,8 +34,11 @@ public final class OperatorInputs {
         || (node instanceof FaroOperatorExec operator && operator.givesTables());
   }
 
-  /** Why no operator of Faro's may run in this application, if none may. */
-  public static Optional<String> whyNoOperators() {
+  /** Why no operator of Faro's may read this input, if none may. */
+  public static Optional<String> whyNoOperatorAbove(SparkPlan input) {
+    if (hasLargeRows(input)) {
+      return Optional.of("the input has rows of over 8 MiB, of which Spark holds fewer copies");
+    }
     SparkConf conf = SparkEnv.get().conf();
     // Such an application has sized its heap for an engine that keeps its data outside it.
     return Comet.isIn(conf) && (Boolean) conf.get(package$.MODULE$.MEMORY_OFFHEAP_ENABLED())
@@ -64,6 +68,13 @@ public final class OperatorInputs {
         rows,
         TableStream.class,
         partition -> PartitionFunction.single(new TablesFromRows(partition, types)));
+  }
+
+  /** It is known only under AQE, which plans a stage after its input has been written. */
+  private static boolean hasLargeRows(SparkPlan input) {
+    return FaroExchanges.exchangeReadBy(input)
+        .filter(exchange -> new ExchangeMetrics(exchange.metrics()).largeRows().value() > 0)
+        .isPresent();
   }
 
   public static List<DataType> typesOf(SparkPlan node) {

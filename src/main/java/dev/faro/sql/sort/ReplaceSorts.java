@@ -36,7 +36,7 @@ public final class ReplaceSorts {
   private static boolean fits(SortExec sort) {
     List<SortOrder> keys = Scala.list(sort.sortOrder());
     return Declines.of(Rewrite.SORT, sort)
-        .ifPresent(OperatorInputs::whyNoOperators)
+        .ifPresent(() -> OperatorInputs.whyNoOperatorAbove(sort.child()))
         .unless(
             () -> OperatorInputs.givesTables(sort.child()),
             "the sort reads rows that Spark computes, and not columns")

@@ -142,6 +142,21 @@ class SortTest extends OperatorSuite {
   }
 
   @Test
+  void theCopyOfARowThatRepeatsAStringIsReservedInFull() throws IOException {
+    Object[] name = {UTF8String.fromString("x".repeat(3000))};
+    Object[] tags = Collections.nCopies(2000, new GenericInternalRow(name)).toArray();
+    InternalRow row = new GenericInternalRow(new Object[] {1, 1, new GenericArrayData(tags)});
+    SparkEnv.get().conf().set(FORCE_SPILL, "1");
+
+    try (Sort sort =
+        sortByKey(TestStreams.of(EVENTS, Tables.project(EVENTS, List.of(row)), 1, batch -> {}))) {
+      assertThat(sort.next().usedBytes()).isLessThan(1 << 20);
+      assertThat(task.taskMemoryManager().getMemoryConsumptionForThisTask())
+          .isGreaterThan(6_000_000);
+    }
+  }
+
+  @Test
   void aVeryLongRowIsNotReadBeforeItIsAskedFor() throws IOException {
     SparkEnv.get().conf().set(FORCE_SPILL, "1");
     UnsafeRow longRow = events(1, 17 << 20).get(0);
