@@ -129,12 +129,6 @@ final class FrameCutter {
       while (end < maxEnd && bytes + rowSizes[end] <= maxBytes) {
         bytes += rowSizes[end++];
       }
-      if (bytes > LARGE_ROW_BYTES) {
-        spec.metrics()
-            .largeRows()
-            .add(
-                Arrays.stream(rowSizes, first, end).filter(size -> size > LARGE_ROW_BYTES).count());
-      }
       RowRange rows = new RowRange(table, rowSizes, first, end - first, bytes);
       send(partition, rows, encoder.encode(table, first, rows.count()), last && end == to);
       first = end;
@@ -149,6 +143,9 @@ final class FrameCutter {
     sender.overstate(partition, estimate - stored);
     sparkBytes += estimate;
     rowBytes += rows.bytes();
+    if (rows.bytes() > LARGE_ROW_BYTES) {
+      spec.metrics().largeRows().add(rows.countLargerThan(LARGE_ROW_BYTES));
+    }
   }
 
   /** Reads a clock that excludes the time spent in the backend. */
