@@ -25,13 +25,16 @@ final class AdaptiveRun {
     this.thread = thread;
   }
 
-  /** The innermost plan that AQE is running on the calling thread, if there is one. */
+  /** The innermost plan that AQE is running on the calling thread, if the JVM reports it. */
   static Optional<AdaptiveRun> ofThisThread() {
+    if (!THREADS.isObjectMonitorUsageSupported()) {
+      return Optional.empty();
+    }
     long thread = Thread.currentThread().getId();
     return planLocksOf(infoOf(thread)).findFirst().map(lock -> new AdaptiveRun(lock, thread));
   }
 
-  /** Whether the plan has become final, has failed or was interrupted. */
+  /** Whether AQE has finished with the plan, has failed or was interrupted. */
   boolean hasEnded() {
     if (holdsLock(infoOf(thread))) {
       return false;

@@ -18,6 +18,9 @@ enum NoFilterReason {
       "The filters of one stage may take 3% of an executor's heap."),
   TIMED_OUT("its keys took too long", "The limit is " + Settings.JOIN_FILTER_MAX_WAIT.key() + "."),
   REPLANNED("AQE changed the join's plan", "The new plan has no exchange to take the keys from."),
+  END_UNSEEN(
+      "its stage could not see the query end",
+      "The JVM does not report the locks of the query's thread, as for a virtual thread."),
   NOT_COLLECTED("its keys could not be collected", "An earlier line of the log says why.");
 
   final String reason;

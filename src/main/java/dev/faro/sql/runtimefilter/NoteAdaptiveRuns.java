@@ -5,8 +5,8 @@ import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.SparkPlan;
 
 /**
- * Tells the runtime filters of a new query stage which of AQE's plans waits for it, and changes
- * nothing. It is a rule because AQE runs rules on its own thread, but may submit stages on others.
+ * Tells the runtime filters of a new query stage which of AQE's plans waits for it, and changes no
+ * node. It is a rule because AQE runs rules on its own thread, but may submit stages on others.
  */
 public final class NoteAdaptiveRuns extends Rule<SparkPlan> {
   public NoteAdaptiveRuns() {}
@@ -14,7 +14,11 @@ public final class NoteAdaptiveRuns extends Rule<SparkPlan> {
   @Override
   public SparkPlan apply(SparkPlan stage) {
     FilteredStages.ofKind(PlanWalk.CHILDREN.nodes(stage), RuntimeFilter.class)
-        .forEach(filter -> AdaptiveRun.ofThisThread().ifPresent(filter::setRun));
+        .forEach(
+            filter ->
+                AdaptiveRun.ofThisThread()
+                    .ifPresentOrElse(
+                        filter::setRun, () -> filter.release(NoFilterReason.END_UNSEEN)));
     return stage;
   }
 }

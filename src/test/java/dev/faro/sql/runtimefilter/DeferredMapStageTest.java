@@ -179,6 +179,19 @@ class DeferredMapStageTest extends FaultSuite {
     assertThat(filter.isLeftBehind()).isTrue();
   }
 
+  /** The JVM reports no lock of a virtual thread, just as none for this one. */
+  @Test
+  void aStageThatCouldNotSeeItsQueryEndDoesNotWait() {
+    Dataset<Row> join = join(spark.session());
+    AdaptiveSparkPlanExec plan = (AdaptiveSparkPlanExec) join.queryExecution().executedPlan();
+    new NoteAdaptiveRuns().apply(plan.executedPlan());
+
+    assertThat(new Query(join).rowsVia(HookedBackend.LOCAL)).hasSize(MATCHES);
+    assertThat(plan.toString())
+        .contains("not applied because its stage could not see the query end");
+    assertThat(dropped(join)).isZero();
+  }
+
   @Test
   void aCachedSideMayLoseItsExchangeWhileItsFilterIsAwaited() throws Exception {
     CountDownLatch keys = holdKeys();
