@@ -19,7 +19,6 @@ import org.apache.spark.util.ThreadUtils;
 import scala.concurrent.Future;
 import scala.concurrent.Promise;
 import scala.concurrent.Promise$;
-import scala.runtime.BoxedUnit;
 
 /**
  * Delays the submission of a map stage until its runtime filters are ready. AQE sees a running
@@ -68,15 +67,7 @@ final class DeferredMapStage {
       }
       Future<MapOutputStatistics> job = start.get();
       result.completeWith(job);
-      // AQE cancels the action that it was given, which knows nothing of the job.
-      action.onComplete(
-          ended -> {
-            if (action.isCancelled() && job instanceof FutureAction<?> running) {
-              running.cancel();
-            }
-            return BoxedUnit.UNIT;
-          },
-          ThreadUtils.sameThread());
+      StageActions.passCancellationOn(action, job);
     } catch (Throwable e) {
       result.tryFailure(e);
     }

@@ -3,9 +3,12 @@ package dev.faro.sql.runtimefilter;
 import dev.faro.metrics.FaroEvent;
 import dev.faro.sql.plan.PlanPosition;
 import dev.faro.sql.plan.PlanWalk;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.spark.ComplexFutureAction;
+import org.apache.spark.FutureAction;
 import org.apache.spark.MapOutputStatistics;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.joins.BaseJoinExec;
@@ -13,6 +16,7 @@ import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.apache.spark.sql.faro.FaroJoinFilterExec;
 import org.apache.spark.sql.faro.FaroKeyHashExec;
 import org.apache.spark.sql.faro.KeyPredicateFactory;
+import org.apache.spark.util.ThreadUtils;
 import scala.concurrent.Future;
 
 /** Connects the map stage of an exchange to the runtime filters that it applies or supplies. */
@@ -33,24 +37,28 @@ public final class FilteredStages {
     ofKind(PlanWalk.CHILDREN.nodes(exchange), KeyCollector.class)
         .forEach(
             keys -> keys.buildFilterAfter(stage, maps, exchange.conf().exchangeReuseEnabled()));
-    return stage;
+    List<SparkPlan> upstream = nodesUpstreamOf(exchange);
+    if (upstream.isEmpty() || maps == 0) {
+      return stage;
+    }
+    FutureAction<MapOutputStatistics> action =
+        new ComplexFutureAction<>(
+            submitter ->
+                stage.map(
+                    sizes -> withNoEmptyPartition(sizes, upstream), ThreadUtils.sameThread()));
+    StageActions.passCancellationOn(action, stage);
+    return action;
   }
 
   /** Returns the metrics of the filters without which the exchange would have more rows. */
   public static List<FaroEvent.Filter> filtersUpstreamOf(SparkPlan exchange) {
-    return new PlanPosition(exchange)
-        .subtree().stream()
-            .filter(
-                position ->
-                    position.node instanceof FaroJoinFilterExec node
-                        && !isBelowOwnJoin((RuntimeFilter) node.predicates(), position))
-            .map(
-                position ->
-                    new FaroEvent.Filter(
-                        position.node.longMetric("numOutputRows").id(),
-                        position.node.longMetric("rows").id()))
-            .distinct()
-            .toList();
+    return nodesUpstreamOf(exchange).stream()
+        .map(
+            node ->
+                new FaroEvent.Filter(
+                    node.longMetric("numOutputRows").id(), node.longMetric("rows").id()))
+        .distinct()
+        .toList();
   }
 
   /** Returns the filters, or the collectors, that the nodes hold. */
@@ -61,6 +69,31 @@ public final class FilteredStages {
         .filter(kind::isInstance)
         .map(kind::cast)
         .toList();
+  }
+
+  private static List<SparkPlan> nodesUpstreamOf(SparkPlan exchange) {
+    return new PlanPosition(exchange)
+        .subtree().stream()
+            .filter(
+                position ->
+                    position.node instanceof FaroJoinFilterExec node
+                        && !isBelowOwnJoin((RuntimeFilter) node.predicates(), position))
+            .map(position -> position.node)
+            .toList();
+  }
+
+  /**
+   * AQE does not broadcast a side whose partitions are mostly empty, so a filter that had emptied
+   * them would cost a small side its broadcast.
+   */
+  private static MapOutputStatistics withNoEmptyPartition(
+      MapOutputStatistics sizes, List<SparkPlan> filters) {
+    long[] bytes = sizes.bytesByPartitionId();
+    boolean dropped = filters.stream().anyMatch(node -> node.longMetric("rows").value() > 0);
+    return dropped && Arrays.stream(bytes).anyMatch(size -> size > 0)
+        ? new MapOutputStatistics(
+            sizes.shuffleId(), Arrays.stream(bytes).map(size -> Math.max(1, size)).toArray())
+        : sizes;
   }
 
   /** That join would have dropped the same rows, so the filter has no effect above it. */

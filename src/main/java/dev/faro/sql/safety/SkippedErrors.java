@@ -8,6 +8,7 @@ import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.TakeOrderedAndProjectExec;
 import org.apache.spark.sql.execution.exchange.Exchange;
+import org.apache.spark.sql.execution.joins.BaseJoinExec;
 import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
 import org.apache.spark.sql.execution.window.WindowGroupLimitExec;
 
@@ -37,11 +38,17 @@ public final class SkippedErrors {
             && Scala.list(node.children()).stream()
                 .flatMap(child -> PlanWalk.CHILDREN.nodes(child, SkippedErrors::isLazy))
                 .filter(SkippedErrors::isLazy)
-                .anyMatch(below -> ExpressionErrors.arePossibleIn(Scala.list(below.expressions())));
+                .anyMatch(SkippedErrors::canFail);
     return mayFail
         ? Optional.of(
             "AQE could choose a join that reads sorted rows on which an expression can fail")
         : Optional.empty();
+  }
+
+  /** Spark 4 plans a scalar subquery as a single join, which fails on a second match. */
+  private static boolean canFail(SparkPlan node) {
+    return ExpressionErrors.arePossibleIn(Scala.list(node.expressions()))
+        || (node instanceof BaseJoinExec join && join.joinType().toString().equals("LeftSingle"));
   }
 
   /** A sort and an exchange read all of their input, whatever their consumer reads. */

@@ -25,6 +25,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
+import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
 import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.apache.spark.sql.faro.FaroJoinFilterExec;
 import org.apache.spark.sql.functions;
@@ -69,6 +70,23 @@ class DeferredMapStageTest extends FaultSuite {
     Dataset<Row> join = join(spark.session());
     assertThat(new Query(join).rowsVia(HookedBackend.LOCAL)).hasSize(MATCHES);
     assertThat(dropped(join)).isPositive();
+  }
+
+  @Test
+  void aSideThatAFilterLeavesWithFewKeysIsStillBroadcast() {
+    SparkSession session =
+        spark.session(
+            Map.of(
+                "spark.sql.shuffle.partitions", "50",
+                "spark.sql.adaptive.autoBroadcastJoinThreshold", "100k"));
+    Dataset<Row> small = session.range(0, 100_000, 1, 2).where("id % 200 = 0").selectExpr("id k");
+    Dataset<Row> skewed =
+        session.range(0, 30_000, 1, 2).where("id % 7 != 9").selectExpr("id % 2 * 200 k", "id v");
+    Dataset<Row> join = small.join(skewed, "k");
+
+    assertThat(new Query(join).rowsVia(HookedBackend.LOCAL)).hasSize(30_000);
+    assertThat(dropped(join)).isGreaterThan(490);
+    assertThat(PlanMetrics.nodes(join, BroadcastHashJoinExec.class)).hasSize(1);
   }
 
   @Test

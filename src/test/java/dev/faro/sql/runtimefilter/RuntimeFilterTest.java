@@ -2,7 +2,9 @@ package dev.faro.sql.runtimefilter;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import dev.faro.shim.SparkLine;
 import dev.faro.testing.PlanMetrics;
 import dev.faro.testing.Reflect;
 import dev.faro.testing.Rows;
@@ -592,6 +594,19 @@ class RuntimeFilterTest extends FaultSuite {
             "spark.sql.adaptive.autoBroadcastJoinThreshold", "30k");
 
     assertThat(dropped(run(select, settings)) > 0).isEqualTo(filtered);
+  }
+
+  /** Spark 3.5 allows only an aggregate as such a subquery, which cannot give a second row. */
+  @ParameterizedTest
+  @CsvSource({"kind, false", "max(kind), true"})
+  void aScalarSubqueryThatCanFailBelowALimitKeepsItsJoin(String value, boolean filtered) {
+    assumeFalse(SparkLine.NAME.equals("3.5"), "needs Spark 4");
+    String select =
+        "(SELECT %s FROM items d WHERE d.item = f.item), note FROM facts f JOIN FEW i ON f.item = i.item LIMIT 1000000";
+
+    Dataset<Row> query = run(select.formatted(value), Map.of());
+
+    assertThat(dropped(query) > 0).isEqualTo(filtered);
   }
 
   /** Like some connectors, the source gives 6 for 6.00, and 7.001 for 7.00. */
