@@ -119,6 +119,11 @@ public final class HashAggregate extends SpillingOperator {
   }
 
   @Override
+  protected boolean isDrained() {
+    return groups == null && spilledGroups == null && partitions.isEmpty();
+  }
+
+  @Override
   protected void spill() throws IOException {
     HashTable table = groups;
     // An empty table is waiting for its first batch, which it must take for the pass to progress.

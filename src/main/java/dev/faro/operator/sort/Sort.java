@@ -43,6 +43,7 @@ public final class Sort extends SpillingOperator {
   private @Nullable SortBuffer buffer;
   private @Nullable LastRun lastRun;
   private @Nullable SortedMerge merge;
+  private long rowsLeft;
 
   /** There must be at least one key. */
   public Sort(TaskContext task, TableStream input, List<DataType> types, List<SortKey> keys) {
@@ -62,6 +63,7 @@ public final class Sort extends SpillingOperator {
     SortBuffer rows = buffer == null ? new SortBuffer(types, keys) : buffer;
     buffer = rows;
     rows.add(batch);
+    rowsLeft += batch.rows();
     long bytes = notePeak();
     if (rows.isFull()
         || rows.rows() >= forceSpillRows
@@ -92,7 +94,14 @@ public final class Sort extends SpillingOperator {
 
   @Override
   protected @Nullable Table produce() throws IOException {
-    return merge != null ? merge.next() : Objects.requireNonNull(lastRun).next();
+    Table batch = merge != null ? merge.next() : Objects.requireNonNull(lastRun).next();
+    rowsLeft -= batch == null ? 0 : batch.rows();
+    return batch;
+  }
+
+  @Override
+  protected boolean isDrained() {
+    return rowsLeft == 0;
   }
 
   @Override

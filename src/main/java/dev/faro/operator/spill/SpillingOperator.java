@@ -69,6 +69,9 @@ public abstract class SpillingOperator implements Operator {
   /** Returns the next table of the output, or null at its end. */
   protected abstract @Nullable Table produce() throws IOException;
 
+  /** Whether the table that was last produced is known to be the last. */
+  protected abstract boolean isDrained();
+
   /** Moves the rows that are in memory to disk, apart from the table that was last produced. */
   protected abstract void spill() throws IOException;
 
@@ -83,6 +86,7 @@ public abstract class SpillingOperator implements Operator {
     task.killTaskIfInterrupted();
     readInput();
     Table output;
+    boolean ended;
     synchronized (reservation.lock()) {
       output = isOpen() ? produce() : null;
       if (output != null) {
@@ -90,8 +94,10 @@ public abstract class SpillingOperator implements Operator {
         copiedBytes = bytes > MIN_BYTES ? HeapSize.ofArray(bytes) : 0;
         updateReservation();
       }
+      // A reader that knows how many rows to expect never asks for more.
+      ended = output == null || isDrained();
     }
-    if (output == null) {
+    if (ended) {
       close();
     }
     return output;

@@ -7,6 +7,7 @@ import dev.faro.operator.TableStream;
 import dev.faro.shim.Scala;
 import java.io.IOException;
 import java.io.Serializable;
+import java.lang.ref.WeakReference;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -105,7 +106,12 @@ public abstract class OperatorExecution implements OperatorRunner {
     private final TaskContext task;
     private final Operator operator;
     private final Function<String, SQLMetric> metrics;
-    private @Nullable RowIterator rows;
+
+    /**
+     * The task keeps this run until it ends, and must not keep the rows of a read that was left.
+     */
+    private WeakReference<@Nullable RowIterator> rows = new WeakReference<>(null);
+
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile boolean aborted;
 
@@ -150,14 +156,16 @@ public abstract class OperatorExecution implements OperatorRunner {
     }
 
     RowIterator rows() {
-      rows = toRows(this);
-      return rows;
+      RowIterator read = toRows(this);
+      rows = new WeakReference<>(read);
+      return read;
     }
 
     /** Also drops the table whose rows are being read. */
     void abandon() {
-      if (rows != null) {
-        rows.close();
+      RowIterator read = rows.get();
+      if (read != null) {
+        read.close();
       }
       close();
     }

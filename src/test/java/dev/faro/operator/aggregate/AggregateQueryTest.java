@@ -245,6 +245,20 @@ class AggregateQueryTest extends FaultSuite {
     assertThat(metric(query, "mergedRows")).isEqualTo(8);
   }
 
+  @Test
+  void outsideGeneratedStagesEachUseOfABinaryKeyHasItsOwnBytes() {
+    SparkSession session = spark.session(Map.of("spark.sql.codegen.wholeStage", "false"));
+    UDF1<byte[], Byte> increment = bytes -> ++bytes[0];
+    session.udf().register("increment", increment, DataTypes.ByteType);
+    Dataset<Row> query =
+        session.sql(
+            "SELECT increment(b), string(b), count(*) FROM (SELECT binary(string(id % 1)) b FROM range(0, 8, 1, 2)) GROUP BY b");
+
+    Row row = query.collectAsList().get(0);
+    assertThat(List.of(row.get(0), row.get(1), row.get(2))).containsExactly((byte) '1', "0", 8L);
+    assertThat(metric(query, "mergedRows")).isEqualTo(2);
+  }
+
   /** Latin-1 text, whose last bytes start characters of UTF-8 that never end. */
   @ParameterizedTest
   @ValueSource(strings = {"E9", "E961", "C9", "F16161", "C3A9"})

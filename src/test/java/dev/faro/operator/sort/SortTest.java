@@ -136,7 +136,7 @@ class SortTest extends OperatorSuite {
     Sort sort = sort(order, TestStreams.of(EVENTS, rows, 1, batch -> {}));
 
     assertSame(
-        TestStreams.read(sort, row -> assertThat(spillFiles()).hasSize(1)),
+        TestStreams.read(sort, row -> assertThat(spillFiles()).hasSizeLessThan(2)),
         order.sortedBySpark(rows),
         "");
   }
@@ -149,11 +149,24 @@ class SortTest extends OperatorSuite {
     SparkEnv.get().conf().set(FORCE_SPILL, "1");
 
     try (Sort sort =
-        sortByKey(TestStreams.of(EVENTS, Tables.project(EVENTS, List.of(row)), 1, batch -> {}))) {
+        sortByKey(
+            TestStreams.of(EVENTS, Tables.project(EVENTS, List.of(row, row)), 1, batch -> {}))) {
       assertThat(sort.next().usedBytes()).isLessThan(1 << 20);
       assertThat(task.taskMemoryManager().getMemoryConsumptionForThisTask())
           .isGreaterThan(6_000_000);
     }
+  }
+
+  @Test
+  void aSortFreesEverythingAsItGivesItsLastRows() throws IOException {
+    SparkEnv.get().conf().set(FORCE_SPILL, "1");
+    List<UnsafeRow> rows = events(1, 2 << 20);
+
+    Table last = sortByKey(TestStreams.of(EVENTS, rows, 1, batch -> {})).next();
+
+    Tables.assertHolds(last, EVENTS, rows, "");
+    assertThat(task.taskMemoryManager().getMemoryConsumptionForThisTask()).isZero();
+    assertThat(spillFiles()).isEmpty();
   }
 
   @Test

@@ -7,6 +7,7 @@ import org.apache.spark.sql.catalyst.expressions.{
   Attribute,
   BoundReference,
   Expression,
+  JoinedRow,
   MutableProjection,
   NamedExpression,
   SpecificInternalRow,
@@ -105,16 +106,24 @@ final class FaroAggregateExec(
   }
 
   override protected def doExecute(): RDD[InternalRow] = {
-    val ((toValues, toResults), counted) = (steps, longMetric("numOutputRows"))
+    val counted = longMetric("numOutputRows")
+    val (keys, width) = (groupingExpressions.length, child.output.length)
+    // As in Spark, each reference to a key reads it anew, since a UDF may change the bytes it gets.
+    val toValues = steps._1.drop(keys)
+    val toResults = steps._2.map(_.transform {
+      case value: BoundReference if value.ordinal >= keys =>
+        value.copy(ordinal = value.ordinal - keys + width)
+    })
     inputRDDs().head.mapPartitionsWithIndexInternal { (index, groups) =>
       // As in Spark, values stay objects: a cast can tell a decimal that has been through a row.
       val values =
         MutableProjection.create(toValues).target(new SpecificInternalRow(toValues.map(_.dataType)))
       val results = UnsafeProjection.create(toResults)
       results.initialize(index)
+      val joined = new JoinedRow
       groups.map { group =>
         counted.add(1)
-        results(values(group))
+        results(joined(group, values(group)))
       }
     }
   }
