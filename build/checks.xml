@@ -31,6 +31,9 @@
     <!-- One more than two cores, since many tests wait for Spark or for a server. -->
     <test.forks>3</test.forks>
 
+    <!-- A pattern for the paths that Error Prone passes over. -->
+    <lint.excluded>none</lint.excluded>
+
     <!-- docs/contributing.md lists the tags. -->
     <excludedGroups>slow</excludedGroups>
     <test.junit.settings>junit.jupiter.execution.timeout.default=5m</test.junit.settings>
@@ -354,7 +357,7 @@
                   <compilerArgs combine.children="append">
                     <!-- The two exceptions are about Spark's jars, not about this source. -->
                     <arg>-Xlint:all,-classfile,-path</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.faro -XepOpt:NullAway:UnannotatedSubPackages=dev.faro.shaded</arg>
+                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:${lint.excluded} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.faro -XepOpt:NullAway:UnannotatedSubPackages=dev.faro.shaded</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
@@ -362,7 +365,7 @@
                 <id>default-testCompile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.faro</arg>
+                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:${lint.excluded} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.faro</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
