@@ -108,13 +108,12 @@ record FilterCandidate(
             .dropWhile(step -> !(step.position().node instanceof FaroExchangeExec))
             .skip(1)
             .findFirst();
-    Optional<SparkPlan> held =
-        down.stream()
-            .map(step -> step.position().node)
-            .filter(Exchange.class::isInstance)
-            .reduce((upper, lower) -> lower);
+    List<SparkPlan> exchanges =
+        down.stream().map(step -> step.position().node).filter(Exchange.class::isInstance).toList();
+    // Only Faro's exchange can wait, and can keep AQE from seeing partitions that a filter empties.
     if (source.isEmpty()
-        || held.filter(FaroExchangeExec.class::isInstance).isEmpty()
+        || exchanges.isEmpty()
+        || !exchanges.stream().allMatch(FaroExchangeExec.class::isInstance)
         || !down.get(scan).position().children.isEmpty()) {
       return Optional.empty();
     }

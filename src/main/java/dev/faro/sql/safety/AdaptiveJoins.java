@@ -36,6 +36,10 @@ public final class AdaptiveJoins {
       return Optional.of(
           "AQE could choose a join that computes a column that can fail on other rows");
     }
+    if (inputs.stream().anyMatch(SkippedErrors::canFailOnMergedRows)) {
+      return Optional.of(
+          "AQE could choose joins that test a condition that can fail on other rows");
+    }
     return SizeEstimates.mayUnderstateSideOf(join)
             || inputs.stream().anyMatch(SizeEstimates::mayUnderstate)
         ? Optional.of(

@@ -3,6 +3,7 @@ package dev.faro.sql.safety;
 import dev.faro.shim.Scala;
 import dev.faro.sql.plan.PlanWalk;
 import java.util.Optional;
+import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.LimitExec;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -43,6 +44,18 @@ public final class SkippedErrors {
         ? Optional.of(
             "AQE could choose a join that reads sorted rows on which an expression can fail")
         : Optional.empty();
+  }
+
+  /**
+   * Whether the node can fail on the rows of a sort-merge join, as they come in order. Once AQE has
+   * removed the sort and the exchange above it, a limit or a join may read only some of them.
+   */
+  static boolean canFailOnMergedRows(SparkPlan node) {
+    return (node instanceof BaseJoinExec || node instanceof FilterExec)
+        && canFail(node)
+        && PlanWalk.CHILDREN
+            .nodes(node, SkippedErrors::isLazy)
+            .anyMatch(SortMergeJoinExec.class::isInstance);
   }
 
   /** Spark 4 plans a scalar subquery as a single join, which fails on a second match. */

@@ -89,6 +89,19 @@ class DeferredMapStageTest extends FaultSuite {
     assertThat(PlanMetrics.nodes(join, BroadcastHashJoinExec.class)).hasSize(1);
   }
 
+  @ParameterizedTest
+  @CsvSource({"3, false", "4, true"})
+  void aFilterIsNotPushedBelowAnExchangeOfSparks(String maxColumns, boolean filtered) {
+    SparkSession session =
+        spark.session(
+            Map.of("spark.faro.strict", "false", "spark.faro.cost.maxColumns", maxColumns));
+    Dataset<Row> other = session.range(0, 7, 1, 2).selectExpr("id v", "id + 1 a", "id + 2 b");
+    Dataset<Row> join = large(session).join(other, "v").join(few(session), "k");
+
+    assertThat(join.collectAsList()).hasSize(MATCHES);
+    assertThat(dropped(join) > 0).isEqualTo(filtered);
+  }
+
   @Test
   void aThreadMayHaveTheIdOfAQueryThatHasEnded() throws Exception {
     Dataset<Row> join = join(spark.session());
