@@ -125,6 +125,7 @@ public final class HashAggregate extends SpillingOperator {
 
   @Override
   protected void spill() throws IOException {
+    output = null;
     HashTable table = groups;
     // An empty table is waiting for its first batch, which it must take for the pass to progress.
     if (table == null || table.size() == 0) {

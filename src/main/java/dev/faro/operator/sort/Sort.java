@@ -106,6 +106,12 @@ public final class Sort extends SpillingOperator {
 
   @Override
   protected void spill() throws IOException {
+    if (lastRun != null) {
+      lastRun.batch = new Table(types);
+    }
+    if (merge != null) {
+      merge.dropOutput();
+    }
     SortBuffer rows = buffer;
     if (rows == null) {
       return;
@@ -186,7 +192,7 @@ public final class Sort extends SpillingOperator {
 
   /** The rows that came last. They are in memory until a spill moves the unread ones to a file. */
   private final class LastRun implements TableStream {
-    private final Table batch = new Table(types);
+    private Table batch = new Table(types);
     private @Nullable SpillFile rest;
 
     @Override

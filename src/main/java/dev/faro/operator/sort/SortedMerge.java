@@ -31,7 +31,7 @@ final class SortedMerge implements TableStream {
   private final TablePages pages;
   private final Selection selection = new Selection();
   private final Table empty;
-  private final Table output;
+  private Table output;
 
   /** A binary heap with the smallest row first. */
   private final Cursor[] heap;
@@ -64,6 +64,11 @@ final class SortedMerge implements TableStream {
   /** The heap that it holds, without the tables of its runs. */
   long heapBytes() {
     return output.heapBytes();
+  }
+
+  /** Stops referring to the table that it last returned. */
+  void dropOutput() {
+    output = new Table(empty.types());
   }
 
   @Override

@@ -72,7 +72,7 @@ public abstract class SpillingOperator implements Operator {
   /** Whether the table that was last produced is known to be the last. */
   protected abstract boolean isDrained();
 
-  /** Moves the rows that are in memory to disk, apart from the table that was last produced. */
+  /** Moves the rows that are in memory to disk, and leaves the last output to its reader alone. */
   protected abstract void spill() throws IOException;
 
   /** The heap that the operator holds, apart from the buffers of its spill files. */
@@ -86,16 +86,19 @@ public abstract class SpillingOperator implements Operator {
     task.killTaskIfInterrupted();
     readInput();
     Table output;
-    boolean ended;
+    boolean ended = false;
     synchronized (reservation.lock()) {
       output = isOpen() ? produce() : null;
-      if (output != null) {
+      // A reader that knows how many rows to expect never asks for more.
+      if (output == null || isDrained()) {
+        ended = true;
+        notePeak();
+      } else {
         long bytes = output.rows() == 1 ? output.gatheredRowBytes()[0] : 0;
         copiedBytes = bytes > MIN_BYTES ? HeapSize.ofArray(bytes) : 0;
-        updateReservation();
+        // Its reader may leave it here, and any number of small operators must not add up unseen.
+        updateReservation(/* exemptBytes= */ unreservedBytes == 0 ? 0 : Reservation.STEP_BYTES);
       }
-      // A reader that knows how many rows to expect never asks for more.
-      ended = output == null || isDrained();
     }
     if (ended) {
       close();
@@ -187,18 +190,18 @@ public abstract class SpillingOperator implements Operator {
           inputRows += batch.rows();
           consume(batch);
         }
-        updateReservation();
+        updateReservation(/* exemptBytes= */ Reservation.STEP_BYTES);
       }
     }
   }
 
   /** What is still held after a spill is only buffers, so a refusal does not stop the operator. */
-  private void updateReservation() {
+  private void updateReservation(long exemptBytes) {
     long bytes = notePeak();
     share.set(bytes);
     if (reservation.getUsed() > bytes + 2 * Reservation.STEP_BYTES) {
       reservation.shrinkTo(bytes);
-    } else if (bytes > unreservedBytes + Reservation.STEP_BYTES) {
+    } else if (bytes > unreservedBytes + exemptBytes) {
       unreservedBytes = reservation.growTo(bytes) ? 0 : bytes;
     }
   }

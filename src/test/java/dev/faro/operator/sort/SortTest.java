@@ -170,6 +170,20 @@ class SortTest extends OperatorSuite {
   }
 
   @Test
+  void aSmallSortThatIsLeftHalfReadCanBeMadeToSpill() throws IOException {
+    try (Sort sort = sortByKey(TestStreams.of(EVENTS, events(2000, 100), 500, batch -> {}))) {
+      WeakReference<Table> given = new WeakReference<>(sort.next());
+      assertThat(sort.stats().peakBytes()).isLessThan(1 << 20);
+
+      takeAllMemory().close();
+      System.gc();
+
+      assertThat(sort.stats().spilledBytes()).isPositive();
+      assertThat(given.refersTo(null)).isTrue();
+    }
+  }
+
+  @Test
   void aVeryLongRowIsNotReadBeforeItIsAskedFor() throws IOException {
     SparkEnv.get().conf().set(FORCE_SPILL, "1");
     UnsafeRow longRow = events(1, 17 << 20).get(0);
