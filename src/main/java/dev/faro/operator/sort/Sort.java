@@ -133,6 +133,16 @@ public final class Sort extends SpillingOperator {
   }
 
   @Override
+  protected void spillBuffersToo() throws IOException {
+    spill();
+    if (merge != null) {
+      Objects.requireNonNull(lastRun).rest = write(merge);
+      merge = null;
+      runs.clear();
+    }
+  }
+
+  @Override
   protected long heapBytes() {
     return (buffer == null ? 0 : buffer.heapBytes())
         + (lastRun == null ? 0 : lastRun.batch.heapBytes())
@@ -178,16 +188,20 @@ public final class Sort extends SpillingOperator {
         end++;
       }
       List<SpillFile> group = runs.subList(first, end);
-      SpillFile merged = spills.newFile(types);
-      SortedMerge rows = new SortedMerge(List.copyOf(group), types, keys);
-      for (Table batch = rows.next(); batch != null; batch = rows.next()) {
-        merged.write(batch);
-      }
-      merged.finish();
+      SpillFile merged = write(new SortedMerge(List.copyOf(group), types, keys));
       group.clear();
       runs.add(first, merged);
       first = first + 2 < runs.size() ? first + 1 : 0;
     }
+  }
+
+  private SpillFile write(SortedMerge rows) throws IOException {
+    SpillFile file = spills.newFile(types);
+    for (Table batch = rows.next(); batch != null; batch = rows.next()) {
+      file.write(batch);
+    }
+    file.finish();
+    return file;
   }
 
   /** The rows that came last. They are in memory until a spill moves the unread ones to a file. */

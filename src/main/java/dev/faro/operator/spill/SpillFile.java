@@ -125,8 +125,8 @@ public final class SpillFile implements TableStream {
     } catch (IOException e) {
       throw new IOException("Faro cannot read its spill file " + path + ": " + e, e);
     }
-    // A large table is not reused, so it lives only as long as its consumer needs it.
-    batch = table.allocatedBytes() <= 4L * FRAME_BYTES ? table : null;
+    // A large table or a single row may be passed on as it is, and then belongs to its consumer.
+    batch = table.allocatedBytes() <= 4L * FRAME_BYTES && table.rows() > 1 ? table : null;
     setReadBufferBytes(STREAM_BUFFER_BYTES + table.heapBytes());
     return table;
   }

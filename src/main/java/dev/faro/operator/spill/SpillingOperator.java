@@ -8,6 +8,7 @@ import dev.faro.memory.SharedBudget;
 import dev.faro.operator.Operator;
 import dev.faro.operator.TableStream;
 import dev.faro.util.Thresholds;
+import java.io.Flushable;
 import java.io.IOException;
 import org.apache.spark.TaskContext;
 import org.apache.spark.memory.MemoryMode;
@@ -38,6 +39,7 @@ public abstract class SpillingOperator implements Operator {
   private @Nullable TableStream input;
   private @Nullable Throwable failedSpill;
   private boolean closed;
+  private boolean countedAsSmall;
   private long inputRows;
   private long nanos;
   private long peakBytes;
@@ -56,7 +58,7 @@ public abstract class SpillingOperator implements Operator {
     this.task = task;
     this.input = input;
     this.spills = new SpillSpace(task);
-    this.reservation = new Reservation(task, this::spillForAnotherConsumer);
+    this.reservation = new Reservation(task, forFaro -> spillNow(this::spill, forFaro));
     this.offHeap = task.taskMemoryManager().getTungstenMemoryMode() == MemoryMode.OFF_HEAP;
   }
 
@@ -74,6 +76,11 @@ public abstract class SpillingOperator implements Operator {
 
   /** Moves the rows that are in memory to disk, and leaves the last output to its reader alone. */
   protected abstract void spill() throws IOException;
+
+  /** Also frees the buffers that a spill keeps for reading, at the cost of writing rows again. */
+  protected void spillBuffersToo() throws IOException {
+    spill();
+  }
 
   /** The heap that the operator holds, apart from the buffers of its spill files. */
   protected abstract long heapBytes();
@@ -96,8 +103,8 @@ public abstract class SpillingOperator implements Operator {
       } else {
         long bytes = output.rows() == 1 ? output.gatheredRowBytes()[0] : 0;
         copiedBytes = bytes > MIN_BYTES ? HeapSize.ofArray(bytes) : 0;
-        // Its reader may leave it here, and any number of small operators must not add up unseen.
-        updateReservation(/* exemptBytes= */ unreservedBytes == 0 ? 0 : Reservation.STEP_BYTES);
+        updateReservation();
+        limitSmallOperators();
       }
     }
     if (ended) {
@@ -123,6 +130,7 @@ public abstract class SpillingOperator implements Operator {
       closed = true;
       unread = input;
       input = null;
+      SmallOperators.remove(task, this);
       free();
       reservation.close();
       share.set(0);
@@ -190,18 +198,28 @@ public abstract class SpillingOperator implements Operator {
           inputRows += batch.rows();
           consume(batch);
         }
-        updateReservation(/* exemptBytes= */ Reservation.STEP_BYTES);
+        updateReservation();
+      }
+    }
+  }
+
+  private void limitSmallOperators() throws IOException {
+    if (!countedAsSmall && notePeak() <= MIN_BYTES + Reservation.STEP_BYTES) {
+      countedAsSmall = true;
+      SpillingOperator oldest = SmallOperators.add(task, this);
+      if (oldest != null) {
+        oldest.spillNow(oldest::spillBuffersToo, /* keepReserved= */ true);
       }
     }
   }
 
   /** What is still held after a spill is only buffers, so a refusal does not stop the operator. */
-  private void updateReservation(long exemptBytes) {
+  private void updateReservation() {
     long bytes = notePeak();
     share.set(bytes);
     if (reservation.getUsed() > bytes + 2 * Reservation.STEP_BYTES) {
       reservation.shrinkTo(bytes);
-    } else if (bytes > unreservedBytes + exemptBytes) {
+    } else if (bytes > unreservedBytes + Reservation.STEP_BYTES) {
       unreservedBytes = reservation.growTo(bytes) ? 0 : bytes;
     }
   }
@@ -212,10 +230,10 @@ public abstract class SpillingOperator implements Operator {
    * reserved against Faro's other operators, or a chain of them would each fill the pool beside all
    * such buffers.
    */
-  private void spillForAnotherConsumer(boolean forFaro) throws IOException {
+  private void spillNow(Flushable spill, boolean keepReserved) throws IOException {
     requireNoFailedSpill();
     try {
-      spill();
+      spill.flush();
     } catch (IOException | RuntimeException | Error e) {
       // The consumer that asked may carry on, but an operator with half-written rows cannot.
       failedSpill = e;
@@ -223,7 +241,7 @@ public abstract class SpillingOperator implements Operator {
     }
     unreservedBytes = notePeak();
     share.set(unreservedBytes);
-    reservation.shrinkTo(forFaro ? unreservedBytes : 0);
+    reservation.shrinkTo(keepReserved ? unreservedBytes : 0);
   }
 
   private boolean isOpen() throws IOException {

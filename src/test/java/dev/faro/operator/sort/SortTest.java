@@ -41,6 +41,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The sort as an operator, with its spills. */
 @Tag("kernel")
@@ -169,18 +170,27 @@ class SortTest extends OperatorSuite {
     assertThat(spillFiles()).isEmpty();
   }
 
-  @Test
-  void aSmallSortThatIsLeftHalfReadCanBeMadeToSpill() throws IOException {
-    try (Sort sort = sortByKey(TestStreams.of(EVENTS, events(2000, 100), 500, batch -> {}))) {
-      WeakReference<Table> given = new WeakReference<>(sort.next());
-      assertThat(sort.stats().peakBytes()).isLessThan(1 << 20);
-
-      takeAllMemory().close();
-      System.gc();
-
-      assertThat(sort.stats().spilledBytes()).isPositive();
-      assertThat(given.refersTo(null)).isTrue();
+  @ParameterizedTest
+  @ValueSource(strings = {"1000", "1000000"})
+  void onlyAFewSmallSortsOfATaskWaitHalfReadInMemory(String rowsPerRun) throws IOException {
+    SparkEnv.get().conf().set(FORCE_SPILL, rowsPerRun);
+    List<UnsafeRow> rows = events(2500, 100);
+    List<UnsafeRow> expected = new SortOrders(EVENTS, List.of(BY_KEY)).sortedBySpark(rows);
+    List<Sort> sorts = new ArrayList<>();
+    List<Table> firstBatches = new ArrayList<>();
+    long[] written = new long[9];
+    for (int i = 0; i < written.length; i++) {
+      sorts.add(sortByKey(TestStreams.of(EVENTS, rows, 500, batch -> {})));
+      firstBatches.add(sorts.get(i).next());
+      written[i] = task.taskMetrics().diskBytesSpilled();
     }
+
+    assertThat(written[7]).isEqualTo(8 * written[0]);
+    assertThat(written[8]).isGreaterThan(9 * written[0]);
+    int given = firstBatches.get(0).rows();
+    Tables.assertHolds(firstBatches.get(0), EVENTS, expected.subList(0, given), "");
+    assertSame(TestStreams.read(sorts.get(0), row -> {}), expected.subList(given, rows.size()), "");
+    sorts.forEach(Sort::close);
   }
 
   @Test
