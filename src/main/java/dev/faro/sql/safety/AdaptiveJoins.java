@@ -36,7 +36,7 @@ public final class AdaptiveJoins {
       return Optional.of(
           "AQE could choose a join that computes a column that can fail on other rows");
     }
-    if (inputs.stream().anyMatch(SkippedErrors::canFailOnMergedRows)) {
+    if (inputs.stream().anyMatch(SkippedErrors::canFailOnSortedRows)) {
       return Optional.of(
           "AQE could choose joins that test a condition that can fail on other rows");
     }

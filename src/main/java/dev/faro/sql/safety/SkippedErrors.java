@@ -47,15 +47,15 @@ public final class SkippedErrors {
   }
 
   /**
-   * Whether the node can fail on the rows of a sort-merge join, as they come in order. Once AQE has
-   * removed the sort and the exchange above it, a limit or a join may read only some of them.
+   * Whether the node can fail on sorted rows, as they come in order. Once AQE has removed the sort
+   * and the exchange above it, a limit or a join may read only some of them.
    */
-  static boolean canFailOnMergedRows(SparkPlan node) {
+  static boolean canFailOnSortedRows(SparkPlan node) {
     return (node instanceof BaseJoinExec || node instanceof FilterExec)
         && canFail(node)
         && PlanWalk.CHILDREN
             .nodes(node, SkippedErrors::isLazy)
-            .anyMatch(SortMergeJoinExec.class::isInstance);
+            .anyMatch(below -> below instanceof SortExec || below instanceof SortMergeJoinExec);
   }
 
   /** Spark 4 plans a scalar subquery as a single join, which fails on a second match. */

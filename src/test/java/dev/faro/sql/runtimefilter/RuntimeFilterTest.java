@@ -583,6 +583,7 @@ class RuntimeFilterTest extends FaultSuite {
         "* FROM (SELECT *, rank() OVER (ORDER BY k) r FROM (SELECT f.item k, 9 / (id + 1), note FROM facts f JOIN FEW i ON f.item = i.item)) WHERE r <= 3 | false",
         "* FROM (SELECT *, rank() OVER (ORDER BY k) r FROM (SELECT f.item k, id, note FROM facts f JOIN FEW i ON f.item = i.item)) WHERE r <= 3 | true",
         "f.item FROM facts f JOIN FEW i ON f.item = i.item AND amount / (kind + 1) > -1 JOIN range(0, 9000, 1, 2) r ON f.id = r.id AND r.id % 3 = 0 ORDER BY f.item LIMIT 5 | false",
+        "note FROM facts f JOIN (SELECT * FROM (SELECT *, rank() OVER (PARTITION BY kind ORDER BY item) r FROM items) WHERE 9 / r > 0) w ON f.id = w.item JOIN FEW i ON f.item = i.item | false",
         "note FROM facts f JOIN FEW i ON f.item = i.item AND amount = kind + 1 | false",
         "note FROM facts f JOIN FEW i ON f.item = i.item AND amount = kind | true",
         "note FROM facts f SEMI JOIN FEW i ON f.item = i.item AND amount / kind > 0 | false",
