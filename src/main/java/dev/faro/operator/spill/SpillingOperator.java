@@ -39,7 +39,7 @@ public abstract class SpillingOperator implements Operator {
   private @Nullable TableStream input;
   private @Nullable Throwable failedSpill;
   private boolean closed;
-  private boolean countedAsSmall;
+  private boolean countedAsUnreserved;
   private long inputRows;
   private long nanos;
   private long peakBytes;
@@ -104,7 +104,7 @@ public abstract class SpillingOperator implements Operator {
         long bytes = output.rows() == 1 ? output.gatheredRowBytes()[0] : 0;
         copiedBytes = bytes > MIN_BYTES ? HeapSize.ofArray(bytes) : 0;
         updateReservation();
-        limitSmallOperators();
+        limitUnreservedOperators();
       }
     }
     if (ended) {
@@ -130,7 +130,7 @@ public abstract class SpillingOperator implements Operator {
       closed = true;
       unread = input;
       input = null;
-      SmallOperators.remove(task, this);
+      UnreservedOperators.remove(task, this);
       free();
       reservation.close();
       share.set(0);
@@ -203,17 +203,18 @@ public abstract class SpillingOperator implements Operator {
     }
   }
 
-  private void limitSmallOperators() throws IOException {
-    if (!countedAsSmall && notePeak() <= MIN_BYTES + Reservation.STEP_BYTES) {
-      countedAsSmall = true;
-      SpillingOperator oldest = SmallOperators.add(task, this);
+  private void limitUnreservedOperators() throws IOException {
+    if (!countedAsUnreserved && (notePeak() <= MIN_BYTES || unreservedBytes > 0)) {
+      countedAsUnreserved = true;
+      SpillingOperator oldest = UnreservedOperators.add(task, this);
       if (oldest != null) {
+        oldest.countedAsUnreserved = false;
         oldest.spillNow(oldest::spillBuffersToo, /* keepReserved= */ true);
       }
     }
   }
 
-  /** What is still held after a spill is only buffers, so a refusal does not stop the operator. */
+  /** An operator cannot do with less than it holds here, so a refusal does not stop it. */
   private void updateReservation() {
     long bytes = notePeak();
     share.set(bytes);

@@ -193,6 +193,24 @@ class SortTest extends OperatorSuite {
     sorts.forEach(Sort::close);
   }
 
+  /** Rows of these lengths nearly fill what a sort keeps, and its first batch then exceeds that. */
+  @ParameterizedTest
+  @ValueSource(ints = {2_000, 20_000, 200_000})
+  void onlyAFewStarvedSortsOfATaskWaitHalfReadInMemory(int length) throws IOException {
+    List<UnsafeRow> rows = events(3_300_000 / length, length);
+    List<Sort> sorts = new ArrayList<>();
+    Reservation all = takeAllMemory();
+    for (int i = 0; i < 12; i++) {
+      sorts.add(sortByKey(TestStreams.of(EVENTS, rows, 5, batch -> {})));
+      sorts.get(i).next();
+    }
+    List<Long> spilled = sorts.stream().map(sort -> sort.stats().spilledBytes()).toList();
+    sorts.forEach(Sort::close);
+    all.close();
+
+    assertThat(spilled.subList(0, 4)).allMatch(bytes -> bytes > 0);
+  }
+
   @Test
   void aVeryLongRowIsNotReadBeforeItIsAskedFor() throws IOException {
     SparkEnv.get().conf().set(FORCE_SPILL, "1");

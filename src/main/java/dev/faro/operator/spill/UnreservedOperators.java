@@ -8,16 +8,16 @@ import org.apache.spark.TaskContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Limits how many small operators of a task may wait half read. Those keep their rows whatever
- * Spark grants, and a task that reads many partitions may leave one behind in each. Callers hold
- * the lock of the task's memory manager.
+ * Limits how many operators of a task may wait half read with memory that Spark does not know of.
+ * Spark never asks those to spill, and a task that reads many partitions may leave one behind in
+ * each. Callers hold the lock of the task's memory manager.
  */
-final class SmallOperators {
+final class UnreservedOperators {
   private static final int MAX_PER_TASK = 8;
   private static final Map<TaskContext, Deque<SpillingOperator>> WAITING =
       new ConcurrentHashMap<>();
 
-  private SmallOperators() {}
+  private UnreservedOperators() {}
 
   /** Adds an operator, and returns the task's oldest if there is now one too many. */
   static @Nullable SpillingOperator add(TaskContext task, SpillingOperator operator) {
