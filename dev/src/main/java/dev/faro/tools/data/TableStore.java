@@ -26,12 +26,28 @@ public final class TableStore {
   public static final String SMALL_FILES_TABLE = "orders_small_files";
   private static final int SMALL_FILE_COUNT = 400;
 
+  /** Computes the table of a name. */
+  public interface Generator {
+    Dataset<Row> generate(SparkSession spark, String table);
+  }
+
   private TableStore() {}
 
-  /** Generates the tables that are missing, and returns the directory that holds them all. */
+  /** The name of the directory for one scale factor. */
+  public static String label(double scale) {
+    return "sf" + BigDecimal.valueOf(scale).stripTrailingZeros().toPlainString();
+  }
+
+  /** Generates the missing ones of TPC-H's and {@link GeneratedTables}' tables. */
   public static Path ensure(Tool tool, double scale, List<String> tables) throws IOException {
-    String label = BigDecimal.valueOf(scale).stripTrailingZeros().toPlainString();
-    Path directory = Files.createDirectories(Workspace.DEV.resolve("tpch").resolve("sf" + label));
+    return ensure(tool, "tpch", scale, tables, (spark, table) -> generate(spark, table, scale));
+  }
+
+  /** Generates the tables that are missing, and returns the directory that holds them all. */
+  public static Path ensure(
+      Tool tool, String family, double scale, List<String> tables, Generator generator)
+      throws IOException {
+    Path directory = Files.createDirectories(Workspace.DEV.resolve(family).resolve(label(scale)));
     try (FileChannel lockFile = FileChannel.open(directory.resolve(".lock"), CREATE, WRITE)) {
       if (lockFile.tryLock() == null) {
         tool.progress("Waiting for another run that is generating " + directory);
@@ -40,14 +56,14 @@ public final class TableStore {
       List<String> missing =
           tables.stream().filter(table -> !Files.exists(directory.resolve(table))).toList();
       if (!missing.isEmpty()) {
-        tool.progress("Generating tables at scale factor " + label + " in " + directory);
-        write(tool, scale, missing, directory);
+        tool.progress("Generating tables in " + directory);
+        write(tool, generator, missing, directory);
       }
     }
     return directory;
   }
 
-  private static void write(Tool tool, double scale, List<String> tables, Path directory)
+  private static void write(Tool tool, Generator generator, List<String> tables, Path directory)
       throws IOException {
     Path staging = directory.resolve(".staging");
     Directories.deleteTree(staging);
@@ -55,7 +71,7 @@ public final class TableStore {
     try (SparkSession spark = LocalSpark.start(Files.createDirectory(staging), settings)) {
       for (String table : tables) {
         tool.progress("  " + table);
-        generate(spark, table, scale).write().parquet(staging.resolve(table).toString());
+        generator.generate(spark, table).write().parquet(staging.resolve(table).toString());
         Files.move(staging.resolve(table), directory.resolve(table), ATOMIC_MOVE);
       }
     }

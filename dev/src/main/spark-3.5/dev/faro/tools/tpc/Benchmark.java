@@ -39,6 +39,6 @@ enum Benchmark {
   }
 
   Path ensureData(Tool tool, double scale) throws IOException {
-    return this == H ? TableStore.ensure(tool, scale, tables()) : TpcdsStore.ensure(tool, scale);
+    return this == H ? TableStore.ensure(tool, scale, tables()) : TpcdsTables.ensure(tool, scale);
   }
 }

@@ -3,6 +3,7 @@ package dev.faro.tools.tpc;
 import dev.faro.tools.JarDigest;
 import dev.faro.tools.JsonFiles;
 import dev.faro.tools.Workspace;
+import dev.faro.tools.data.TableStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -42,6 +43,6 @@ record SavedAnswers(Path directory) {
     return Workspace.DEV
         .resolve("tpc")
         .resolve(package$.MODULE$.SPARK_VERSION())
-        .resolve(TpcdsStore.label(scale));
+        .resolve(TableStore.label(scale));
   }
 }

@@ -1,10 +1,14 @@
 package dev.faro.tools.tpc;
 
 import dev.faro.shim.Scala;
+import dev.faro.tools.Tool;
 import dev.faro.tools.ToolException;
+import dev.faro.tools.data.TableStore;
 import io.trino.tpcds.Results;
 import io.trino.tpcds.Session;
 import io.trino.tpcds.Table;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -33,7 +37,16 @@ final class TpcdsTables {
     return Scala.list(schemas().keys()).stream().sorted().toList();
   }
 
-  static Dataset<Row> generate(SparkSession spark, String name, double scale, int parts) {
+  /** Generates the tables that are missing, and returns the directory that holds them all. */
+  static Path ensure(Tool tool, double scale) throws IOException {
+    return TableStore.ensure(
+        tool, "tpcds", scale, names(), (spark, name) -> generate(spark, name, scale));
+  }
+
+  private static Dataset<Row> generate(SparkSession spark, String name, double scale) {
+    // A value that does not fit its column must fail, not turn into a null.
+    spark.conf().set("spark.sql.ansi.enabled", "true");
+    int parts = 2 * (int) Math.ceil(scale);
     StructType typed = schemas().apply(name);
     StructType asText = new StructType();
     for (String column : typed.fieldNames()) {
