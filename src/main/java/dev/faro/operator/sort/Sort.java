@@ -118,13 +118,7 @@ public final class Sort extends SpillingOperator {
     }
     countSpill(rows.heapBytes());
     sort(rows);
-    SpillFile run = spills.newFile(types);
-    Table spare = new Table(types);
-    while (rows.rows() > 0) {
-      run.write(rows.drain(spare));
-    }
-    run.finish();
-    buffer = null;
+    SpillFile run = write(new LastRun());
     if (lastRun == null) {
       runs.add(run);
     } else {
@@ -195,7 +189,7 @@ public final class Sort extends SpillingOperator {
     }
   }
 
-  private SpillFile write(SortedMerge rows) throws IOException {
+  private SpillFile write(TableStream rows) throws IOException {
     SpillFile file = spills.newFile(types);
     for (Table batch = rows.next(); batch != null; batch = rows.next()) {
       file.write(batch);

@@ -103,8 +103,7 @@ public abstract class SpillingOperator implements Operator {
       } else {
         long bytes = output.rows() == 1 ? output.gatheredRowBytes()[0] : 0;
         copiedBytes = bytes > MIN_BYTES ? HeapSize.ofArray(bytes) : 0;
-        updateReservation();
-        limitUnreservedOperators();
+        limitUnreservedOperators(updateReservation());
       }
     }
     if (ended) {
@@ -203,8 +202,8 @@ public abstract class SpillingOperator implements Operator {
     }
   }
 
-  private void limitUnreservedOperators() throws IOException {
-    if (!countedAsUnreserved && (notePeak() <= MIN_BYTES || unreservedBytes > 0)) {
+  private void limitUnreservedOperators(long heldBytes) throws IOException {
+    if (!countedAsUnreserved && (heldBytes <= MIN_BYTES || unreservedBytes > 0)) {
       countedAsUnreserved = true;
       SpillingOperator oldest = UnreservedOperators.add(task, this);
       if (oldest != null) {
@@ -214,8 +213,8 @@ public abstract class SpillingOperator implements Operator {
     }
   }
 
-  /** An operator cannot do with less than it holds here, so a refusal does not stop it. */
-  private void updateReservation() {
+  /** Returns the bytes held. An operator cannot do with fewer, so a refusal does not stop it. */
+  private long updateReservation() {
     long bytes = notePeak();
     share.set(bytes);
     if (reservation.getUsed() > bytes + 2 * Reservation.STEP_BYTES) {
@@ -223,6 +222,7 @@ public abstract class SpillingOperator implements Operator {
     } else if (bytes > unreservedBytes + Reservation.STEP_BYTES) {
       unreservedBytes = reservation.growTo(bytes) ? 0 : bytes;
     }
+    return bytes;
   }
 
   /**

@@ -1,6 +1,7 @@
 package dev.faro.sql.runtimefilter;
 
 import dev.faro.sql.plan.PlanWalk;
+import java.util.List;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.SparkPlan;
 
@@ -13,12 +14,14 @@ public final class NoteAdaptiveRuns extends Rule<SparkPlan> {
 
   @Override
   public SparkPlan apply(SparkPlan stage) {
-    FilteredStages.ofKind(PlanWalk.CHILDREN.nodes(stage), RuntimeFilter.class)
-        .forEach(
-            filter ->
-                AdaptiveRun.ofThisThread()
-                    .ifPresentOrElse(
-                        filter::setRun, () -> filter.release(NoFilterReason.END_UNSEEN)));
+    List<RuntimeFilter> filters =
+        FilteredStages.ofKind(PlanWalk.CHILDREN.nodes(stage), RuntimeFilter.class);
+    if (!filters.isEmpty()) {
+      AdaptiveRun.ofThisThread()
+          .ifPresentOrElse(
+              run -> filters.forEach(filter -> filter.setRun(run)),
+              () -> filters.forEach(filter -> filter.release(NoFilterReason.END_UNSEEN)));
+    }
     return stage;
   }
 }

@@ -136,10 +136,14 @@ class SortTest extends OperatorSuite {
     List<UnsafeRow> rows = events(2, 9 << 20);
     Sort sort = sort(order, TestStreams.of(EVENTS, rows, 1, batch -> {}));
 
+    List<Integer> files = new ArrayList<>();
+
     assertSame(
-        TestStreams.read(sort, row -> assertThat(spillFiles()).hasSizeLessThan(2)),
+        TestStreams.read(sort, row -> files.add(spillFiles().size())),
         order.sortedBySpark(rows),
         "");
+    assertThat(files.remove(rows.size() - 1)).isZero();
+    assertThat(files).containsOnly(1);
   }
 
   @Test

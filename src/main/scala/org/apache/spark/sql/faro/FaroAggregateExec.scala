@@ -109,8 +109,9 @@ final class FaroAggregateExec(
     val counted = longMetric("numOutputRows")
     val (keys, width) = (groupingExpressions.length, child.output.length)
     // As in Spark, each reference to a key reads it anew, since a UDF may change the bytes it gets.
-    val toValues = steps._1.drop(keys)
-    val toResults = steps._2.map(_.transform {
+    val (toKeysAndValues, fromKeysAndValues) = steps
+    val toValues = toKeysAndValues.drop(keys)
+    val toResults = fromKeysAndValues.map(_.transform {
       case value: BoundReference if value.ordinal >= keys =>
         value.copy(ordinal = value.ordinal - keys + width)
     })
