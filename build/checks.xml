@@ -25,8 +25,9 @@
 
     <!-- Tests run many small queries once each, so the optimizing compiler would only cost CPU. -->
     <!-- Without that compiler the code cache has only 48 MB, which generated code fills. -->
+    <!-- A small young generation spares the kernel from mapping fresh pages. -->
     <test.jit.level>1</test.jit.level>
-    <test.jvm.args>@${project.basedir}/src/test/resources/spark-jvm.args -Xms1g -Xmx3g -XX:MetaspaceSize=400m -XX:TieredStopAtLevel=${test.jit.level} -XX:ReservedCodeCacheSize=240m -Djava.io.tmpdir=${project.build.directory}/tmp</test.jvm.args>
+    <test.jvm.args>@${project.basedir}/src/test/resources/spark-jvm.args -Xms1g -Xmx3g -XX:MaxNewSize=256m -XX:MetaspaceSize=400m -XX:TieredStopAtLevel=${test.jit.level} -XX:ReservedCodeCacheSize=240m -Djava.io.tmpdir=${project.build.directory}/tmp</test.jvm.args>
 
     <!-- One more than two cores, since many tests wait for Spark or for a server. -->
     <test.forks>3</test.forks>

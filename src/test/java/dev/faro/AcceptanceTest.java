@@ -67,7 +67,7 @@ class AcceptanceTest {
     int carried = 0;
     for (boolean adaptive : List.of(true, false)) {
       Acceptance.Result expected = Acceptance.run(sqlCase, spark.stockSession(), adaptive);
-      for (String backend : backends) {
+      for (String backend : Acceptance.backendsFor(sqlCase, adaptive, backends)) {
         SparkSession session = spark.session(Map.of("spark.faro.backend", backend));
         carried += Acceptance.run(sqlCase, session, adaptive).requireSameAs(expected, backend);
         assertThat(spark.executionMemoryUsed()).isZero();

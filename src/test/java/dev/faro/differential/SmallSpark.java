@@ -17,11 +17,8 @@ final class SmallSpark {
           // The rest only save time on tiny data.
           "spark.master", "local[1]",
           "spark.sql.artifact.isolation.enabled", "false",
-          "spark.sql.codegen.cache.maxEntries", "1000",
-          "spark.buffer.pageSize", "256k",
           "spark.sql.codegen.aggregate.fastHashMap.capacityBit", "10",
           "spark.broadcast.compress", "false",
-          "spark.broadcast.blockSize", "64k",
           "spark.shuffle.checksum.enabled", "false");
 
   private SmallSpark() {}

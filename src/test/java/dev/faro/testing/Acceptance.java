@@ -18,7 +18,9 @@ public final class Acceptance {
           // Off by default beside a service, but reads by map must be right there too.
           "spark.sql.adaptive.localShuffleReader.enabled", "true",
           // One case trims in a collation, which Spark 4.0 does only when asked.
-          "spark.sql.collation.trim.enabled", "true");
+          "spark.sql.collation.trim.enabled", "true",
+          // Spark 4 would otherwise compile the same code again for each session.
+          "spark.sql.artifact.isolation.enabled", "false");
 
   public record Result(List<String> rows, FinalPlan plan) {
     /** Returns how many exchanges the backend carried, which must be all that Spark had. */
@@ -49,6 +51,18 @@ public final class Acceptance {
         .filter(i -> i % step == first || all.get(i).tags().contains("spark4"))
         .mapToObj(all::get)
         .filter(Acceptance::existsOnThisLine);
+  }
+
+  /**
+   * The backends on which a case runs with AQE, or without it. Several backends take turns at the
+   * two, so that each runs each case once. With {@code -Dfaro.long}, each runs it both ways.
+   */
+  public static List<String> backendsFor(SqlCase sqlCase, boolean adaptive, List<String> backends) {
+    int turn = sqlCase.name().hashCode() + (adaptive ? 1 : 0);
+    return IntStream.range(0, backends.size())
+        .filter(i -> backends.size() == 1 || Boolean.getBoolean("faro.long") || (i + turn) % 2 == 0)
+        .mapToObj(backends::get)
+        .toList();
   }
 
   public static Result run(SqlCase sqlCase, SparkSession session, boolean adaptive) {

@@ -33,7 +33,11 @@ public final class TestSpark implements AutoCloseable {
             .set("spark.unsafe.exceptionOnMemoryLeak", "true")
             .set("spark.local.dir", directory.resolve("local").toString())
             .set("spark.sql.warehouse.dir", directory.resolve("warehouse").toString())
-            .set("spark.sql.shuffle.partitions", "7");
+            .set("spark.sql.shuffle.partitions", "7")
+            // Tests have little data, and would spend their time on compiling and on empty pages.
+            .set("spark.sql.codegen.cache.maxEntries", "1000")
+            .set("spark.buffer.pageSize", "256k")
+            .set("spark.broadcast.blockSize", "64k");
     Map<String, String> all = new HashMap<>();
     for (Map<String, String> some : settings) {
       all.putAll(some);

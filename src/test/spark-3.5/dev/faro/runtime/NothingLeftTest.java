@@ -50,6 +50,7 @@ import scala.Option;
 @Tag("slow")
 class NothingLeftTest extends FaultSuite {
   private static final List<String> BACKENDS = List.of("local", "celeborn");
+  private static final int SHUFFLES = Boolean.getBoolean("faro.long") ? 1000 : 300;
   private static final int SHUFFLES_PER_QUERY = 10;
 
   /** The client's pools fill slowly. One thread a shuffle would be far more. */
@@ -63,13 +64,13 @@ class NothingLeftTest extends FaultSuite {
 
   @Test
   @NeedsCelebornClasses
-  void afterAThousandShuffles() {
+  void afterHundredsOfShuffles() {
     runQueries(4);
     awaitNothingStored();
     int threads = ClientThreadNames.startedSince(Set.of()).size();
     long direct = directBytes();
 
-    runQueries(1000 / SHUFFLES_PER_QUERY);
+    runQueries(SHUFFLES / SHUFFLES_PER_QUERY);
 
     awaitNothingStored();
     assertThat(ClientThreadNames.startedSince(Set.of())).hasSizeLessThan(threads + THREAD_SLACK);

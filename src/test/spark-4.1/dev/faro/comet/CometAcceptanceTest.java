@@ -22,6 +22,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** With Comet on, every case gives the rows of Spark alone. */
 @Tag("comet")
 class CometAcceptanceTest {
+  private static final List<String> BACKENDS =
+      List.of(System.getProperty("faro.backends", "local,celeborn,storage").split(","));
+
   private static TestSpark spark;
 
   @BeforeAll
@@ -49,8 +52,7 @@ class CometAcceptanceTest {
     int carried = 0;
     for (boolean adaptive : List.of(true, false)) {
       Acceptance.Result expected = Acceptance.run(sqlCase, WithComet.stockSession(spark), adaptive);
-      for (String backend :
-          System.getProperty("faro.backends", "local,celeborn,storage").split(",", -1)) {
+      for (String backend : Acceptance.backendsFor(sqlCase, adaptive, BACKENDS)) {
         SparkSession session = spark.session(Map.of("spark.faro.backend", backend));
         Acceptance.Result actual = Acceptance.run(sqlCase, session, adaptive);
         FinalPlan plan = actual.plan();

@@ -48,7 +48,6 @@ class AggregateQueryTest extends FaultSuite {
             "spark.master", "local[1]",
             "spark.testing.memory", "40000000",
             "spark.testing.reservedMemory", "0",
-            "spark.buffer.pageSize", "256k",
             "spark.io.encryption.enabled", "true",
             "spark.sql.shuffle.partitions", "1"));
   }

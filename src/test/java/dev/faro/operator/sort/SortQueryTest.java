@@ -39,8 +39,6 @@ class SortQueryTest extends FaultSuite {
             "20000000",
             "spark.testing.reservedMemory",
             "0",
-            "spark.buffer.pageSize",
-            "256k",
             "spark.io.encryption.enabled",
             "true",
             "spark.sql.shuffle.partitions",
