@@ -57,24 +57,26 @@ class ArchitectureTest {
       partition: column
       metrics: spi delivery
       exchange: delivery metrics
-      exchange.write: exchange runtime delivery delivery.write frame encoding.* partition column
+      exchange.write: exchange runtime delivery delivery.write frame encoding.* partition column operator
       operator: column
       operator.key: column
       operator.hash: column memory operator.key
       operator.spill: column encoding frame memory operator
       operator.sort: column memory operator operator.key operator.spill
-      operator.aggregate: column memory operator operator.hash operator.key operator.spill
+      operator.aggregate: column memory operator operator.hash operator.key operator.sort operator.spill
+      operator.topk: column operator.key operator.sort
       exchange.read: exchange runtime delivery delivery.read frame encoding.* column operator
       sql.plan: shaded.*
       sql.safety: sql.plan operator.key partition
       sql.coalesce: sql.plan sql.safety
-      sql.partialaggregate: sql.plan sql.safety exchange.write column shim.sql
+      sql.partialaggregate: sql.plan sql.safety exchange.write operator.* column shim.sql
       sql.runtimefilter: sql.plan sql.safety memory metrics shaded.*
       sql.select: sql.plan column
-      sql.operator: sql.plan exchange operator column comet
-      sql.sort: sql.plan sql.operator operator.* column
-      sql.aggregate: sql.plan sql.operator operator.* column
-      sql.exchange: sql.plan sql.partialaggregate sql.runtimefilter spi runtime delivery exchange.* partition column metrics shim.sql shaded.*
+      sql.operator: sql.plan exchange operator operator.spill column comet
+      sql.sort: sql.plan sql.operator operator.* column comet
+      sql.topk: sql.plan sql.operator sql.sort sql.partialaggregate operator.*
+      sql.aggregate: sql.plan sql.safety sql.operator sql.sort sql.partialaggregate operator.* column
+      sql.exchange: sql.plan sql.operator sql.partialaggregate sql.runtimefilter spi runtime delivery exchange.* partition column metrics shim.sql shaded.*
       sql: sql.* comet
       api: spi runtime delivery sql.plan sql.exchange exchange.* column shim.sql
       comet: api sql.plan sql.exchange column encoding.arrow

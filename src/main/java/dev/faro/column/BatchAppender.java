@@ -1,9 +1,6 @@
 package dev.faro.column;
 
 import dev.faro.shim.Scala;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -11,109 +8,124 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Copies the rows of Spark's {@code ColumnarBatch}es into a {@link Table}, Faro's own batch of
- * columns. Flat columns are copied as runs. Nested ones go through Spark's projection, since a
- * vector's children can be reached only a value at a time.
+ * columns. Nested columns that {@link VectorCopier} cannot read go through Spark's projection.
  */
 public final class BatchAppender {
+  /** More than any row has, and small enough to be added to a size. */
+  private static final long UNLIMITED = Long.MAX_VALUE / 2;
+
   private final long maxBytes;
-  private final int fixedRowBytes;
+  private final StructField[] fields;
   private final int[] flat;
   private final int[] nested;
-  private final @Nullable UnsafeProjection nestedProjection;
+  private final boolean hasFlatLeaves;
   private final RowStage stage = new RowStage();
   private final Places spare = new Places();
+  private @Nullable UnsafeProjection nestedProjection;
+  private int[] everyRow = {};
 
   /** One call copies about {@code maxBytes} of values that vary in length, and at least one row. */
   public BatchAppender(StructType schema, long maxBytes) {
     this.maxBytes = maxBytes;
-    StructField[] fields = schema.fields();
-    fixedRowBytes = UnsafeLayout.fixedRowBytes(fields.length);
-    flat = ordinals(fields, true);
-    nested = ordinals(fields, false);
-    List<Expression> references = new ArrayList<>();
-    for (int ordinal : nested) {
-      StructField field = fields[ordinal];
-      references.add(new BoundReference(ordinal, field.dataType(), field.nullable()));
-    }
-    nestedProjection = nested.length == 0 ? null : UnsafeProjection.create(Scala.seq(references));
+    fields = schema.fields();
+    flat = ordinals(true);
+    nested = ordinals(false);
+    hasFlatLeaves = ColumnTypes.hasFlatLeaves(schema);
   }
 
-  /**
-   * Appends up to {@code count} rows, and returns how many. Their sizes as {@code UnsafeRow}s go to
-   * the same positions of {@code rowSizes}.
-   */
-  public int append(ColumnarBatch batch, int from, int count, Table table, int[] rowSizes) {
-    int first = table.rows();
+  /** Appends up to {@code count} rows, and returns how many. */
+  public int append(ColumnarBatch batch, int from, int count, Table table) {
+    int taken = count;
     if (batch instanceof ColumnSource source) {
       source.appendTo(table.columns(), from, count);
-      table.addRows(count);
-      table.measureRows(first, rowSizes, spare);
-      return count;
-    }
-    Arrays.fill(rowSizes, first, first + count, fixedRowBytes);
-    // Text comes first, because it alone can give back the rows that a later column leaves out.
-    int taken = appendNested(batch, from, appendText(batch, from, count, table), table, rowSizes);
-    for (int ordinal : flat) {
-      Column column = table.columns[ordinal];
-      if (column instanceof FlatColumn fixed) {
-        fixed.append(batch.column(ordinal), from, taken, table.scratch);
-      } else {
-        column.truncate(first + taken);
-      }
-      column.addFieldSizes(first, taken, rowSizes, first, spare);
+    } else {
+      taken = appendVectors(batch, from, count, table, maxBytes);
+      taken = taken > 0 ? taken : appendVectors(batch, from, 1, table, UNLIMITED);
     }
     table.addRows(taken);
     return taken;
   }
 
-  private int appendText(ColumnarBatch batch, int from, int count, Table table) {
-    int taken = count;
-    long room = maxBytes;
-    for (int ordinal : flat) {
-      if (table.columns[ordinal] instanceof BytesColumn text) {
-        long before = text.entries().usedBytes();
-        taken = text.append(batch.column(ordinal), from, taken, room, table.scratch);
-        room = Math.max(0, room - (text.entries().usedBytes() - before));
-      }
+  /** Also puts their sizes as {@code UnsafeRow}s in the same positions of {@code rowSizes}. */
+  public int append(ColumnarBatch batch, int from, int count, Table table, int[] rowSizes) {
+    int first = table.rows();
+    int taken = append(batch, from, count, table);
+    table.measureRows(first, rowSizes, spare);
+    return taken;
+  }
+
+  /** Does the same for one of Faro's own batches, of which it takes all {@code count} rows. */
+  public int append(Table batch, int from, int count, Table table, int[] rowSizes) {
+    int first = table.rows();
+    table.appendRange(batch, from, count, /* shared= */ true);
+    table.measureRows(first, rowSizes, spare);
+    return count;
+  }
+
+  private int appendVectors(ColumnarBatch batch, int from, int count, Table table, long bytes) {
+    if (everyRow.length < batch.numRows()) {
+      everyRow = IntStream.range(0, batch.numRows()).toArray();
+    }
+    VectorCopier copier = new VectorCopier(bytes, table.scratch);
+    int taken = copy(flat, batch, from, count, table, copier);
+    boolean asVectors =
+        hasFlatLeaves
+            && IntStream.of(nested)
+                .mapToObj(batch::column)
+                .map(SomeRows::whole)
+                .allMatch(VectorCopier::canCopyNested);
+    taken =
+        asVectors
+            ? copy(nested, batch, from, taken, table, copier)
+            : projectNested(batch, from, taken, table);
+    // A later column may have had room for fewer rows than an earlier one.
+    for (Column column : table.columns) {
+      column.truncate(table.rows() + taken);
     }
     return taken;
   }
 
-  private int appendNested(ColumnarBatch batch, int from, int count, Table table, int[] rowSizes) {
-    if (nestedProjection == null) {
-      return count;
+  private int copy(
+      int[] ordinals, ColumnarBatch batch, int from, int count, Table table, VectorCopier copier) {
+    int taken = count;
+    for (int ordinal : ordinals) {
+      ColumnVector vector = batch.column(ordinal);
+      int[] rows = vector instanceof SomeRows some ? some.rows() : everyRow;
+      taken = copier.append(table.columns[ordinal], SomeRows.whole(vector), rows, from, taken);
     }
-    Column[] columns = IntStream.of(nested).mapToObj(i -> table.columns[i]).toArray(Column[]::new);
-    int counted = UnsafeLayout.fixedRowBytes(nested.length);
+    return taken;
+  }
+
+  private int projectNested(ColumnarBatch batch, int from, int count, Table table) {
+    if (nestedProjection == null) {
+      nestedProjection =
+          UnsafeProjection.create(
+              Scala.<Expression>seq(
+                  IntStream.of(nested)
+                      .mapToObj(
+                          i -> new BoundReference(i, fields[i].dataType(), fields[i].nullable()))
+                      .toList()));
+    }
+    Table columns = table.select(IntStream.of(nested).boxed().toList());
     int taken = 0;
     for (long room = maxBytes; taken < count && room >= 0; taken++) {
       UnsafeRow row = nestedProjection.apply(batch.getRow(from + taken));
-      rowSizes[table.rows() + taken] += row.getSizeInBytes() - counted;
       room -= row.getSizeInBytes();
-      stage(row, columns);
+      stage.addTo(columns, row);
     }
     stage.drainTo(columns);
     return taken;
   }
 
-  private void stage(UnsafeRow row, Column[] columns) {
-    if (!stage.hasRoomFor(row)) {
-      stage.drainTo(columns);
-    }
-    stage.add(row);
-    if (stage.isFull()) {
-      stage.drainTo(columns);
-    }
-  }
-
-  private static int[] ordinals(StructField[] fields, boolean flat) {
+  private int[] ordinals(boolean ofFlat) {
     return IntStream.range(0, fields.length)
-        .filter(i -> ColumnTypes.isFlat(fields[i].dataType()) == flat)
+        .filter(i -> ColumnTypes.isFlat(fields[i].dataType()) == ofFlat)
         .toArray();
   }
 }

@@ -3,14 +3,10 @@ package dev.faro.column;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.vectorized.ColumnVector;
-import org.apache.spark.sql.vectorized.ColumnarArray;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
-import org.apache.spark.sql.vectorized.ColumnarMap;
-import org.apache.spark.unsafe.types.UTF8String;
 
-/** Picks flat columns of a batch and drops the rows with a null in given columns, with no copy. */
+/** Picks columns of a batch and drops the rows with a null in given columns, with no copy. */
 public record BatchSelection(List<Integer> picked, List<Integer> notNull) implements Serializable {
 
   /** The result is valid for as long as the batch. */
@@ -49,101 +45,5 @@ public record BatchSelection(List<Integer> picked, List<Integer> notNull) implem
       kept += vector.isNullAt(rows[i]) ? 0 : 1;
     }
     return kept;
-  }
-
-  private static final class SomeRows extends ColumnVector {
-    private final ColumnVector source;
-    private final int[] rows;
-    private final int count;
-
-    SomeRows(ColumnVector source, int[] rows, int count) {
-      super(source.dataType());
-      this.source = source;
-      this.rows = rows;
-      this.count = count;
-    }
-
-    @Override
-    public void close() {}
-
-    @Override
-    public boolean hasNull() {
-      return numNulls() > 0;
-    }
-
-    @Override
-    public int numNulls() {
-      return (int) IntStream.range(0, count).filter(this::isNullAt).count();
-    }
-
-    @Override
-    public boolean isNullAt(int row) {
-      return source.isNullAt(rows[row]);
-    }
-
-    @Override
-    public boolean getBoolean(int row) {
-      return source.getBoolean(rows[row]);
-    }
-
-    @Override
-    public byte getByte(int row) {
-      return source.getByte(rows[row]);
-    }
-
-    @Override
-    public short getShort(int row) {
-      return source.getShort(rows[row]);
-    }
-
-    @Override
-    public int getInt(int row) {
-      return source.getInt(rows[row]);
-    }
-
-    @Override
-    public long getLong(int row) {
-      return source.getLong(rows[row]);
-    }
-
-    @Override
-    public float getFloat(int row) {
-      return source.getFloat(rows[row]);
-    }
-
-    @Override
-    public double getDouble(int row) {
-      return source.getDouble(rows[row]);
-    }
-
-    @Override
-    public UTF8String getUTF8String(int row) {
-      return source.getUTF8String(rows[row]);
-    }
-
-    @Override
-    public byte[] getBinary(int row) {
-      return source.getBinary(rows[row]);
-    }
-
-    @Override
-    public ColumnarArray getArray(int row) {
-      return source.getArray(rows[row]);
-    }
-
-    @Override
-    public ColumnarMap getMap(int row) {
-      return source.getMap(rows[row]);
-    }
-
-    @Override
-    public Decimal getDecimal(int row, int precision, int scale) {
-      return source.getDecimal(rows[row], precision, scale);
-    }
-
-    @Override
-    public ColumnVector getChild(int ordinal) {
-      return new SomeRows(source.getChild(ordinal), rows, count);
-    }
   }
 }

@@ -112,6 +112,22 @@ public final class ByteEntries {
     }
   }
 
+  /** As {@link #copyFrom}, but equal strings get one entry for as long as {@link #add} tries. */
+  void shareFrom(ByteEntries source, int[] ids, int from, int to) {
+    int[] copies = new int[isSharing() ? source.count : 0];
+    int next = from;
+    for (; next < to && isSharing(); next++) {
+      int entry = ids[next];
+      if (copies[entry] == 0) {
+        copies[entry] = add(source.bytes, source.addressOf(entry), source.length(entry));
+      } else {
+        repeats++;
+      }
+      ids[next] = copies[entry];
+    }
+    copyFrom(source, ids, next, to);
+  }
+
   /**
    * Copies a range of entries, whether or not they are used, and returns the first one's number.
    */
@@ -169,8 +185,7 @@ public final class ByteEntries {
     if (length == 0) {
       return 0;
     }
-    boolean sharing = count <= (repeats < MIN_TRIAL_REPEATS ? TRIAL_ENTRIES : MAX_SHARED);
-    return sharing ? share(base, address, length) : append(base, address, length);
+    return isSharing() ? share(base, address, length) : append(base, address, length);
   }
 
   /** Makes room for this many times the entries that there are now. */
@@ -199,6 +214,10 @@ public final class ByteEntries {
 
   long usedBytes() {
     return offsets[count] + (long) Integer.BYTES * count;
+  }
+
+  private boolean isSharing() {
+    return count <= (repeats < MIN_TRIAL_REPEATS ? TRIAL_ENTRIES : MAX_SHARED);
   }
 
   private int share(@Nullable Object base, long address, int length) {

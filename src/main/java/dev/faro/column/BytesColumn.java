@@ -43,68 +43,80 @@ public final class BytesColumn extends Column {
   }
 
   /**
-   * Copies a run of a vector, and returns how many rows it took. It stops after the row that takes
-   * it past {@code maxBytes}, since a value that a scan holds once may be copied for every row.
+   * Copies the rows of a vector that a range of {@code rows} lists, and returns how many it took.
+   * It stops after the row that takes it past {@code maxBytes}, since a value that a scan holds
+   * once may be copied for every row.
    */
-  int append(ColumnVector vector, int from, int count, long maxBytes, Scratch scratch) {
+  int append(ColumnVector vector, int[] rows, int from, int count, long maxBytes, Scratch scratch) {
     int shift = extend(count) - from;
     long limit = entries.usedBytes() + maxBytes;
+    int to = from + count;
     int end;
     if (vector instanceof WritableColumnVector scanned && scanned.hasDictionary()) {
-      end = appendCodes(scanned, from, from + count, shift, limit, scratch.emptyMemo());
+      end = appendCodes(scanned, rows, from, to, shift, limit, scratch.emptyMemo());
     } else if (vector instanceof OnHeapColumnVector scanned) {
-      end = appendInPlace(scanned, from, from + count, shift, limit);
+      end = appendInPlace(scanned, rows, from, to, shift, limit);
     } else {
-      end = appendByGetter(vector, from, from + count, shift, limit);
+      end = appendByGetter(vector, rows, from, to, shift, limit);
     }
     truncate(end + shift);
     return end - from;
   }
 
-  private int appendByGetter(ColumnVector vector, int from, int to, int shift, long limit) {
-    int row = from;
-    for (; row < to && entries.usedBytes() <= limit; row++) {
-      if (vector.isNullAt(row)) {
-        appendNull(row + shift);
+  private int appendByGetter(
+      ColumnVector vector, int[] rows, int from, int to, int shift, long limit) {
+    int i = from;
+    for (; i < to && entries.usedBytes() <= limit; i++) {
+      if (vector.isNullAt(rows[i])) {
+        appendNull(i + shift);
       } else {
-        ids[row + shift] = entryOf(vector, row);
+        ids[i + shift] = entryOf(vector, rows[i]);
       }
     }
-    return row;
+    return i;
   }
 
   /** Reads the vector's own array, where its getters would build an object or a copy per value. */
-  private int appendInPlace(OnHeapColumnVector vector, int from, int to, int shift, long limit) {
+  private int appendInPlace(
+      OnHeapColumnVector vector, int[] rows, int from, int to, int shift, long limit) {
     byte[] text = vector.arrayData().getByteBuffer(0, 0).array();
-    int row = from;
-    for (; row < to && entries.usedBytes() <= limit; row++) {
+    int i = from;
+    for (; i < to && entries.usedBytes() <= limit; i++) {
+      int row = rows[i];
       if (vector.isNullAt(row)) {
-        appendNull(row + shift);
+        appendNull(i + shift);
       } else {
         long address = (long) BYTE_ARRAY_OFFSET + vector.getArrayOffset(row);
-        ids[row + shift] = entries.add(text, address, vector.getArrayLength(row));
+        ids[i + shift] = entries.add(text, address, vector.getArrayLength(row));
       }
     }
-    return row;
+    return i;
   }
 
   /** Translates a scan's dictionary codes to entries, touching each value's bytes about once. */
   private int appendCodes(
-      WritableColumnVector vector, int from, int to, int shift, long limit, long[] memo) {
+      WritableColumnVector vector,
+      int[] rows,
+      int from,
+      int to,
+      int shift,
+      long limit,
+      long[] memo) {
     WritableColumnVector codes = vector.getDictionaryIds();
     int end = to;
-    for (int row = from; row < end; row++) {
+    for (int i = from; i < end; i++) {
+      int row = rows[i];
       if (vector.isNullAt(row)) {
-        appendNull(row + shift);
+        appendNull(i + shift);
         continue;
       }
       int code = codes.getDictId(row);
       int slot = code & (memo.length - 1);
       if ((int) (memo[slot] >>> 32) != code) {
         memo[slot] = ((long) code << 32) | entryOf(vector, row);
-        end = entries.usedBytes() > limit ? row + 1 : end;
+        end = entries.usedBytes() > limit ? i + 1 : end;
       }
-      ids[row + shift] = (int) memo[slot];
+      ids[i + shift] = (int) memo[slot];
     }
     return end;
   }
@@ -124,10 +136,14 @@ public final class BytesColumn extends Column {
   }
 
   @Override
-  void copyValues(Column source, int from, int count, int first) {
+  void copyValues(Column source, int from, int count, int first, boolean shared) {
     BytesColumn text = (BytesColumn) source;
     System.arraycopy(text.ids, from, ids, first, count);
-    entries.copyFrom(text.entries, ids, first, first + count);
+    if (shared) {
+      entries.shareFrom(text.entries, ids, first, first + count);
+    } else {
+      entries.copyFrom(text.entries, ids, first, first + count);
+    }
   }
 
   /** Each step has a loop of its own, so that the cache misses of many rows overlap. */

@@ -76,13 +76,17 @@ public abstract sealed class Column
     return first;
   }
 
-  /** Appends a range of the rows of another column of the same type. */
-  final void appendRange(Column source, int from, int count) {
+  /**
+   * Appends a range of the rows of another column of the same type.
+   *
+   * @param shared whether a string should share the entry of an equal one that is here already
+   */
+  final void appendRange(Column source, int from, int count, boolean shared) {
     int first = extend(count);
     if (source.hasNullIn(from, count)) {
       System.arraycopy(source.nulls, from, nullsToSet(), first, count);
     }
-    copyValues(source, from, count, first);
+    copyValues(source, from, count, first, shared);
   }
 
   /** Appends the selected rows of some pages of the same type, in the order of the selection. */
@@ -122,8 +126,8 @@ public abstract sealed class Column
     return false;
   }
 
-  /** Forgets the rows from this one on. Children keep theirs. */
-  final void truncate(int rows) {
+  /** Forgets the rows from this one on, in its children too. */
+  void truncate(int rows) {
     if (anyNull) {
       Arrays.fill(nulls, rows, size, (byte) 0);
     }
@@ -211,7 +215,7 @@ public abstract sealed class Column
   abstract void append(Slots slots);
 
   /** Fills the rows from {@code first} on for {@link #appendRange}, which has set their nulls. */
-  abstract void copyValues(Column source, int from, int count, int first);
+  abstract void copyValues(Column source, int from, int count, int first, boolean shared);
 
   /** Fills the rows from {@code first} on for {@link #gather}, which has set their nulls. */
   abstract void gatherValues(PagedColumn source, Selection rows, int first);

@@ -50,6 +50,13 @@ public final class ColumnTypes {
     return flatColumn(type) != null;
   }
 
+  /** Whether it is flat, or is made of structs, arrays and maps of flat types. */
+  public static boolean hasFlatLeaves(DataType type) {
+    boolean nested =
+        type instanceof StructType || type instanceof ArrayType || type instanceof MapType;
+    return nested ? childTypes(type).stream().allMatch(ColumnTypes::hasFlatLeaves) : isFlat(type);
+  }
+
   /** Whether its values are runs of bytes, as strings are. */
   public static boolean isBytes(DataType type) {
     return flatColumn(type) instanceof BytesColumn;

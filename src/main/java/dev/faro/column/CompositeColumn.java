@@ -39,12 +39,12 @@ public abstract sealed class CompositeColumn extends Column
   }
 
   @Override
-  final void copyValues(Column source, int from, int count, int first) {
+  final void copyValues(Column source, int from, int count, int first, boolean shared) {
     CompositeColumn composite = (CompositeColumn) source;
     int start = composite.partRow(from);
     int end = composite.partRow(from + count);
     for (int part = 0; part < parts.length; part++) {
-      parts[part].appendRange(composite.parts[part], start, end - start);
+      parts[part].appendRange(composite.parts[part], start, end - start, shared);
     }
     // This builds a struct's index now, so that reading the copy later takes no more memory.
     partRow(size());
@@ -77,6 +77,14 @@ public abstract sealed class CompositeColumn extends Column
     for (Column part : parts) {
       part.reserve(factor);
     }
+  }
+
+  @Override
+  void truncate(int rows) {
+    for (Column part : parts) {
+      part.truncate(partRow(rows));
+    }
+    super.truncate(rows);
   }
 
   @Override

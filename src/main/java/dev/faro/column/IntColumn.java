@@ -58,13 +58,14 @@ public final class IntColumn extends Column implements FlatColumn {
   }
 
   @Override
-  public void append(ColumnVector vector, int from, int count, Scratch scratch) {
+  public void append(ColumnVector vector, int[] rows, int from, int count) {
     int shift = extend(count) - from;
-    for (int row = from; row < from + count; row++) {
+    for (int i = from; i < from + count; i++) {
+      int row = rows[i];
       if (vector.isNullAt(row)) {
-        appendNull(row + shift);
+        appendNull(i + shift);
       } else {
-        values[row + shift] = kind == Kind.INT ? vector.getInt(row) : otherBits(vector, row);
+        values[i + shift] = kind == Kind.INT ? vector.getInt(row) : otherBits(vector, row);
       }
     }
   }
@@ -85,7 +86,7 @@ public final class IntColumn extends Column implements FlatColumn {
   }
 
   @Override
-  void copyValues(Column source, int from, int count, int first) {
+  void copyValues(Column source, int from, int count, int first, boolean shared) {
     System.arraycopy(((IntColumn) source).values, from, values, first, count);
   }
 

@@ -55,34 +55,36 @@ public final class LongColumn extends Column implements FlatColumn {
   }
 
   @Override
-  public void append(ColumnVector vector, int from, int count, Scratch scratch) {
+  public void append(ColumnVector vector, int[] rows, int from, int count) {
     int shift = extend(count) - from;
     // Spark's own vectors store decimals as plain integers, so no Decimal need be built.
     boolean plain = vector instanceof OnHeapColumnVector || vector instanceof OffHeapColumnVector;
     if (decimal != null && !plain) {
-      appendDecimals(vector, from, count, shift, decimal);
+      appendDecimals(vector, rows, from, count, shift, decimal);
       return;
     }
     boolean ints = decimal != null && decimal.precision() <= Decimal.MAX_INT_DIGITS();
-    for (int row = from; row < from + count; row++) {
+    for (int i = from; i < from + count; i++) {
+      int row = rows[i];
       if (vector.isNullAt(row)) {
-        appendNull(row + shift);
+        appendNull(i + shift);
       } else if (doubles) {
-        values[row + shift] = Double.doubleToRawLongBits(vector.getDouble(row));
+        values[i + shift] = Double.doubleToRawLongBits(vector.getDouble(row));
       } else {
-        values[row + shift] = ints ? vector.getInt(row) : vector.getLong(row);
+        values[i + shift] = ints ? vector.getInt(row) : vector.getLong(row);
       }
     }
   }
 
   private void appendDecimals(
-      ColumnVector vector, int from, int count, int shift, DecimalType type) {
-    for (int row = from; row < from + count; row++) {
+      ColumnVector vector, int[] rows, int from, int count, int shift, DecimalType type) {
+    for (int i = from; i < from + count; i++) {
+      int row = rows[i];
       Decimal value = Decimals.read(vector, row, type);
       if (value == null) {
-        appendNull(row + shift);
+        appendNull(i + shift);
       } else {
-        values[row + shift] = value.toUnscaledLong();
+        values[i + shift] = value.toUnscaledLong();
       }
     }
   }
@@ -93,7 +95,7 @@ public final class LongColumn extends Column implements FlatColumn {
   }
 
   @Override
-  void copyValues(Column source, int from, int count, int first) {
+  void copyValues(Column source, int from, int count, int first, boolean shared) {
     System.arraycopy(((LongColumn) source).values, from, values, first, count);
   }
 

@@ -17,7 +17,7 @@ public final class NullColumn extends Column {
   }
 
   @Override
-  void copyValues(Column source, int from, int count, int first) {}
+  void copyValues(Column source, int from, int count, int first, boolean shared) {}
 
   @Override
   void gatherValues(PagedColumn source, Selection rows, int first) {}

@@ -90,12 +90,12 @@ public final class RepeatedColumn extends Column {
   }
 
   @Override
-  void copyValues(Column source, int from, int count, int first) {
+  void copyValues(Column source, int from, int count, int first, boolean shared) {
     RepeatedColumn arrays = (RepeatedColumn) source;
     int start = arrays.offsets[from];
     for (int child = 0; child < children.length; child++) {
       children[child].appendRange(
-          arrays.children[child], start, arrays.offsets[from + count] - start);
+          arrays.children[child], start, arrays.offsets[from + count] - start, shared);
     }
     int shift = offsets[first] - start;
     for (int i = 1; i <= count; i++) {
@@ -121,7 +121,7 @@ public final class RepeatedColumn extends Column {
         gatherElements(source, elements);
         for (int child = 0; child < children.length; child++) {
           children[child].appendRange(
-              source.child(child).page(rows.pages[i]), starts[i], end - starts[i]);
+              source.child(child).page(rows.pages[i]), starts[i], end - starts[i], false);
         }
         continue;
       }
@@ -237,6 +237,14 @@ public final class RepeatedColumn extends Column {
     for (Column child : children) {
       child.reserve(factor);
     }
+  }
+
+  @Override
+  void truncate(int rows) {
+    for (Column child : children) {
+      child.truncate(offsets[rows]);
+    }
+    super.truncate(rows);
   }
 
   @Override

@@ -19,6 +19,15 @@ public final class RowCursor {
     blockEnd = 0;
   }
 
+  /**
+   * Ends its use. The last row, which Spark's join keeps until its task ends, lets go of its block.
+   *
+   * @param lastRowValid whether that row must keep its values
+   */
+  public void end(boolean lastRowValid) {
+    view.detach(lastRowValid);
+  }
+
   public boolean hasNext(Table table) {
     return next < table.rows();
   }

@@ -55,16 +55,26 @@ public final class RowStage {
     length += size;
   }
 
-  /** Moves the rows to the table, and their sizes to the same positions of {@code rowSizes}. */
-  public void drainTo(Table table, int[] rowSizes) {
-    int count = rows();
-    System.arraycopy(sizes, 0, rowSizes, table.rows(), count);
-    drainTo(table.columns);
-    table.addRows(count);
+  /** Adds a row, and moves the staged rows to the table whenever that is due. */
+  public void addTo(Table table, UnsafeRow row) {
+    if (!hasRoomFor(row)) {
+      drainTo(table);
+    }
+    add(row);
+    if (isFull()) {
+      drainTo(table);
+    }
   }
 
-  void drainTo(Column[] columns) {
-    StructColumn.appendFields(columns, slots);
+  /** Moves the rows to the table, and their sizes to the same positions of {@code rowSizes}. */
+  public void drainTo(Table table, int[] rowSizes) {
+    System.arraycopy(sizes, 0, rowSizes, table.rows(), rows());
+    drainTo(table);
+  }
+
+  public void drainTo(Table table) {
+    StructColumn.appendFields(table.columns, slots);
+    table.addRows(slots.count);
     slots.count = 0;
     slots.detach();
     length = 0;

@@ -53,6 +53,16 @@ public final class RowView {
     return row;
   }
 
+  /**
+   * Points the row that was last given out away from the block, since its reader may keep it.
+   *
+   * @param valid whether the row must keep its values
+   */
+  void detach(boolean valid) {
+    byte[] own = valid ? row.getBytes() : new byte[UnsafeLayout.fixedRowBytes(row.numFields())];
+    row.pointTo(own, own.length);
+  }
+
   /** Loads one row alone, at the start of its array. */
   public UnsafeRow get(Table table, int index) {
     load(table, index, index + 1);

@@ -117,6 +117,12 @@ public final class StructColumn extends CompositeColumn {
   }
 
   @Override
+  void truncate(int rows) {
+    super.truncate(rows);
+    rankedRows = Math.min(rankedRows, rows);
+  }
+
+  @Override
   void clear() {
     super.clear();
     rankedRows = 0;

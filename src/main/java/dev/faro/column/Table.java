@@ -6,6 +6,9 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;
 
 /** A batch of rows, held as one {@link Column} per field. It is not thread-safe. */
@@ -31,6 +34,18 @@ public final class Table {
     this.columnList = Collections.unmodifiableList(Arrays.asList(columns));
   }
 
+  /** Returns a table of one row, in which every value is null. */
+  public static Table ofNulls(List<DataType> types) {
+    UnsafeRow row =
+        UnsafeRow.createFromByteArray(UnsafeLayout.fixedRowBytes(types.size()), types.size());
+    IntStream.range(0, types.size()).forEach(row::setNullAt);
+    Table table = new Table(types);
+    RowStage stage = new RowStage();
+    stage.add(row);
+    stage.drainTo(table);
+    return table;
+  }
+
   public List<DataType> types() {
     return types;
   }
@@ -54,6 +69,16 @@ public final class Table {
     return view;
   }
 
+  /** A view of its columns followed by those of another table of as many rows. */
+  public Table beside(Table other) {
+    Table view =
+        new Table(
+            Stream.concat(types.stream(), other.types.stream()).toList(),
+            Stream.concat(columnList.stream(), other.columnList.stream()).toArray(Column[]::new));
+    view.rows = rows;
+    return view;
+  }
+
   public int rows() {
     return rows;
   }
@@ -65,8 +90,12 @@ public final class Table {
 
   /** Appends a range of the rows of another table of the same types. */
   public void appendRange(Table source, int from, int count) {
+    appendRange(source, from, count, /* shared= */ false);
+  }
+
+  void appendRange(Table source, int from, int count, boolean shared) {
     for (int ordinal = 0; ordinal < columns.length; ordinal++) {
-      columns[ordinal].appendRange(source.columns[ordinal], from, count);
+      columns[ordinal].appendRange(source.columns[ordinal], from, count, shared);
     }
     addRows(count);
   }
@@ -74,9 +103,14 @@ public final class Table {
   /** Appends the selected rows of some tables of the same types, in the order of the selection. */
   public void gather(TablePages source, Selection selection) {
     for (int ordinal = 0; ordinal < columns.length; ordinal++) {
-      columns[ordinal].gather(source.column(ordinal), selection);
+      gatherColumn(ordinal, source, selection);
     }
     addRows(selection.count);
+  }
+
+  /** Does the same for one column. Call {@link #addRows} once all columns are as long. */
+  public void gatherColumn(int ordinal, TablePages source, Selection selection) {
+    columns[ordinal].gather(source.column(ordinal), selection);
   }
 
   /** Makes room, in one step, for this many times its rows, if they are like those it has. */

@@ -42,10 +42,15 @@ public final class TablePages {
   }
 
   /** Adds or replaces a page. A table that has been refilled must be set again. */
-  public void set(int page, Table table) {
+  public void setUnmeasured(int page, Table table) {
     for (int ordinal = 0; ordinal < columns.length; ordinal++) {
       columns[ordinal].set(page, table.columns[ordinal]);
     }
+  }
+
+  /** Does the same, and also finds the sizes of the page's long rows. */
+  public void set(int page, Table table) {
+    setUnmeasured(page, table);
     if (page >= rowBytes.length) {
       rowBytes = Arrays.copyOf(rowBytes, 2 * page + 1);
       veryLongRows = Arrays.copyOf(veryLongRows, rowBytes.length);

@@ -41,15 +41,15 @@ public final class WideDecimalColumn extends CompositeColumn implements FlatColu
   }
 
   @Override
-  public void append(ColumnVector vector, int from, int count, Scratch scratch) {
+  public void append(ColumnVector vector, int[] rows, int from, int count) {
     int shift = extendWithParts(count) - from;
-    for (int row = from; row < from + count; row++) {
-      Decimal value = Decimals.read(vector, row, type);
+    for (int i = from; i < from + count; i++) {
+      Decimal value = Decimals.read(vector, rows[i], type);
       if (value == null) {
-        appendNull(row + shift);
+        appendNull(i + shift);
       } else {
         byte[] bytes = value.toJavaBigDecimal().unscaledValue().toByteArray();
-        setBigEndian(row + shift, bytes, 0, bytes.length);
+        setBigEndian(i + shift, bytes, 0, bytes.length);
       }
     }
   }

@@ -178,7 +178,7 @@ public final class Settings {
           "true",
           Parsers.flag(),
           QUERY,
-          "Whether a map task bypasses its partial aggregate when that does not reduce the number of rows.");
+          "Whether a map task bypasses its partial aggregate or its `FaroTopK` when that does not reduce the number of rows.");
 
   public static final Setting<Integer> COMBINE_TRIAL_ROWS =
       declare(
@@ -211,6 +211,22 @@ public final class Settings {
           Parsers.flag(),
           QUERY,
           "Whether Faro replaces Spark's sort after an exchange with `FaroSort`, which sorts the data as columns.");
+
+  public static final Setting<Boolean> TOP_K =
+      declare(
+          "topK.enabled",
+          "true",
+          Parsers.flag(),
+          QUERY,
+          "Whether Faro replaces the sorts and limits of a bound on `row_number`, `rank` or `dense_rank` with `FaroTopK`, which copies only the rows that it keeps.");
+
+  public static final Setting<Boolean> COLUMN_SORT_AGGREGATE =
+      declare(
+          "columnSortAggregate.enabled",
+          "true",
+          Parsers.flag(),
+          QUERY,
+          "Whether Faro replaces Spark's sort aggregate, as of `dropDuplicates` or `max_by` of strings, with `FaroSortAggregate`, which works on columns.");
 
   public static final Setting<Boolean> COLUMN_AGGREGATE =
       declare(

@@ -15,8 +15,15 @@ public interface Operator extends TableStream {
    * @param nanos the time in its own algorithm, without the wait for its input
    * @param peakBytes the most heap that it has held
    * @param spilledBytes the size in memory of what it has spilled
+   * @param bypassedRows the rows that it passed on as they came, which are not among its input rows
    */
-  record Stats(long inputRows, long nanos, long peakBytes, long spilledBytes) {}
+  record Stats(
+      long inputRows,
+      long outputRows,
+      long nanos,
+      long peakBytes,
+      long spilledBytes,
+      long bypassedRows) {}
 
   Stats stats();
 }

@@ -62,18 +62,41 @@ public final class RowIterator extends AbstractIterator<InternalRow> implements 
     return built;
   }
 
-  /** Spark's operators keep their input until the task ends, so this drops every reference. */
+  /** Gives up the table that it is reading, and returns a copy of its unread rows, if any. */
+  public @Nullable Table takeUnread() {
+    Table unread = null;
+    if (table != null && nextRow < rowCount) {
+      unread = new Table(table.types());
+      unread.appendRange(table, nextRow, rowCount - nextRow);
+    }
+    dropTable(/* lastRowValid= */ true);
+    return unread;
+  }
+
+  /** Ends the read early. Its last row is no longer valid. */
   @Override
   public void close() {
+    end(/* lastRowValid= */ false);
+  }
+
+  /** Spark's operators keep their input until the task ends, so this drops every reference. */
+  private void end(boolean lastRowValid) {
+    dropTable(lastRowValid);
     TableStream open = tables;
     tables = null;
+    if (open != null) {
+      open.close();
+    }
+  }
+
+  private void dropTable(boolean lastRowValid) {
+    if (cursor != null) {
+      cursor.end(lastRowValid);
+    }
     table = null;
     cursor = null;
     view = null;
     rowCount = 0;
-    if (open != null) {
-      open.close();
-    }
   }
 
   private boolean nextTable() {
@@ -84,7 +107,7 @@ public final class RowIterator extends AbstractIterator<InternalRow> implements 
       throw Scala.raise(e);
     }
     if (next == null) {
-      close();
+      end(/* lastRowValid= */ true);
       return false;
     }
     if (!unsafeRows) {

@@ -18,7 +18,6 @@ public final class TablesFromRows implements TableStream {
   private record Conversion(
       Iterator<InternalRow> rows, UnsafeProjection projection, RowStage stage, Table table) {}
 
-  private final int[] rowSizes = new int[RowStage.MAX_ROWS];
   private @Nullable Conversion conversion;
 
   /** A row that did not fit the last table. */
@@ -48,7 +47,7 @@ public final class TablesFromRows implements TableStream {
       return null;
     }
     open.table.clear();
-    open.stage.drainTo(open.table, rowSizes);
+    open.stage.drainTo(open.table);
     return open.table;
   }
 

@@ -109,6 +109,20 @@ public final class Routings {
     return of(partitioning, input, keys.among(input), () -> keys.copiedFrom(batches), keys::before);
   }
 
+  /** Builds a routing that needs no rows, if the partitioning is a hash of plain columns. */
+  public static Optional<Routing> ofTables(Partitioning partitioning, List<Attribute> input) {
+    if (!(partitioning instanceof HashPartitioning hash)) {
+      return Optional.empty();
+    }
+    List<Expression> keys = bindAll(Scala.list(hash.expressions()), input);
+    return keys.stream().allMatch(Routings::isHashableColumn)
+        ? Optional.of(
+            new ColumnHashRouting(
+                hash.numPartitions(),
+                keys.stream().map(key -> ((BoundReference) key).ordinal()).toList()))
+        : Optional.empty();
+  }
+
   /**
    * Builds a routing that reads the columns of {@code input} directly if it can, and otherwise one
    * that evaluates Spark's expressions on rows.
@@ -124,13 +138,12 @@ public final class Routings {
       UnaryOperator<Routing> fromInput) {
     int partitions = partitioning.numPartitions();
     if (partitioning instanceof HashPartitioning hash) {
-      List<Expression> keys = bindAll(Scala.list(hash.expressions()), input);
-      if (keys.stream().allMatch(Routings::isHashableColumn)) {
-        return new ColumnHashRouting(
-            partitions, keys.stream().map(key -> ((BoundReference) key).ordinal()).toList());
-      }
-      return fromInput.apply(
-          new ExpressionRouting(partitions, bind(hash.partitionIdExpression(), rowColumns)));
+      return ofTables(partitioning, input)
+          .orElseGet(
+              () ->
+                  fromInput.apply(
+                      new ExpressionRouting(
+                          partitions, bind(hash.partitionIdExpression(), rowColumns))));
     } else if (partitioning instanceof RangePartitioning range) {
       List<SortOrder> ordering = Scala.list(range.ordering());
       RangeRouting sampled =

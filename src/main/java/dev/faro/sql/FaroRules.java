@@ -2,11 +2,13 @@ package dev.faro.sql;
 
 import dev.faro.comet.Comet;
 import dev.faro.sql.aggregate.ReplaceFinalAggregates;
+import dev.faro.sql.aggregate.ReplaceSortAggregates;
 import dev.faro.sql.coalesce.CoalesceMapTasks;
 import dev.faro.sql.exchange.PlanExchangeReads;
 import dev.faro.sql.exchange.RemoveConversions;
 import dev.faro.sql.exchange.ReplaceExchanges;
 import dev.faro.sql.exchange.ReportFallbacks;
+import dev.faro.sql.partialaggregate.AllowSortBypass;
 import dev.faro.sql.partialaggregate.BypassPartialAggregates;
 import dev.faro.sql.plan.MarkSubqueries;
 import dev.faro.sql.plan.Rewrite;
@@ -15,6 +17,7 @@ import dev.faro.sql.runtimefilter.InsertRuntimeFilters;
 import dev.faro.sql.runtimefilter.NoteAdaptiveRuns;
 import dev.faro.sql.select.SelectFromBatches;
 import dev.faro.sql.sort.ReplaceSorts;
+import dev.faro.sql.topk.ReplaceGroupLimits;
 import dev.faro.util.Warnings;
 import java.util.List;
 import org.apache.spark.SparkConf;
@@ -54,8 +57,10 @@ public final class FaroRules {
     return Rules.inOrder(
         List.of(
             exchangesAndMapSides(spark, warnings),
-            Rewrite.SELECT.ofEachNode(conf, (node, settings) -> SelectFromBatches.replace(node)),
             Rewrite.AGGREGATE.ofEachNode(conf, ReplaceFinalAggregates::replace),
+            Rewrite.SORT_AGGREGATE.ofEachNode(conf, ReplaceSortAggregates::replace),
+            Rewrite.TOP_K.ofEachNode(conf, ReplaceGroupLimits::replace),
+            Rewrite.SELECT.ofEachNode(conf, (node, settings) -> SelectFromBatches.replace(node)),
             Rewrite.SORT.ofEachNode(conf, (node, settings) -> ReplaceSorts.replace(node)),
             // Comet would convert Faro's batches to rows with a node that takes only its own
             // vectors.
@@ -76,6 +81,7 @@ public final class FaroRules {
         List.of(
             new ReplaceExchanges(spark, warnings),
             new CoalesceMapTasks(spark.conf()),
-            new BypassPartialAggregates(spark.conf())));
+            new BypassPartialAggregates(spark.conf()),
+            new AllowSortBypass(spark.conf())));
   }
 }

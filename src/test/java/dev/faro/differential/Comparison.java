@@ -25,6 +25,8 @@ final class Comparison {
           Map.of("spark.faro.batchSelect.enabled", "false"),
           Map.of("spark.faro.columnAggregate.enabled", "false"),
           Map.of("spark.faro.columnSort.enabled", "false"),
+          Map.of("spark.faro.columnSortAggregate.enabled", "false"),
+          Map.of("spark.faro.topK.enabled", "false"),
           Map.of("spark.faro.mergeMaps", "never"));
 
   /**

@@ -21,8 +21,11 @@ import org.apache.spark.sql.faro.FaroAggregateExec;
 import org.apache.spark.sql.faro.FaroCombineExec;
 import org.apache.spark.sql.faro.FaroJoinFilterExec;
 import org.apache.spark.sql.faro.FaroMergeMapsExec;
+import org.apache.spark.sql.faro.FaroOperatorExec;
 import org.apache.spark.sql.faro.FaroSelectExec;
+import org.apache.spark.sql.faro.FaroSortAggregateExec;
 import org.apache.spark.sql.faro.FaroSortExec;
+import org.apache.spark.sql.faro.FaroTopKExec;
 
 /** Counts the programs in which each rewrite acted or fell back, and notes the operators seen. */
 final class Coverage {
@@ -33,6 +36,8 @@ final class Coverage {
           "FaroSelect",
           "FaroHashAggregate",
           "FaroSort",
+          "FaroSortAggregate",
+          "FaroTopK",
           "FaroMergeMaps");
 
   private static final String WIDE_SCAN = "FaroSelect of a wide scan";
@@ -55,6 +60,8 @@ final class Coverage {
       return isPositive(node, "mergedRows");
     } else if (node instanceof FaroSortExec) {
       return isPositive(node, "sortedRows");
+    } else if (node instanceof FaroSortAggregateExec || node instanceof FaroTopKExec) {
+      return isPositive(node, "reducedRows");
     } else if (node instanceof FaroMergeMapsExec merge) {
       Matcher counts = MERGED.matcher(merge.coalescer().label());
       return counts.find() && !counts.group(1).equals(counts.group(2));
@@ -81,8 +88,10 @@ final class Coverage {
           acted.add(WIDE_SCAN);
         }
       }
-      if ((node instanceof FaroSortExec || node instanceof FaroAggregateExec)
-          && isPositive(node, "spillSize")) {
+      if (node.metrics().contains("bypassedRows") && isPositive(node, "bypassedRows")) {
+        fellBack.add(node.nodeName() + " was bypassed");
+      }
+      if (node instanceof FaroOperatorExec && isPositive(node, "spillSize")) {
         fellBack.add(node.nodeName() + " spilled");
       } else if (node instanceof FaroJoinFilterExec filter
           && filter.predicates().label().contains("not applied")) {

@@ -49,6 +49,8 @@ final class Generator {
       80 spark.faro.adaptiveCombine.trialRows 1 2 7
       10 spark.faro.columnSort.enabled false
       5 spark.faro.columnAggregate.enabled false
+      5 spark.faro.columnSortAggregate.enabled false
+      5 spark.faro.topK.enabled false
       25 spark.faro.columnAggregate.maxGroups 1 4
       """);
 

@@ -4,6 +4,7 @@ import static dev.faro.differential.Relation.listOf;
 import static org.apache.spark.sql.types.DataTypes.DoubleType;
 import static org.apache.spark.sql.types.DataTypes.IntegerType;
 import static org.apache.spark.sql.types.DataTypes.LongType;
+import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -65,6 +66,8 @@ final class Pipelines {
       made = join(perhapsFailing(aggregate(made), 60));
     } else if (kind < 72) {
       made = grown(laidOut(made), dice.oneOf(0, 0, 1));
+    } else if (kind < 84) {
+      made = grown(deduplicated(made), dice.oneOf(0, 0, 1));
     } else {
       made = grown(made, dice.oneOf(1, 1, 2, 3));
     }
@@ -76,7 +79,8 @@ final class Pipelines {
     if (!slicedTables.isEmpty() && dice.percent(42)) {
       return functions.aggregateWithinTasks(dice.oneOf(slicedTables));
     }
-    return laidOut(narrowed(dice.oneOf(tables), List.of()));
+    Relation table = narrowed(dice.oneOf(tables), List.of());
+    return dice.percent(35) ? deduplicated(table) : laidOut(table);
   }
 
   private Relation readOf(Relation view) {
@@ -202,6 +206,65 @@ final class Pipelines {
                 dice.percent(45)
                     ? Value.of(LongType, "count(*)")
                     : operators.aggregateOf(expressions.key(input.columns())));
+    return operators
+        .select(input, keys, results, Sql.of(" GROUP BY ?", listOf(keys)))
+        .shuffledBy(keys);
+  }
+
+  /** Keeps the best rows of each group, or picks values of any length from them. */
+  private Relation deduplicated(Relation input) {
+    Predicate<Value> fits = column -> Types.isExact(column.type()) && Types.isKey(column.type());
+    List<Value> keys = dice.someOf(keys(input, fits), 2);
+    List<Value> comparable = input.columns().stream().filter(fits).toList();
+    if (keys.isEmpty()) {
+      return operators.shuffling(input);
+    }
+    return dice.percent(50) ? bestRows(input, keys, comparable) : picked(input, keys, comparable);
+  }
+
+  private Relation bestRows(Relation input, List<Value> keys, List<Value> comparable) {
+    String function = dice.oneOf("row_number", "rank", "dense_rank");
+    // Of rows that tie, row_number keeps any, so these must be the same in every column.
+    boolean breaksTies = function.equals("row_number");
+    List<Value> order = breaksTies ? dice.shuffled(comparable) : dice.someOf(comparable, 2);
+    Value rank =
+        Value.of(
+            IntegerType,
+            "?() OVER (PARTITION BY ? ORDER BY ?)",
+            function,
+            listOf(keys),
+            operators.ordering(order));
+    Relation ranked =
+        operators.select(
+            input, breaksTies ? comparable : input.columns(), List.of(rank), Sql.of(""));
+    Value last = ranked.columns().get(ranked.columns().size() - 1);
+    return ranked
+        .then("SELECT * FROM (?) WHERE ? <= ?", ranked.sql(), last.sql(), dice.oneOf(1, 1, 2, 3))
+        .shuffledBy(keys);
+  }
+
+  /** Each function has one right answer, and that of a string makes Spark plan a sort aggregate. */
+  private Relation picked(Relation input, List<Value> keys, List<Value> comparable) {
+    Value any = dice.oneOf(comparable);
+    Value key = dice.oneOf(keys);
+    Value text =
+        comparable.stream()
+            .filter(column -> column.type().equals(StringType))
+            .findFirst()
+            .orElse(Value.of(StringType, "string(hash(?))", any.sql()));
+    List<Value> results =
+        List.of(
+            Value.of(StringType, "?(?)", dice.oneOf("min", "max"), text.sql()),
+            Value.of(any.type(), "?(?, ?)", dice.oneOf("min_by", "max_by"), any.sql(), any.sql()),
+            Value.of(
+                key.type(),
+                "?(?, ?)",
+                dice.oneOf("first", "last"),
+                key.sql(),
+                dice.oneOf("true", "false")),
+            dice.percent(70)
+                ? Value.of(LongType, "count(?)", any.sql())
+                : operators.aggregateOf(any));
     return operators
         .select(input, keys, results, Sql.of(" GROUP BY ?", listOf(keys)))
         .shuffledBy(keys);

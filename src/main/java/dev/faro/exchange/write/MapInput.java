@@ -1,7 +1,9 @@
 package dev.faro.exchange.write;
 
+import dev.faro.column.Table;
 import dev.faro.delivery.write.MapDelivery;
 import dev.faro.exchange.ExchangeSpec;
+import dev.faro.operator.TableStream;
 import dev.faro.partition.Router;
 import dev.faro.partition.Routing;
 import dev.faro.runtime.ExecutorRuntime;
@@ -51,6 +53,15 @@ public final class MapInput {
         batches,
         orderSensitive,
         (input, index) -> buffered(routing.newRouter(index), to -> copyBatches(input, to)));
+  }
+
+  /** Wraps the output of one of Faro's operators. The routing must work on columns. */
+  public static RDD<Product2<Integer, MapInput>> ofTables(
+      RDD<TableStream> tables, Routing routing, boolean orderSensitive) {
+    return new MapInputRdd<>(
+        tables,
+        orderSensitive,
+        (input, index) -> buffered(routing.newRouter(index), to -> copyTables(input, to)));
   }
 
   public static RDD<Product2<Integer, MapInput>> ofRows(
@@ -129,6 +140,16 @@ public final class MapInput {
       throws IOException {
     while (batches.hasNext()) {
       buffer.add(batches.next());
+    }
+  }
+
+  private static void copyTables(Iterator<TableStream> streams, WriteBuffer buffer)
+      throws IOException {
+    while (streams.hasNext()) {
+      TableStream tables = streams.next();
+      for (Table batch = tables.next(); batch != null; batch = tables.next()) {
+        buffer.add(batch);
+      }
     }
   }
 

@@ -10,6 +10,7 @@ import dev.faro.partition.Router;
 import dev.faro.util.Thresholds;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.function.IntBinaryOperator;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -105,22 +106,22 @@ final class WriteBuffer implements AutoCloseable {
 
   /** Copies a batch in slices, so that one batch of large rows cannot overshoot the budget. */
   void add(ColumnarBatch batch) throws IOException {
-    if (appender == null) {
-      appender = new BatchAppender(spec.schema(), MAX_SLICE_BYTES);
-    }
-    for (int from = 0; from < batch.numRows(); ) {
-      int wanted = Math.min(sliceRows, batch.numRows() - from);
-      int first = beginAppend(wanted);
-      int count = appender.append(batch, from, wanted, table, rowSizes);
-      if (rowRouter != null) {
-        for (int i = 0; i < count; i++) {
-          partitions[first + i] = rowRouter.partitionOf(batch.getRow(from + i));
-        }
-      }
-      sliceRows = nextSliceRows(first, count);
-      endAppend(first);
-      from += count;
-    }
+    addSlices(
+        batch.numRows(),
+        (from, wanted) -> {
+          int first = table.rows();
+          int count = appender().append(batch, from, wanted, table, rowSizes);
+          for (int i = 0; rowRouter != null && i < count; i++) {
+            partitions[first + i] = rowRouter.partitionOf(batch.getRow(from + i));
+          }
+          return count;
+        });
+  }
+
+  /** Does the same for the output of one of Faro's operators, which must be routed by columns. */
+  void add(Table batch) throws IOException {
+    addSlices(
+        batch.rows(), (from, count) -> appender().append(batch, from, count, table, rowSizes));
   }
 
   /** Writes the remaining rows, and returns the arrays for reuse. */
@@ -134,6 +135,25 @@ final class WriteBuffer implements AutoCloseable {
   @Override
   public void close() {
     memory.close();
+  }
+
+  /** The function appends up to so many rows from a first one, and returns how many it took. */
+  private void addSlices(int rows, IntBinaryOperator append) throws IOException {
+    for (int from = 0; from < rows; ) {
+      int wanted = Math.min(sliceRows, rows - from);
+      int first = beginAppend(wanted);
+      int count = append.applyAsInt(from, wanted);
+      sliceRows = nextSliceRows(first, count);
+      endAppend(first);
+      from += count;
+    }
+  }
+
+  private BatchAppender appender() {
+    if (appender == null) {
+      appender = new BatchAppender(spec.schema(), MAX_SLICE_BYTES);
+    }
+    return appender;
   }
 
   private void drainStage() throws IOException {

@@ -26,9 +26,8 @@ public final class RowLayout {
 
   /** The types must all be supported as keys, and the first {@code keys} of them are the keys. */
   public RowLayout(List<DataType> types, int keys) {
-    if (keys < 1 || types.size() > MAX_FIELDS) {
-      throw new IllegalArgumentException(
-          "A row cannot have %d keys among %d fields".formatted(keys, types.size()));
+    if (types.size() > MAX_FIELDS) {
+      throw new IllegalArgumentException("A row cannot have " + types.size() + " fields");
     }
     this.types = types;
     this.encoders = types.stream().map(KeyEncoder::of).toArray(KeyEncoder[]::new);
@@ -40,7 +39,7 @@ public final class RowLayout {
     }
     this.width = next;
     this.keysEnd = keys < offsets.length ? offsets[keys] : next;
-    this.keyNulls = -1L >>> (Long.SIZE - keys);
+    this.keyNulls = keys == 0 ? 0 : -1L >>> (Long.SIZE - keys);
   }
 
   public List<DataType> types() {

@@ -5,6 +5,7 @@ import dev.faro.util.Thresholds;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A stable radix sort of row ids, which starts at the highest bit in which their words differ. */
 final class RadixSort {
@@ -25,9 +26,11 @@ final class RadixSort {
   private final long[] words;
   private final int[] spareIds;
   private final long[] spareWords;
+  private final byte @Nullable [] equalLevels;
   private final List<int[]> bucketsAtDepth = new ArrayList<>();
 
-  private RadixSort(int[] ids, List<Level> levels) {
+  private RadixSort(int[] ids, List<Level> levels, byte @Nullable [] equalLevels) {
+    this.equalLevels = equalLevels;
     this.levels = levels;
     this.ids = ids;
     this.words = new long[ids.length];
@@ -41,17 +44,26 @@ final class RadixSort {
         + HeapSize.ofArray((long) Integer.BYTES * rows);
   }
 
-  static void sort(int[] ids, List<Level> levels) {
-    new RadixSort(ids, levels).sortLevel(0, ids.length, 0, 0);
+  /**
+   * @param equalLevels if given, gets for each sorted row how many leading levels tie with the row
+   *     before. There must then be fewer than 128 levels.
+   */
+  static void sort(int[] ids, List<Level> levels, byte @Nullable [] equalLevels) {
+    new RadixSort(ids, levels, equalLevels).sortLevel(0, ids.length, 0, 0);
   }
 
   /** It loops for a tie of over half the rows and recurses for others, so the stack stays short. */
   private void sortLevel(int from, int to, int level, int depth) {
-    while (to - from > 1 && level < levels.size()) {
+    while (to - from > 1) {
+      if (equalLevels != null && depth == 0) {
+        Arrays.fill(equalLevels, from + 1, to, (byte) level);
+      }
+      if (level == levels.size()) {
+        return;
+      }
       Level key = levels.get(level);
       key.load(ids, words, from, to, depth);
       sortWords(from, to, 0);
-      boolean last = level == levels.size() - 1;
       int size = to - from;
       int longFrom = 0;
       int longTo = 0;
@@ -64,7 +76,7 @@ final class RadixSort {
           longTo = end;
         } else if (end - start > 1 && key.continues(words[start], depth)) {
           sortLevel(start, end, level, depth + 1);
-        } else if (end - start > 1 && !last) {
+        } else if (end - start > 1) {
           sortLevel(start, end, level + 1, 0);
         }
       }

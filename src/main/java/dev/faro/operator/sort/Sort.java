@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * run when memory is short, and merges the runs at the end. Only the keys must be flat.
  */
 public final class Sort extends SpillingOperator {
+  /** The most keys of a sort whose reducer filters its runs. */
+  public static final int MAX_FILTERED_KEYS = Byte.MAX_VALUE / 2;
+
   /** The most runs in one merge, each of which is an open file. */
   private static final int MAX_RUNS = Thresholds.of(256, 4);
 
@@ -40,6 +43,7 @@ public final class Sort extends SpillingOperator {
   /** In the order of their rows' arrival. */
   private final List<SpillFile> runs = new ArrayList<>();
 
+  private GroupReducer reducer;
   private @Nullable SortBuffer buffer;
   private @Nullable LastRun lastRun;
   private @Nullable SortedMerge merge;
@@ -47,7 +51,17 @@ public final class Sort extends SpillingOperator {
 
   /** There must be at least one key. */
   public Sort(TaskContext task, TableStream input, List<DataType> types, List<SortKey> keys) {
+    this(task, input, types, keys, GroupReducer.NONE);
+  }
+
+  public Sort(
+      TaskContext task,
+      TableStream input,
+      List<DataType> types,
+      List<SortKey> keys,
+      GroupReducer reducer) {
     super(task, input);
+    this.reducer = reducer;
     this.types = types;
     this.keys = keys;
     SparkConf conf = SparkEnv.get().conf();
@@ -60,7 +74,7 @@ public final class Sort extends SpillingOperator {
 
   @Override
   protected void consume(Table batch) throws IOException {
-    SortBuffer rows = buffer == null ? new SortBuffer(types, keys) : buffer;
+    SortBuffer rows = buffer == null ? new SortBuffer(types, keys, reducer.newRunFilter()) : buffer;
     buffer = rows;
     rows.add(batch);
     rowsLeft += batch.rows();
@@ -94,9 +108,17 @@ public final class Sort extends SpillingOperator {
 
   @Override
   protected @Nullable Table produce() throws IOException {
-    Table batch = merge != null ? merge.next() : Objects.requireNonNull(lastRun).next();
-    rowsLeft -= batch == null ? 0 : batch.rows();
-    return batch;
+    while (true) {
+      Table batch = merge != null ? merge.next() : Objects.requireNonNull(lastRun).next();
+      if (batch == null) {
+        return null;
+      }
+      rowsLeft -= batch.rows();
+      Table reduced = reducer.reduce(batch, rowsLeft == 0);
+      if (reduced.rows() > 0) {
+        return reduced;
+      }
+    }
   }
 
   @Override
@@ -106,6 +128,7 @@ public final class Sort extends SpillingOperator {
 
   @Override
   protected void spill() throws IOException {
+    reducer.dropOutput();
     if (lastRun != null) {
       lastRun.batch = new Table(types);
     }
@@ -138,13 +161,15 @@ public final class Sort extends SpillingOperator {
 
   @Override
   protected long heapBytes() {
-    return (buffer == null ? 0 : buffer.heapBytes())
+    return reducer.heapBytes()
+        + (buffer == null ? 0 : buffer.heapBytes())
         + (lastRun == null ? 0 : lastRun.batch.heapBytes())
         + (merge == null ? 0 : merge.heapBytes());
   }
 
   @Override
   protected void free() {
+    reducer = GroupReducer.NONE;
     runs.clear();
     buffer = null;
     lastRun = null;
@@ -153,7 +178,9 @@ public final class Sort extends SpillingOperator {
 
   private void sort(SortBuffer rows) {
     long start = System.nanoTime();
+    int unfiltered = rows.rows();
     rows.sort();
+    rowsLeft -= unfiltered - rows.rows();
     countTimeSince(start);
   }
 

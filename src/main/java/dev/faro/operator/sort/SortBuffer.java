@@ -6,8 +6,10 @@ import dev.faro.column.Table;
 import dev.faro.memory.HeapSize;
 import dev.faro.operator.key.SortKey;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.IntPredicate;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
@@ -15,10 +17,15 @@ import org.jspecify.annotations.Nullable;
 final class SortBuffer {
   private final PagedTable table;
   private final List<SortKey> keys;
+  private final @Nullable IntPredicate filter;
   private int @Nullable [] order;
   private int drained;
 
-  SortBuffer(List<DataType> types, List<SortKey> keys) {
+  /**
+   * @param filter see {@link GroupReducer#newRunFilter}
+   */
+  SortBuffer(List<DataType> types, List<SortKey> keys, @Nullable IntPredicate filter) {
+    this.filter = filter;
     this.table = new PagedTable(types);
     this.keys = keys;
   }
@@ -31,16 +38,17 @@ final class SortBuffer {
     return table.isFull();
   }
 
-  /** The number of rows that have not been drained. */
+  /** The number of rows that have been neither drained nor dropped by the filter. */
   int rows() {
-    return table.rows() - drained;
+    return (order == null ? table.rows() : order.length) - drained;
   }
 
   /** Until it is sorted, this includes the arrays that sorting it will take. */
   long heapBytes() {
     return table.heapBytes()
         + HeapSize.ofArray((long) Integer.BYTES * table.rows())
-        + (order == null ? RadixSort.heapBytes(table.rows()) : 0);
+        + (order == null ? RadixSort.heapBytes(table.rows()) : 0)
+        + (order == null && filter != null ? HeapSize.ofArray(table.rows()) : 0);
   }
 
   long longestRowBytes() {
@@ -49,10 +57,15 @@ final class SortBuffer {
 
   /** Does nothing the second time. */
   void sort() {
-    if (order == null) {
-      int[] ids = table.ids();
-      RadixSort.sort(ids, levels());
+    if (order != null) {
+      return;
+    }
+    int[] ids = table.ids();
+    if (filter == null) {
+      RadixSort.sort(ids, levels(), null);
       order = ids;
+    } else {
+      order = sortAndFilter(ids, filter);
     }
   }
 
@@ -61,6 +74,23 @@ final class SortBuffer {
     Table batch = table.gather(Objects.requireNonNull(order), drained, spare);
     drained += batch.rows();
     return batch;
+  }
+
+  private int[] sortAndFilter(int[] ids, IntPredicate keeps) {
+    List<RadixSort.Level> levels = levels();
+    byte[] equalLevels = new byte[ids.length];
+    RadixSort.sort(ids, levels, equalLevels);
+    int[] keysWithin = new int[levels.size() + 1];
+    for (int level = 0; level < levels.size(); level++) {
+      keysWithin[level + 1] = keysWithin[level] + (levels.get(level) instanceof Values ? 1 : 0);
+    }
+    int kept = 0;
+    for (int i = 0; i < ids.length; i++) {
+      if (keeps.test(keysWithin[equalLevels[i]])) {
+        ids[kept++] = ids[i];
+      }
+    }
+    return Arrays.copyOf(ids, kept);
   }
 
   private List<RadixSort.Level> levels() {

@@ -71,7 +71,7 @@ public final class HashPartitions {
     int[] rowSizes = new int[table.rows()];
     table.measureRows(rowSizes);
     TablePages source = new TablePages(types);
-    source.set(0, table);
+    source.setUnmeasured(0, table);
     Table gathered = new Table(types);
     long total = 0;
     for (int partition = 0; partition < PARTITIONS; partition++) {

@@ -41,6 +41,7 @@ public abstract class SpillingOperator implements Operator {
   private boolean closed;
   private boolean countedAsUnreserved;
   private long inputRows;
+  private long outputRows;
   private long nanos;
   private long peakBytes;
   private long spilledBytes;
@@ -96,6 +97,7 @@ public abstract class SpillingOperator implements Operator {
     boolean ended = false;
     synchronized (reservation.lock()) {
       output = isOpen() ? produce() : null;
+      outputRows += output == null ? 0 : output.rows();
       // A reader that knows how many rows to expect never asks for more.
       if (output == null || isDrained()) {
         ended = true;
@@ -115,7 +117,7 @@ public abstract class SpillingOperator implements Operator {
   @Override
   public final Stats stats() {
     synchronized (reservation.lock()) {
-      return new Stats(inputRows, nanos, peakBytes, spilledBytes);
+      return new Stats(inputRows, outputRows, nanos, peakBytes, spilledBytes, 0);
     }
   }
 

@@ -6,11 +6,9 @@ import dev.faro.operator.RowIterator;
 import dev.faro.operator.TableStream;
 import dev.faro.operator.aggregate.BufferMerge;
 import dev.faro.operator.aggregate.HashAggregate;
-import dev.faro.shim.Scala;
 import dev.faro.sql.operator.OperatorExecution;
 import dev.faro.sql.operator.PartitionFunction;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -18,11 +16,6 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.spark.SparkContext;
 import org.apache.spark.rdd.RDD;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
-import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
 import org.apache.spark.sql.execution.metric.SQLMetric;
@@ -42,24 +35,6 @@ final class AggregateExecution extends OperatorExecution {
 
   AggregateExecution(int maxGroups) {
     this.maxGroups = maxGroups;
-  }
-
-  /** The aggregate's functions must be declarative, and its input its keys and then its buffers. */
-  static BufferMerge mergeOf(HashAggregateExec aggregate) {
-    List<Attribute> keys =
-        Scala.list(aggregate.groupingExpressions()).stream()
-            .map(NamedExpression::toAttribute)
-            .toList();
-    List<Attribute> buffers = new ArrayList<>();
-    List<Attribute> inputBuffers = new ArrayList<>();
-    List<Expression> expressions = new ArrayList<>();
-    for (AggregateExpression each : Scala.list(aggregate.aggregateExpressions())) {
-      DeclarativeAggregate function = (DeclarativeAggregate) each.aggregateFunction();
-      buffers.addAll(Scala.list(function.aggBufferAttributes()));
-      inputBuffers.addAll(Scala.list(function.inputAggBufferAttributes()));
-      expressions.addAll(Scala.list(function.mergeExpressions()));
-    }
-    return new BufferMerge(keys, buffers, inputBuffers, expressions);
   }
 
   /** Picks the node's results from the keys and buffers of its groups. */
@@ -93,7 +68,7 @@ final class AggregateExecution extends OperatorExecution {
 
   @Override
   protected Factory factory(SparkPlan node) {
-    BufferMerge merge = mergeOf((HashAggregateExec) node);
+    BufferMerge merge = AggregateFunctions.mergeOf((HashAggregateExec) node);
     return (task, input) -> new HashAggregate(task, input, merge, maxGroups);
   }
 

@@ -2,7 +2,6 @@ package dev.faro.sql.aggregate;
 
 import dev.faro.config.Setting;
 import dev.faro.config.Settings;
-import dev.faro.operator.aggregate.BufferMerge;
 import dev.faro.operator.key.KeyEncoder;
 import dev.faro.operator.key.RowLayout;
 import dev.faro.shim.Scala;
@@ -12,39 +11,15 @@ import dev.faro.sql.plan.FaroExchanges;
 import dev.faro.sql.plan.OperatorList;
 import dev.faro.sql.plan.Rewrite;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
-import org.apache.spark.sql.catalyst.expressions.aggregate.BitAndAgg;
-import org.apache.spark.sql.catalyst.expressions.aggregate.BitOrAgg;
-import org.apache.spark.sql.catalyst.expressions.aggregate.BitXorAgg;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Final$;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
-import org.apache.spark.sql.catalyst.expressions.aggregate.PartialMerge$;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
 import org.apache.spark.sql.faro.FaroAggregateExec;
 
 /** Replaces a final hash aggregate by {@code FaroHashAggregate} where it reads an exchange. */
 public final class ReplaceFinalAggregates {
-  /** A group's first row is taken as its buffer, which is right for these functions. */
-  private static final Set<Class<?>> FUNCTIONS =
-      Set.of(
-          Average.class,
-          BitAndAgg.class,
-          BitOrAgg.class,
-          BitXorAgg.class,
-          Count.class,
-          Max.class,
-          Min.class,
-          Sum.class);
-
   private ReplaceFinalAggregates() {}
 
   public static SparkPlan replace(SparkPlan node, Setting.Source settings) {
@@ -76,7 +51,7 @@ public final class ReplaceFinalAggregates {
         .unless(
             () -> keys.stream().allMatch(Attribute.class::isInstance), "a grouping key is computed")
         .unless(
-            () -> functions.stream().allMatch(ReplaceFinalAggregates::mergesBuffers),
+            () -> functions.stream().allMatch(AggregateFunctions::mergesBuffers),
             "a function reads input rows, and not partial buffers")
         .unless(
             () -> functions.stream().allMatch(ReplaceFinalAggregates::isKnown),
@@ -88,23 +63,12 @@ public final class ReplaceFinalAggregates {
             () -> input.stream().map(Attribute::dataType).allMatch(KeyEncoder::supports),
             "a key or a buffer is nested, has a collation, or has another unsupported type")
         .unless(
-            () -> isKeysThenBuffers(input, AggregateExecution.mergeOf(aggregate)),
+            () -> AggregateFunctions.readsKeysThenBuffers(aggregate),
             "the aggregate's input is not its keys followed by its buffers")
         .isAccepted();
   }
 
-  private static boolean mergesBuffers(AggregateExpression function) {
-    return function.mode() instanceof Final$ || function.mode() instanceof PartialMerge$;
-  }
-
   private static boolean isKnown(AggregateExpression function) {
-    return FUNCTIONS.contains(function.aggregateFunction().getClass());
-  }
-
-  /** Spark finds buffers by their position, since a copy may have given them other ids. */
-  private static boolean isKeysThenBuffers(List<Attribute> input, BufferMerge merge) {
-    return input.size() == merge.types().size()
-        && IntStream.range(0, merge.keys().size())
-            .allMatch(i -> input.get(i).exprId().equals(merge.keys().get(i).exprId()));
+    return AggregateFunctions.isArithmetic(function) || AggregateFunctions.isMinOrMax(function);
   }
 }

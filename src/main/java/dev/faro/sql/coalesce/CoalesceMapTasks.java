@@ -14,6 +14,8 @@ import dev.faro.sql.safety.ShuffledHashJoins;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.catalyst.plans.InnerLike;
@@ -47,7 +49,8 @@ public final class CoalesceMapTasks extends MapSideRule {
   }
 
   @Override
-  protected SparkPlan rewrite(FaroExchangeExec exchange, Setting.Source settings) {
+  protected Optional<Supplier<SparkPlan>> change(
+      FaroExchangeExec exchange, Setting.Source settings) {
     SparkPlan input = exchange.child();
     List<SparkPlan> operators = operatorsOfTask(input);
     List<FileSourceScanExec> scans =
@@ -56,7 +59,7 @@ public final class CoalesceMapTasks extends MapSideRule {
             .map(FileSourceScanExec.class::cast)
             .toList();
     if (scans.isEmpty()) {
-      return exchange;
+      return Optional.empty();
     }
     PartitionPacker packer = packer(input.sparkContext(), settings);
     FileCoalescer coalescer =
@@ -88,7 +91,9 @@ public final class CoalesceMapTasks extends MapSideRule {
                                             || BuiltInCode.hasPlainExpressions(node)),
                     "the stage has a user's function or a nondeterministic expression")
                 .isAccepted();
-    return accepted ? Rules.withChild(exchange, new FaroMergeMapsExec(input, coalescer)) : exchange;
+    return accepted
+        ? Optional.of(() -> Rules.withChild(exchange, new FaroMergeMapsExec(input, coalescer)))
+        : Optional.empty();
   }
 
   /**

@@ -5,8 +5,10 @@ import dev.faro.exchange.write.WriteBufferHandle;
 import dev.faro.partition.Routing;
 import dev.faro.partition.Routings;
 import dev.faro.shim.Scala;
+import dev.faro.sql.operator.OperatorInputs;
 import dev.faro.sql.partialaggregate.AggregateBypass;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -36,7 +38,16 @@ record MapSide(RDD<Product2<Integer, MapInput>> input, int partitions) {
     Partitioning partitioning = node.outputPartitioning();
     List<Attribute> columns = Scala.list(child.output());
     boolean orderSensitive = randomKeys || Routings.isPositional(partitioning);
-    if (runsAsBatches(child)) {
+    Optional<Routing> byColumns =
+        OperatorInputs.endsInOperator(child)
+            ? Routings.ofTables(partitioning, columns)
+            : Optional.empty();
+    if (byColumns.isPresent()) {
+      return new MapSide(
+          MapInput.ofTables(OperatorInputs.tablesOf(child), byColumns.get(), orderSensitive),
+          byColumns.get().partitions());
+    }
+    if (OperatorInputs.runsAsBatches(child)) {
       RDD<ColumnarBatch> batches = child.executeColumnar();
       Routing routing = Routings.ofBatches(partitioning, columns, batches);
       return new MapSide(
@@ -47,13 +58,5 @@ record MapSide(RDD<Product2<Integer, MapInput>> input, int partitions) {
     WriteBufferHandle outlet = AggregateBypass.outletInto(node);
     return new MapSide(
         MapInput.ofRows(rows, outlet, routing, orderSensitive), routing.partitions());
-  }
-
-  /**
-   * An operator that can give either rows or batches gives rows, as it does to Spark's exchange.
-   * Only a scan has one code path for both.
-   */
-  private static boolean runsAsBatches(SparkPlan child) {
-    return child.supportsColumnar() && (!child.supportsRowBased() || child.children().isEmpty());
   }
 }

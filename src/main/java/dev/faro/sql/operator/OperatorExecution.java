@@ -4,6 +4,7 @@ import dev.faro.column.Table;
 import dev.faro.operator.Operator;
 import dev.faro.operator.RowIterator;
 import dev.faro.operator.TableStream;
+import dev.faro.operator.spill.ParkedStream;
 import dev.faro.shim.Scala;
 import java.io.IOException;
 import java.io.Serializable;
@@ -40,7 +41,10 @@ public abstract class OperatorExecution implements OperatorRunner {
   }
 
   private transient @Nullable Run latest;
-  private transient int startedSinceRelease;
+  private transient boolean latestReleased;
+
+  /** Whether the task has opened a partition while an earlier one could still be read. */
+  private transient boolean overlapping;
 
   /** The node's metrics beside its peak memory and spill size, by the keys of Spark's own node. */
   protected abstract Map<String, SQLMetric> newOwnMetrics(SparkContext spark);
@@ -72,13 +76,18 @@ public abstract class OperatorExecution implements OperatorRunner {
     return run(node, InternalRow.class, Run::rows);
   }
 
-  /** If a task reads this node twice at once, it is not known which read is meant. */
+  /**
+   * Spark does not say which partition is meant. If it may be another than the latest, that one's
+   * rows are moved to disk, where Spark's sort would drop them.
+   */
   @Override
   public final void release() {
-    if (startedSinceRelease == 1 && latest != null) {
+    latestReleased = true;
+    if (latest != null && overlapping) {
+      latest.park();
+    } else if (latest != null) {
       latest.abandon();
     }
-    startedSinceRelease = 0;
   }
 
   private interface Output<T> extends Serializable {
@@ -95,8 +104,9 @@ public abstract class OperatorExecution implements OperatorRunner {
           TaskContext task = TaskContext.get();
           Run run = new Run(task, factory.start(task, input.next()), metrics::apply);
           task.addTaskCompletionListener((TaskCompletionListener) ended -> run.abort());
+          overlapping |= latest != null && !latestReleased;
           latest = run;
-          startedSinceRelease++;
+          latestReleased = false;
           return output.of(run);
         });
   }
@@ -114,16 +124,20 @@ public abstract class OperatorExecution implements OperatorRunner {
 
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile boolean aborted;
+    private volatile TableStream source;
+    private volatile @Nullable Thread reader;
 
     Run(TaskContext task, Operator operator, Function<String, SQLMetric> metrics) {
       this.task = task;
       this.operator = operator;
+      this.source = operator;
       this.metrics = metrics;
     }
 
     @Override
     public @Nullable Table next() throws IOException {
-      Table table = operator.next();
+      reader = Thread.currentThread();
+      Table table = source.next();
       if (table == null) {
         if (aborted) {
           throw new IOException("The task ended before its output had been read");
@@ -138,6 +152,7 @@ public abstract class OperatorExecution implements OperatorRunner {
       if (closed.getAndSet(true)) {
         return;
       }
+      source.close();
       operator.close();
       Operator.Stats stats = operator.stats();
       report(stats, metrics);
@@ -159,6 +174,21 @@ public abstract class OperatorExecution implements OperatorRunner {
       RowIterator read = toRows(this);
       rows = new WeakReference<>(read);
       return read;
+    }
+
+    /** An operator that nobody has read holds nothing, and another thread may be inside a row. */
+    void park() {
+      if (closed.get() || !Thread.currentThread().equals(reader)) {
+        return;
+      }
+      RowIterator read = rows.get();
+      ParkedStream parked = new ParkedStream(task);
+      try (TableStream rest = source) {
+        source = parked;
+        parked.fill(read == null ? null : read.takeUnread(), rest);
+      } catch (IOException e) {
+        throw Scala.raise(e);
+      }
     }
 
     /** Also drops the table whose rows are being read. */

@@ -3,6 +3,7 @@ package dev.faro.sql.operator;
 import dev.faro.comet.Comet;
 import dev.faro.exchange.ExchangeMetrics;
 import dev.faro.operator.TableStream;
+import dev.faro.operator.TablesFromBatches;
 import dev.faro.operator.TablesFromRows;
 import dev.faro.shim.Scala;
 import dev.faro.sql.plan.FaroExchanges;
@@ -14,12 +15,14 @@ import org.apache.spark.internal.config.package$;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.execution.ColumnarToRowExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
+import org.apache.spark.sql.faro.FaroMergeMapsExec;
 import org.apache.spark.sql.faro.FaroOperatorExec;
 import org.apache.spark.sql.faro.ShuffleRead;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
  * Gets the output of any plan node as Faro's columnar batches, with no rows in between if the node
@@ -46,26 +49,48 @@ public final class OperatorInputs {
         : Optional.empty();
   }
 
+  /** Whether the input of an exchange is the output of an operator that gives tables. */
+  public static boolean endsInOperator(SparkPlan node) {
+    return node instanceof WholeStageCodegenExec || node instanceof FaroMergeMapsExec
+        ? endsInOperator(node.children().head())
+        : node instanceof FaroOperatorExec operator && operator.givesTables();
+  }
+
   /**
-   * Executes a node, and returns an RDD with one stream in each partition. A rule picks only nodes
-   * that {@link #givesTables give tables}, but another extension or {@code debug()} may put any
-   * node in between afterwards.
+   * An operator that can give either rows or batches gives rows, as it does to Spark's exchange.
+   * Only a scan has one code path for both.
+   */
+  public static boolean runsAsBatches(SparkPlan node) {
+    return node.supportsColumnar() && (!node.supportsRowBased() || node.children().isEmpty());
+  }
+
+  /**
+   * Executes any node, and returns an RDD with one stream in each partition, or one for each input
+   * that a map task coalesces.
    */
   @SuppressWarnings("unchecked") // The Scala nodes are compiled first, and cannot name the stream.
-  static RDD<TableStream> tablesOf(SparkPlan node) {
-    SparkPlan unwrapped = node instanceof WholeStageCodegenExec stage ? stage.child() : node;
-    if (unwrapped instanceof FaroOperatorExec operator && operator.givesTables()) {
-      return (RDD<TableStream>) operator.executeTables();
+  public static RDD<TableStream> tablesOf(SparkPlan node) {
+    if (endsInOperator(node)) {
+      if (node instanceof FaroOperatorExec operator) {
+        return (RDD<TableStream>) operator.executeTables();
+      }
+      RDD<TableStream> tables = tablesOf(node.children().head());
+      return node instanceof FaroMergeMapsExec maps ? maps.coalescer().coalesce(tables) : tables;
     }
-    RDD<?> output = node.supportsColumnar() ? node.executeColumnar() : node.execute();
+    boolean batches = runsAsBatches(node);
+    RDD<?> output = batches ? node.executeColumnar() : node.execute();
     if (output instanceof ShuffleRead read) {
       return (RDD<TableStream>) read.asTables();
+    } else if (batches) {
+      StructType schema = node.schema();
+      return PartitionFunction.map(
+          (RDD<ColumnarBatch>) output,
+          TableStream.class,
+          partition -> PartitionFunction.single(new TablesFromBatches(partition, schema)));
     }
-    RDD<InternalRow> rows =
-        node.supportsColumnar() ? new ColumnarToRowExec(node).execute() : (RDD<InternalRow>) output;
     List<DataType> types = typesOf(node);
     return PartitionFunction.map(
-        rows,
+        (RDD<InternalRow>) output,
         TableStream.class,
         partition -> PartitionFunction.single(new TablesFromRows(partition, types)));
   }

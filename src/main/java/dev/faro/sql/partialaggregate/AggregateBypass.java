@@ -1,6 +1,7 @@
 package dev.faro.sql.partialaggregate;
 
 import dev.faro.exchange.write.WriteBufferHandle;
+import dev.faro.operator.ReductionTrial;
 import dev.faro.shim.sql.RowChecksums;
 import java.io.IOException;
 import java.util.Optional;
@@ -17,9 +18,7 @@ import org.apache.spark.sql.faro.KeyPredicate;
 import org.apache.spark.sql.faro.KeyPredicateFactory;
 
 /**
- * Decides in each task whether rows should bypass a partial aggregate, from the number of distinct
- * keys per row. It keeps counting while rows bypass it, because keys may repeat only after many
- * rows.
+ * Sends the rows of each task past a partial hash aggregate while a {@link ReductionTrial} says so.
  *
  * @param trialRows the number of rows between two decisions
  * @param hasDeterministicOrder whether every attempt of a task gets its rows in the same order
@@ -28,12 +27,6 @@ import org.apache.spark.sql.faro.KeyPredicateFactory;
 public record AggregateBypass(
     int trialRows, boolean hasDeterministicOrder, WriteBufferHandle outlet)
     implements KeyPredicateFactory {
-
-  /** Rows start to bypass the aggregate when there are more distinct keys per row than this. */
-  private static final double BYPASS_ABOVE = 0.9;
-
-  /** All later rows are aggregated once there are fewer distinct keys per row than this. */
-  private static final double AGGREGATE_BELOW = 0.5;
 
   /**
    * Returns the outlet that the exchange's map tasks must open. No rows use it if there is no
@@ -69,12 +62,8 @@ public record AggregateBypass(
   }
 
   private final class TaskDecision implements BypassPredicate {
-    private final DistinctCount groups = new DistinctCount();
+    private final ReductionTrial trial = new ReductionTrial(trialRows, 1, outlet::isOpen);
     private final SQLMetric bypassedRows;
-    private long rows;
-    private int rowsUntilDecision = trialRows;
-    private boolean active = true;
-    private boolean aggregating = true;
 
     TaskDecision(SQLMetric bypassedRows) {
       this.bypassedRows = bypassedRows;
@@ -82,30 +71,19 @@ public record AggregateBypass(
 
     @Override
     public boolean isActive() {
-      return active;
+      return trial.isUndecided();
     }
 
     @Override
     public boolean test(int hash) {
-      groups.add(hash);
-      if (--rowsUntilDecision == 0) {
-        decide();
-      }
-      return aggregating;
+      trial.add(hash);
+      return trial.isReducing();
     }
 
     @Override
     public void bypass(UnsafeRow row) throws IOException {
       outlet.add(row);
       bypassedRows.add(1);
-    }
-
-    private void decide() {
-      rows += trialRows;
-      rowsUntilDecision = trialRows;
-      double groupsPerRow = groups.estimate() / rows;
-      active = groupsPerRow >= AGGREGATE_BELOW && outlet.isOpen();
-      aggregating = !active || (aggregating && groupsPerRow <= BYPASS_ABOVE);
     }
   }
 }

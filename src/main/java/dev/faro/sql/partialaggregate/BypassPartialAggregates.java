@@ -8,37 +8,28 @@ import dev.faro.shim.Scala;
 import dev.faro.sql.plan.Declines;
 import dev.faro.sql.plan.KeyHash;
 import dev.faro.sql.plan.MapSideRule;
+import dev.faro.sql.plan.MapStage;
 import dev.faro.sql.plan.OperatorList;
-import dev.faro.sql.plan.PlanWalk;
 import dev.faro.sql.plan.Rewrite;
 import dev.faro.sql.plan.Rules;
 import dev.faro.sql.safety.AdaptiveJoins;
 import dev.faro.sql.safety.DeterministicOutput;
 import dev.faro.sql.safety.OrderSensitivity;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.spark.SparkConf;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Alias;
-import org.apache.spark.sql.catalyst.expressions.AttributeReference;
-import org.apache.spark.sql.catalyst.expressions.Cast;
-import org.apache.spark.sql.catalyst.expressions.DecimalAddNoOverflowCheck;
-import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.UnscaledValue;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
-import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Partial$;
 import org.apache.spark.sql.catalyst.expressions.aggregate.PartialMerge$;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
 import org.apache.spark.sql.faro.FaroCombineExec;
 import org.apache.spark.sql.faro.FaroExchangeExec;
-import org.apache.spark.sql.faro.FaroMergeMapsExec;
-import org.apache.spark.sql.types.Decimal;
 
 /**
  * Inserts {@code FaroCombine} below a partial hash aggregate that feeds an exchange. At run time
@@ -58,15 +49,13 @@ public final class BypassPartialAggregates extends MapSideRule {
   }
 
   @Override
-  protected SparkPlan rewrite(FaroExchangeExec exchange, Setting.Source settings) {
-    SparkPlan parent = exchange.child() instanceof FaroMergeMapsExec coalesce ? coalesce : exchange;
-    if (!(parent.children().head() instanceof HashAggregateExec aggregate)
-        || !isPartial(aggregate)
-        || !mayBeBypassed(aggregate, Declines.of(Rewrite.COMBINE, exchange))) {
-      return exchange;
-    }
-    SparkPlan changed = Rules.withChild(parent, withBypass(aggregate, settings));
-    return parent instanceof FaroMergeMapsExec ? Rules.withChild(exchange, changed) : changed;
+  protected Optional<Supplier<SparkPlan>> change(
+      FaroExchangeExec exchange, Setting.Source settings) {
+    return MapStage.lastOperator(exchange) instanceof HashAggregateExec aggregate
+            && isPartial(aggregate)
+            && mayBeBypassed(aggregate, Declines.of(Rewrite.COMBINE, exchange))
+        ? Optional.of(() -> MapStage.withLastOperator(exchange, withBypass(aggregate, settings)))
+        : Optional.empty();
   }
 
   /**
@@ -75,19 +64,7 @@ public final class BypassPartialAggregates extends MapSideRule {
    */
   @Override
   protected Map<SparkPlan, String> exchangesToLeaveAlone(SparkPlan query) {
-    IdentityHashMap<SparkPlan, String> reasons = new IdentityHashMap<>();
-    PlanWalk.EVERYTHING
-        .nodes(query)
-        .forEach(
-            consumer ->
-                whyInputMustStay(consumer)
-                    .ifPresent(
-                        reason ->
-                            PlanWalk.STAGES
-                                .nodes(consumer)
-                                .filter(FaroExchangeExec.class::isInstance)
-                                .forEach(exchange -> reasons.putIfAbsent(exchange, reason))));
-    return reasons;
+    return exchangesBelow(query, BypassPartialAggregates::whyInputMustStay);
   }
 
   private static Optional<String> whyInputMustStay(SparkPlan consumer) {
@@ -183,14 +160,9 @@ public final class BypassPartialAggregates extends MapSideRule {
 
   /** An average or a decimal sum names its input several times, and Spark computes it once. */
   private static boolean repeatsComputedInput(AggregateExpression function) {
-    List<Expression> fields = bufferOfOneRow(function);
+    List<Expression> fields = SingleRowBuffer.of(function);
     return Scala.list(function.aggregateFunction().children()).stream()
-        .anyMatch(input -> !isPlainValue(input) && occurrences(input, fields) > 1);
-  }
-
-  private static boolean isPlainValue(Expression input) {
-    boolean converts = input instanceof Cast || input instanceof UnscaledValue;
-    return (converts ? input.children().head() : input).children().isEmpty();
+        .anyMatch(input -> !SingleRowBuffer.isPlainValue(input) && occurrences(input, fields) > 1);
   }
 
   private static int occurrences(Expression part, List<Expression> trees) {
@@ -202,49 +174,14 @@ public final class BypassPartialAggregates extends MapSideRule {
   private static List<Expression> groupOfOneRow(HashAggregateExec aggregate) {
     List<Expression> fields = new ArrayList<>(keysOf(aggregate));
     Scala.list(aggregate.aggregateExpressions())
-        .forEach(function -> fields.addAll(bufferOfOneRow(function)));
+        .forEach(function -> fields.addAll(SingleRowBuffer.of(function)));
     return fields;
   }
 
   /** Spark may bind a merged buffer by its position, where a copy has given it other ids. */
   private static boolean readsOwnInput(HashAggregateExec aggregate) {
     return Scala.list(aggregate.aggregateExpressions()).stream()
-        .flatMap(function -> bufferOfOneRow(function).stream())
+        .flatMap(function -> SingleRowBuffer.of(function).stream())
         .allMatch(field -> field.references().subsetOf(aggregate.inputSet()));
-  }
-
-  private static List<Expression> bufferOfOneRow(AggregateExpression expression) {
-    DeclarativeAggregate function = (DeclarativeAggregate) expression.aggregateFunction();
-    List<ExprId> buffer =
-        Scala.list(function.aggBufferAttributes()).stream()
-            .map(AttributeReference::exprId)
-            .toList();
-    List<Expression> initial = Scala.list(function.initialValues());
-    return Scala.list(
-            expression.mode() instanceof Partial$
-                ? function.updateExpressions()
-                : function.mergeExpressions())
-        .stream()
-        .map(
-            step ->
-                step.transformUp(
-                    Scala.total(
-                        part ->
-                            part instanceof AttributeReference field
-                                    && buffer.contains(field.exprId())
-                                ? initial.get(buffer.indexOf(field.exprId()))
-                                : withoutZero(part))))
-        .toList();
-  }
-
-  /** Adding to a wide decimal's zero would take a {@code BigDecimal} for each row. */
-  private static Expression withoutZero(Expression step) {
-    return step instanceof DecimalAddNoOverflowCheck sum
-            && sum.right().dataType().equals(sum.dataType())
-            && sum.left().foldable()
-            && sum.left().eval(InternalRow.empty()) instanceof Decimal start
-            && start.isZero()
-        ? sum.right()
-        : step;
   }
 }

@@ -4,8 +4,10 @@ import dev.faro.config.Setting;
 import dev.faro.shaded.guava.base.Suppliers;
 import dev.faro.shim.Scala;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -26,11 +28,12 @@ public abstract class MapSideRule extends Rule<SparkPlan> {
   protected MapSideRule(Rewrite rewrite, SparkConf conf) {
     this.rewrite = rewrite;
     this.conf = conf;
-    this.decided = new TreeNodeTag<>("faro.decided." + rewrite.nodeName);
+    this.decided = new TreeNodeTag<>("faro.decided." + getClass().getSimpleName());
   }
 
-  /** Returns the exchange with a new input, or the same instance if the rule does not apply. */
-  protected abstract SparkPlan rewrite(FaroExchangeExec exchange, Setting.Source settings);
+  /** Returns the step that gives the changed exchange, or nothing if the rule does not apply. */
+  protected abstract Optional<Supplier<SparkPlan>> change(
+      FaroExchangeExec exchange, Setting.Source settings);
 
   /** Returns the exchanges that their consumers need unchanged, each with the reason. */
   protected abstract Map<SparkPlan, String> exchangesToLeaveAlone(SparkPlan query);
@@ -59,14 +62,33 @@ public abstract class MapSideRule extends Rule<SparkPlan> {
             }));
   }
 
+  /** Returns the exchanges below each node for which the function gives a reason. */
+  protected static Map<SparkPlan, String> exchangesBelow(
+      SparkPlan query, Function<SparkPlan, Optional<String>> whyInputMustStay) {
+    IdentityHashMap<SparkPlan, String> reasons = new IdentityHashMap<>();
+    PlanWalk.EVERYTHING
+        .nodes(query)
+        .forEach(
+            consumer ->
+                whyInputMustStay
+                    .apply(consumer)
+                    .ifPresent(
+                        reason ->
+                            PlanWalk.STAGES
+                                .nodes(consumer)
+                                .filter(FaroExchangeExec.class::isInstance)
+                                .forEach(exchange -> reasons.putIfAbsent(exchange, reason))));
+    return reasons;
+  }
+
   private SparkPlan decide(
       FaroExchangeExec exchange,
       SparkPlan query,
       Setting.Source settings,
       Supplier<Map<SparkPlan, String>> leftAlone) {
-    SparkPlan changed = rewrite(exchange, settings);
+    Optional<Supplier<SparkPlan>> change = change(exchange, settings);
     boolean accepted =
-        !changed.fastEquals(exchange)
+        change.isPresent()
             && Declines.of(rewrite, exchange)
                 .unless(
                     () -> PlanWalk.STAGES.nodes(query).noneMatch(MarkSubqueries::isMarked),
@@ -74,7 +96,7 @@ public abstract class MapSideRule extends Rule<SparkPlan> {
                 .ifPresent(
                     () -> Optional.ofNullable(leftAlone.get().get(ExchangeReuse.keyOf(exchange))))
                 .isAccepted();
-    return accepted ? changed : exchange;
+    return accepted ? change.get().get() : exchange;
   }
 
   /** Any exchange that Spark may reuse for one of these must be left alone too. */

@@ -31,6 +31,7 @@ import org.apache.spark.sql.execution.joins.CartesianProductExec;
 import org.apache.spark.sql.execution.joins.ShuffledHashJoinExec;
 import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
 import org.apache.spark.sql.execution.window.WindowExec;
+import org.apache.spark.sql.execution.window.WindowGroupLimitExec;
 import org.apache.spark.sql.faro.FaroAggregateExec;
 import org.apache.spark.sql.faro.FaroCombineExec;
 import org.apache.spark.sql.faro.FaroExchangeExec;
@@ -40,6 +41,7 @@ import org.apache.spark.sql.faro.FaroMergeMapsExec;
 import org.apache.spark.sql.faro.FaroOpaqueExchangeExec;
 import org.apache.spark.sql.faro.FaroRowsExec;
 import org.apache.spark.sql.faro.FaroSelectExec;
+import org.apache.spark.sql.faro.FaroSortAggregateExec;
 import org.apache.spark.sql.faro.FaroSortExec;
 
 /**
@@ -75,6 +77,7 @@ public enum OperatorList {
   AGGREGATES(
       FaroAggregateExec.class,
       HashAggregateExec.class,
+      FaroSortAggregateExec.class,
       ObjectHashAggregateExec.class,
       SortAggregateExec.class),
 
@@ -141,6 +144,12 @@ public enum OperatorList {
 
   /** It keeps no order, and its buffers are plain columns that its own expressions merge. */
   HASH_AGGREGATES(HashAggregateExec.class),
+
+  /** It merges the neighboring rows of its sorted input, and keeps their order. */
+  SORT_AGGREGATES(SortAggregateExec.class),
+
+  /** It keeps the first rows of each group of its sorted input, and computes nothing. */
+  GROUP_LIMITS(WindowGroupLimitExec.class),
 
   /** It orders a partition, and does nothing else. */
   SORTS(SortExec.class);

@@ -24,7 +24,9 @@ public enum Rewrite {
   JOIN_FILTER("FaroJoinFilter", Settings.JOIN_FILTER::from),
   SELECT("FaroSelect", Settings.BATCH_SELECT::from),
   SORT("FaroSort", Settings.COLUMN_SORT::from),
-  AGGREGATE("FaroHashAggregate", Settings.COLUMN_AGGREGATE::from);
+  AGGREGATE("FaroHashAggregate", Settings.COLUMN_AGGREGATE::from),
+  SORT_AGGREGATE("FaroSortAggregate", Settings.COLUMN_SORT_AGGREGATE::from),
+  TOP_K("FaroTopK", Settings.TOP_K::from);
 
   private static final String REASON = "its planning failed";
 

@@ -2,6 +2,10 @@ package dev.faro.sql.plan;
 
 import dev.faro.shim.Scala;
 import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BindReferences;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.package$;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -22,6 +26,12 @@ public final class Rules {
         return result;
       }
     };
+  }
+
+  /** Replaces the columns in an expression by their positions in the input. */
+  public static Expression bind(Expression expression, List<Attribute> input) {
+    return BindReferences.bindReference(
+        expression, package$.MODULE$.AttributeSeq(Scala.seq(input)), false);
   }
 
   public static SparkPlan withChild(SparkPlan node, SparkPlan child) {

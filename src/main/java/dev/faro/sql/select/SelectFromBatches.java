@@ -19,14 +19,16 @@ import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.apache.spark.sql.faro.FaroMergeMapsExec;
+import org.apache.spark.sql.faro.FaroOperatorExec;
 import org.apache.spark.sql.faro.FaroSelectExec;
 import org.apache.spark.sql.faro.WideScans;
 import scala.Option;
 
 /**
- * Replaces the operators between a vectorized file scan and an exchange with {@code FaroSelect}, so
- * that the scan's batches never become rows. It covers a projection that only picks columns, the
- * filter of null keys that Spark adds below a join, and a scan that is too wide for generated code.
+ * Replaces the operators between a vectorized file scan and an exchange, or Faro's operator below
+ * one, with {@code FaroSelect}, so that the scan's batches never become rows. It covers a
+ * projection that only picks columns, the filter of null keys that Spark adds below a join, and a
+ * scan that is too wide for generated code.
  */
 public final class SelectFromBatches {
   private SelectFromBatches() {}
@@ -42,7 +44,7 @@ public final class SelectFromBatches {
     SparkPlan input = parent.children().head();
     return Rules.withChild(
         parent,
-        input instanceof FaroMergeMapsExec
+        input instanceof FaroMergeMapsExec || input instanceof FaroOperatorExec
             ? replaceInput(input, declines)
             : selection(input, declines));
   }
@@ -69,8 +71,8 @@ public final class SelectFromBatches {
                     || onlyDropsNulls(filter.condition(), notNull),
             "the filter does more than drop nulls")
         .unless(
-            () -> scan.output().forall(column -> ColumnTypes.isFlat(column.dataType())),
-            "the scan has a nested or interval column");
+            () -> scan.output().forall(column -> ColumnTypes.hasFlatLeaves(column.dataType())),
+            "the scan has an interval, a variant or a user-defined type");
     if (!declines.isAccepted()) {
       return top;
     }

@@ -1,15 +1,10 @@
 package dev.faro.sql.sort;
 
 import dev.faro.column.ColumnTypes;
-import dev.faro.operator.key.KeyEncoder;
-import dev.faro.shim.Scala;
 import dev.faro.sql.operator.OperatorInputs;
 import dev.faro.sql.plan.Declines;
 import dev.faro.sql.plan.OperatorList;
 import dev.faro.sql.plan.Rewrite;
-import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SortPrefixUtils;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -34,22 +29,13 @@ public final class ReplaceSorts {
   }
 
   private static boolean fits(SortExec sort) {
-    List<SortOrder> keys = Scala.list(sort.sortOrder());
-    return Declines.of(Rewrite.SORT, sort)
-        .ifPresent(() -> OperatorInputs.whyNoOperatorAbove(sort.child()))
-        .unless(
-            () -> OperatorInputs.givesTables(sort.child()),
-            "the sort reads rows that Spark computes, and not columns")
-        .unless(() -> !keys.isEmpty(), "the sort has no key")
-        .unless(
-            () -> keys.stream().allMatch(key -> key.child() instanceof Attribute),
-            "a sort key is computed")
-        .unless(
-            () -> keys.stream().allMatch(key -> KeyEncoder.supports(key.dataType())),
-            "a sort key is nested, has a collation, or has another unsupported type")
-        .unless(
-            () -> OperatorInputs.typesOf(sort).stream().noneMatch(ColumnTypes::hasNarrowElements),
-            "an array or a map of booleans, bytes or shorts takes less memory in Spark's rows")
+    Declines declines =
+        Declines.of(Rewrite.SORT, sort)
+            .ifPresent(() -> OperatorInputs.whyNoOperatorAbove(sort.child()))
+            .unless(
+                () -> OperatorInputs.givesTables(sort.child()),
+                "the sort reads rows that Spark computes, and not columns");
+    return SortPlans.requireSortable(declines, sort)
         .unless(
             () -> !isFasterAsRows(sort),
             "Spark's radix sort is faster for nested rows with one key of fixed width")

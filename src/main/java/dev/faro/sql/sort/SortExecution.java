@@ -3,7 +3,6 @@ package dev.faro.sql.sort;
 import dev.faro.operator.Operator;
 import dev.faro.operator.RowIterator;
 import dev.faro.operator.TableStream;
-import dev.faro.operator.key.KeyEncoder;
 import dev.faro.operator.key.SortKey;
 import dev.faro.operator.sort.Sort;
 import dev.faro.shim.Scala;
@@ -14,12 +13,6 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.apache.spark.SparkContext;
-import org.apache.spark.sql.catalyst.expressions.BindReferences;
-import org.apache.spark.sql.catalyst.expressions.BoundReference;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
-import org.apache.spark.sql.catalyst.expressions.SortOrder;
-import org.apache.spark.sql.catalyst.expressions.package$;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
@@ -50,25 +43,12 @@ final class SortExecution extends OperatorExecution {
   protected Factory factory(SparkPlan node) {
     List<DataType> types = OperatorInputs.typesOf(node);
     List<SortKey> keys =
-        Scala.list(((SortExec) node).sortOrder()).stream()
-            .map(order -> keyOf(order, node))
-            .toList();
+        SortPlans.keysOf(Scala.list(((SortExec) node).sortOrder()), Scala.list(node.output()));
     return (task, input) -> new Sort(task, input, types, keys);
   }
 
   @Override
   protected RowIterator toRows(TableStream tables) {
     return RowIterator.ofUnsafeRows(tables);
-  }
-
-  private static SortKey keyOf(SortOrder order, SparkPlan node) {
-    Expression bound =
-        BindReferences.bindReference(
-            order.child(), package$.MODULE$.AttributeSeq(node.output()), false);
-    return new SortKey(
-        ((BoundReference) bound).ordinal(),
-        KeyEncoder.of(order.dataType()),
-        !order.isAscending(),
-        order.nullOrdering() instanceof NullsFirst$);
   }
 }

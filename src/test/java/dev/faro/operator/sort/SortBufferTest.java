@@ -69,7 +69,7 @@ class SortBufferTest {
   private static int assertSorts(SortOrders order, List<InternalRow> input, String what) {
     List<UnsafeRow> rows = Tables.project(order.schema, input);
     Table spare = Tables.empty(order.schema);
-    SortBuffer buffer = new SortBuffer(spare.types(), order.keys);
+    SortBuffer buffer = new SortBuffer(spare.types(), order.keys, null);
     for (int from = 0; from < rows.size(); from += 700) {
       buffer.add(Tables.of(order.schema, rows.subList(from, Math.min(rows.size(), from + 700))));
     }

@@ -7,6 +7,7 @@ import dev.faro.testing.PlanMetrics;
 import dev.faro.testing.TestSpark;
 import dev.faro.testing.faults.FaultSuite;
 import dev.faro.testing.faults.Glutton;
+import dev.faro.testing.faults.HandMadeTask;
 import dev.faro.testing.faults.Query;
 import java.util.List;
 import java.util.Map;
@@ -14,14 +15,20 @@ import java.util.stream.LongStream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
+import org.apache.spark.TaskContext$;
+import org.apache.spark.TaskContextImpl;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.faro.FaroSortExec;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import scala.Option;
+import scala.collection.Iterator;
 
 /** Whole queries, in a task that may hold 12 MB and whose spills are encrypted. */
 @Tag("operator")
@@ -132,6 +139,36 @@ class SortQueryTest extends FaultSuite {
             .collect();
 
     assertThat(heldAfterwards).containsExactly(0L);
+  }
+
+  /** A task has opened the partition twice, so the release may be meant for the first read. */
+  @Test
+  void aSortThatIsReleasedInPlaceOfAnotherReadMovesToDiskAndLosesNoRow() {
+    Dataset<Row> query =
+        spark
+            .session(Map.of("spark.sql.adaptive.enabled", "false"))
+            .sql("SELECT * FROM %s DISTRIBUTE BY id SORT BY id".formatted(rows(30_000)));
+    RDD<InternalRow> rdd = query.queryExecution().toRdd();
+    assertThat(rdd.count()).isEqualTo(30_000);
+    FaroSortExec sort = PlanMetrics.nodes(query, FaroSortExec.class).get(0);
+    TaskContextImpl task = HandMadeTask.context();
+    TaskContext$.MODULE$.setTaskContext(task);
+    try {
+      rdd.iterator(rdd.partitions()[0], task);
+      Iterator<InternalRow> rows = rdd.iterator(rdd.partitions()[0], task);
+      for (long id = 0; id < 30_000; id++) {
+        InternalRow row = rows.next();
+        if (id % 10_000 == 7) {
+          sort.runner().release();
+          assertThat(task.taskMemoryManager().getMemoryConsumptionForThisTask()).isZero();
+        }
+        assertThat(row.getLong(0)).isEqualTo(id);
+      }
+      assertThat(rows.hasNext()).isFalse();
+    } finally {
+      task.markTaskCompleted(Option.empty());
+      TaskContext$.MODULE$.unset();
+    }
   }
 
   @Test

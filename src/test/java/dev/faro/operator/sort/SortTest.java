@@ -162,6 +162,25 @@ class SortTest extends OperatorSuite {
     }
   }
 
+  /** Spark's join keeps the last row of each partition until its task ends. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void theLastRowThatWasReadKeepsNoBuffer(boolean toTheEnd) {
+    List<UnsafeRow> rows = events(20, 1000);
+    RowIterator read =
+        RowIterator.ofUnsafeRows(sortByKey(TestStreams.of(EVENTS, rows, 20, batch -> {})));
+    UnsafeRow last = (UnsafeRow) read.next();
+    while (toTheEnd && read.hasNext()) {
+      last = (UnsafeRow) read.next();
+    }
+    UnsafeRow copy = last.copy();
+
+    read.close();
+
+    assertThat((byte[]) last.getBaseObject()).hasSize(toTheEnd ? copy.getSizeInBytes() : 32);
+    assertThat(last.equals(copy)).isEqualTo(toTheEnd);
+  }
+
   @Test
   void aSortFreesEverythingAsItGivesItsLastRows() throws IOException {
     SparkEnv.get().conf().set(FORCE_SPILL, "1");

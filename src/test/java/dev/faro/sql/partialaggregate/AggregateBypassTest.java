@@ -1,7 +1,6 @@
 package dev.faro.sql.partialaggregate;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.faro.sql.plan.PlanWalk;
 import dev.faro.testing.Lines;
@@ -20,7 +19,6 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.faro.FaroCombineExec;
 import org.apache.spark.sql.functions;
-import org.apache.spark.unsafe.hash.Murmur3_x86_32;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -321,18 +319,6 @@ class AggregateBypassTest extends FaultSuite {
 
     assertThat(new Query(query).rowsVia("local")).hasSize(3000);
     assertThat(PlanMetrics.sum(query, FaroCombineExec.class, "rows") > 0).isEqualTo(passes);
-  }
-
-  @Test
-  void theCountIsWithinAFewPercent() {
-    DistinctCount count = new DistinctCount();
-    for (int distinct = 1; distinct <= 1 << 22; distinct++) {
-      count.add(Murmur3_x86_32.hashInt(distinct, 42));
-      count.add(Murmur3_x86_32.hashInt(distinct / 2 + 1, 42));
-      if (Integer.bitCount(distinct) == 1) {
-        assertThat(count.estimate()).isCloseTo(distinct, withinPercentage(5));
-      }
-    }
   }
 
   private long passedBy(Map<String, String> settings, String key, String functions) {

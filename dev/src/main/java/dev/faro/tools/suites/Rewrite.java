@@ -10,6 +10,8 @@ enum Rewrite {
   SELECT("FaroSelect"),
   AGGREGATE("FaroHashAggregate"),
   SORT("FaroSort"),
+  SORT_AGGREGATE("FaroSortAggregate"),
+  TOP_K("FaroTopK"),
   MERGE_MAPS("FaroMergeMaps");
 
   final String nodeName;
@@ -25,6 +27,8 @@ enum Rewrite {
       case SELECT -> counted(stage, "rows kept as columns");
       case AGGREGATE -> counted(stage, "rows merged as columns");
       case SORT -> counted(stage, "rows sorted as columns");
+      case SORT_AGGREGATE -> counted(stage, "rows aggregated as columns");
+      case TOP_K -> counted(stage, "rows ranked as columns");
       case MERGE_MAPS ->
           Scala.list(stage.rddInfos()).stream()
               .anyMatch(rdd -> rdd.name().equals("CoalescedMapRdd"));

@@ -1,4 +1,4 @@
-package dev.faro.sql.partialaggregate;
+package dev.faro.operator;
 
 /** A HyperLogLog sketch, which estimates the number of distinct hashes to within about 2%. */
 final class DistinctCount {

@@ -1,0 +1,5 @@
+/** Keeps the best rows of each group, as the last step of a sort. */
+@NullMarked
+package dev.faro.operator.topk;
+
+import org.jspecify.annotations.NullMarked;
