@@ -16,7 +16,7 @@ public final class ParkedStream implements TableStream {
   }
 
   /** Writes a first table, if there is one, and then all that a stream has left. */
-  public void fill(@Nullable Table first, TableStream rest) throws IOException {
+  public synchronized void fill(@Nullable Table first, TableStream rest) throws IOException {
     for (Table batch = first != null ? first : rest.next(); batch != null; batch = rest.next()) {
       if (file == null) {
         file = space.newFile(batch.types());
@@ -29,12 +29,12 @@ public final class ParkedStream implements TableStream {
   }
 
   @Override
-  public @Nullable Table next() throws IOException {
+  public synchronized @Nullable Table next() throws IOException {
     return file == null ? null : file.next();
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
     space.close();
   }
 }

@@ -78,14 +78,18 @@ public abstract class OperatorExecution implements OperatorRunner {
 
   /**
    * Spark does not say which partition is meant. If it may be another than the latest, that one's
-   * rows are moved to disk, where Spark's sort would drop them.
+   * rows are moved to disk, where Spark's sort would drop them. A join that has ended calls this
+   * again each time that it is asked for a row.
    */
   @Override
   public final void release() {
+    if (latest == null || latestReleased) {
+      return;
+    }
     latestReleased = true;
-    if (latest != null && overlapping) {
+    if (overlapping) {
       latest.park();
-    } else if (latest != null) {
+    } else {
       latest.abandon();
     }
   }
@@ -104,11 +108,20 @@ public abstract class OperatorExecution implements OperatorRunner {
           TaskContext task = TaskContext.get();
           Run run = new Run(task, factory.start(task, input.next()), metrics::apply);
           task.addTaskCompletionListener((TaskCompletionListener) ended -> run.abort());
-          overlapping |= latest != null && !latestReleased;
-          latest = run;
-          latestReleased = false;
+          makeLatest(run);
           return output.of(run);
         });
+  }
+
+  private void makeLatest(Run run) {
+    if (latest != null && latestReleased) {
+      // Its join may have read more of it since it was parked.
+      latest.park();
+    } else if (latest != null) {
+      overlapping = true;
+    }
+    latest = run;
+    latestReleased = false;
   }
 
   /** The operator of one partition. */
@@ -125,6 +138,8 @@ public abstract class OperatorExecution implements OperatorRunner {
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile boolean aborted;
     private volatile TableStream source;
+
+    /** The thread that has read it since it started or was parked, if any has. */
     private volatile @Nullable Thread reader;
 
     Run(TaskContext task, Operator operator, Function<String, SQLMetric> metrics) {
@@ -176,11 +191,12 @@ public abstract class OperatorExecution implements OperatorRunner {
       return read;
     }
 
-    /** An operator that nobody has read holds nothing, and another thread may be inside a row. */
+    /** A run that nobody has read holds nothing, and another thread may be inside a row. */
     void park() {
       if (closed.get() || !Thread.currentThread().equals(reader)) {
         return;
       }
+      reader = null;
       RowIterator read = rows.get();
       ParkedStream parked = new ParkedStream(task);
       try (TableStream rest = source) {
@@ -191,10 +207,10 @@ public abstract class OperatorExecution implements OperatorRunner {
       }
     }
 
-    /** Also drops the table whose rows are being read. */
+    /** Also drops the table whose rows are being read, unless another thread reads them. */
     void abandon() {
       RowIterator read = rows.get();
-      if (read != null) {
+      if (read != null && Thread.currentThread().equals(reader)) {
         read.close();
       }
       close();

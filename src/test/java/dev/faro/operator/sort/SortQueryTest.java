@@ -158,12 +158,15 @@ class SortQueryTest extends FaultSuite {
       Iterator<InternalRow> rows = rdd.iterator(rdd.partitions()[0], task);
       for (long id = 0; id < 30_000; id++) {
         InternalRow row = rows.next();
-        if (id % 10_000 == 7) {
-          sort.runner().release();
-          assertThat(task.taskMemoryManager().getMemoryConsumptionForThisTask()).isZero();
+        sort.runner().release();
+        if (id == 10_000) {
+          rdd.iterator(rdd.partitions()[0], task);
         }
+        assertThat(task.taskMemoryManager().getMemoryConsumptionForThisTask()).isZero();
         assertThat(row.getLong(0)).isEqualTo(id);
       }
+      // The rows are written at the first release, and again as the next partition is opened.
+      assertThat(task.taskMetrics().diskBytesSpilled()).isBetween(1L, 2L * 30_000 * 20);
       assertThat(rows.hasNext()).isFalse();
     } finally {
       task.markTaskCompleted(Option.empty());
