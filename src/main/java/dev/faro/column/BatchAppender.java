@@ -30,7 +30,10 @@ public final class BatchAppender {
   private @Nullable UnsafeProjection nestedProjection;
   private int[] everyRow = {};
 
-  /** One call copies about {@code maxBytes} of values that vary in length, and at least one row. */
+  /** One column may spend the whole budget on rows for which a later column then has no room. */
+  private int rowsThatFit = Integer.MAX_VALUE;
+
+  /** One call copies about {@code maxBytes} of values, and at least one row. */
   public BatchAppender(StructType schema, long maxBytes) {
     this.maxBytes = maxBytes;
     fields = schema.fields();
@@ -45,8 +48,7 @@ public final class BatchAppender {
     if (batch instanceof ColumnSource source) {
       source.appendTo(table.columns(), from, count);
     } else {
-      taken = appendVectors(batch, from, count, table, maxBytes);
-      taken = taken > 0 ? taken : appendVectors(batch, from, 1, table, UNLIMITED);
+      taken = appendWithinBudget(batch, from, count, table);
     }
     table.addRows(taken);
     return taken;
@@ -68,11 +70,26 @@ public final class BatchAppender {
     return count;
   }
 
-  private int appendVectors(ColumnarBatch batch, int from, int count, Table table, long bytes) {
+  private int appendWithinBudget(ColumnarBatch batch, int from, int count, Table table) {
+    long fixedRows = Math.max(1, maxBytes / VectorCopier.fixedBytesOf(table.columns()));
+    int wanted = (int) Math.min(Math.min(count, rowsThatFit), fixedRows);
+    VectorCopier copier = new VectorCopier(maxBytes, table.scratch);
+    int taken = appendVectors(batch, from, wanted, table, copier);
+    if (taken < wanted) {
+      rowsThatFit = Math.max(1, wanted / 2);
+    } else if (taken == rowsThatFit && copier.room() > maxBytes / 2) {
+      rowsThatFit *= 2;
+    }
+    return taken > 0
+        ? taken
+        : appendVectors(batch, from, 1, table, new VectorCopier(UNLIMITED, table.scratch));
+  }
+
+  private int appendVectors(
+      ColumnarBatch batch, int from, int count, Table table, VectorCopier copier) {
     if (everyRow.length < batch.numRows()) {
       everyRow = IntStream.range(0, batch.numRows()).toArray();
     }
-    VectorCopier copier = new VectorCopier(bytes, table.scratch);
     int taken = copy(flat, batch, from, count, table, copier);
     boolean asVectors =
         hasFlatLeaves

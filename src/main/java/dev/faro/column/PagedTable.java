@@ -5,6 +5,7 @@ import static dev.faro.column.TablePages.GATHER_BYTES;
 import dev.faro.memory.HeapSize;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.types.DataType;
 
 /**
@@ -15,7 +16,10 @@ public final class PagedTable {
   private static final int ROW_BITS = 13;
   private static final int MAX_PAGE_ROWS = 1 << ROW_BITS;
 
-  /** Half of the page numbers, which leaves room for the batch that crosses this limit. */
+  /** No page of a batch of short rows can be larger than the batch. */
+  private static final long MAX_UNMEASURED_BYTES = 16L * GATHER_BYTES;
+
+  /** Half of the page numbers, which keeps every id positive. */
   private static final int FULL_PAGES = 1 << (Integer.SIZE - 2 - ROW_BITS);
 
   private final List<DataType> types;
@@ -45,7 +49,7 @@ public final class PagedTable {
     return rows;
   }
 
-  /** Whether it is running out of ids, and must be given no further batch. */
+  /** Whether it is running out of ids, and must be given no further page. */
   public boolean isFull() {
     return pageCount >= FULL_PAGES;
   }
@@ -64,31 +68,53 @@ public final class PagedTable {
     return longestRowBytes;
   }
 
-  /** Copies a batch. A very long row gets a page of its own. */
-  public void append(Table batch) {
-    if (batch.maxRowBytes() <= GATHER_BYTES) {
+  /**
+   * Returns the row at which each page of a batch should end. A very long row gets a page of its
+   * own. Each page has its own copy of the strings that its rows share, so all of them together may
+   * take far more memory than the batch.
+   */
+  public static int[] pageEnds(Table batch) {
+    IntStream.Builder ends = IntStream.builder();
+    if (batch.maxRowBytes() <= GATHER_BYTES && batch.usedBytes() <= MAX_UNMEASURED_BYTES) {
       long largestColumn = 0;
       for (Column column : batch.columns) {
         largestColumn = Math.max(largestColumn, column.usedBytes());
       }
-      appendRange(batch, 0, batch.rows(), largestColumn);
-      return;
+      cutEvenly(0, batch.rows(), largestColumn, ends);
+      return ends.build().toArray();
     }
     int[] sizes = batch.gatheredRowBytes();
     int from = 0;
     long bytes = 0;
     for (int row = 0; row < sizes.length; row++) {
       if (sizes[row] > GATHER_BYTES) {
-        appendRange(batch, from, row - from, bytes);
-        Table page = addPage(batch, row, 1);
-        longestRowBytes = Math.max(longestRowBytes, Math.max(sizes[row], page.usedBytes()));
+        cutEvenly(from, row, bytes, ends);
+        ends.add(row + 1);
         from = row + 1;
         bytes = 0;
       } else {
         bytes += sizes[row];
       }
     }
-    appendRange(batch, from, batch.rows() - from, bytes);
+    cutEvenly(from, batch.rows(), bytes, ends);
+    return ends.build().toArray();
+  }
+
+  /** Copies the rows of a batch between two of its {@link #pageEnds}. */
+  public void addPage(Table batch, int from, int to) {
+    Table page = new Table(types);
+    page.appendRange(batch, from, to - from);
+    if (pageCount == pageRows.length) {
+      pageRows = Arrays.copyOf(pageRows, 2 * pageCount + 1);
+    }
+    pages.set(pageCount, page);
+    if (pages.veryLongRow(pageCount) != null) {
+      long bytes = Math.max(pages.longRowBytes(pageCount, 0), page.usedBytes());
+      longestRowBytes = Math.max(longestRowBytes, bytes);
+    }
+    pageRows[pageCount++] = page.rows();
+    pageBytes += page.heapBytes();
+    rows += page.rows();
   }
 
   /** The id of every row, in the order of arrival. */
@@ -127,24 +153,11 @@ public final class PagedTable {
   }
 
   /** Cuts rows that take about so many bytes into pages of equal length. */
-  private void appendRange(Table batch, int from, int count, long bytes) {
-    long parts = 1 + Math.max(bytes / HeapSize.PAGE_BYTES, (count - 1) / MAX_PAGE_ROWS);
-    int step = (int) ((count + parts - 1) / parts);
-    for (int done = 0; done < count; done += step) {
-      addPage(batch, from + done, Math.min(step, count - done));
+  private static void cutEvenly(int from, int to, long bytes, IntStream.Builder ends) {
+    long parts = 1 + Math.max(bytes / HeapSize.PAGE_BYTES, (to - from - 1) / MAX_PAGE_ROWS);
+    int step = (int) ((to - from + parts - 1) / parts);
+    for (int start = from; start < to; start += step) {
+      ends.add(Math.min(to, start + step));
     }
-  }
-
-  private Table addPage(Table batch, int from, int count) {
-    Table page = new Table(types);
-    page.appendRange(batch, from, count);
-    if (pageCount == pageRows.length) {
-      pageRows = Arrays.copyOf(pageRows, 2 * pageCount + 1);
-    }
-    pages.set(pageCount, page);
-    pageRows[pageCount++] = count;
-    pageBytes += page.heapBytes();
-    rows += count;
-    return page;
   }
 }

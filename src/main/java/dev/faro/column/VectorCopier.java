@@ -24,6 +24,23 @@ final class VectorCopier {
     return vector instanceof WritableColumnVector;
   }
 
+  /** The bytes that a row of these columns takes, without its text and its arrays' elements. */
+  static long fixedBytesOf(List<Column> columns) {
+    long bytes = 1;
+    for (Column column : columns) {
+      bytes +=
+          column instanceof CompositeColumn
+              ? fixedBytesOf(column.children())
+              : column.bytesPerRow();
+    }
+    return bytes;
+  }
+
+  /** What is left of the budget. */
+  long room() {
+    return room;
+  }
+
   /**
    * Appends the rows of a vector that a range of {@code rows} lists, and returns how many fitted
    * the budget. That may be none if the column is nested.
@@ -70,8 +87,12 @@ final class VectorCopier {
       RepeatedColumn arrays, WritableColumnVector vector, int[] rows, int from, int count) {
     int first = arrays.extend(count);
     int[] offsets = arrays.offsets();
+    List<Column> children = arrays.children();
+    long elementBytes = fixedBytesOf(children);
     int taken = 0;
-    for (; taken < count && bytesOf(offsets[first + taken] - offsets[first]) <= room; taken++) {
+    for (;
+        taken < count && elementBytes * (offsets[first + taken] - offsets[first]) <= room;
+        taken++) {
       int length = 0;
       if (vector.isNullAt(rows[from + taken])) {
         arrays.setNull(first + taken);
@@ -80,7 +101,6 @@ final class VectorCopier {
       }
       offsets[first + taken + 1] = Math.addExact(offsets[first + taken], length);
     }
-    List<Column> children = arrays.children();
     for (int child = 0; child < children.size(); child++) {
       Column elements = children.get(child);
       int[] step = new int[Math.min(ELEMENTS_PER_STEP, offsets[first + taken] - offsets[first])];
@@ -100,12 +120,8 @@ final class VectorCopier {
       }
     }
     arrays.truncate(first + taken);
-    spend(bytesOf(offsets[first + taken] - offsets[first]));
+    spend(elementBytes * (offsets[first + taken] - offsets[first]));
     return taken;
-  }
-
-  private static long bytesOf(int elements) {
-    return (long) Long.BYTES * elements;
   }
 
   private void spend(long bytes) {

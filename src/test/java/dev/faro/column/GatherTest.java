@@ -115,7 +115,8 @@ class GatherTest {
     Table spare = Tables.empty(schema);
     PagedTable paged = new PagedTable(spare.types());
 
-    paged.append(Tables.of(schema, rows));
+    Table whole = Tables.of(schema, rows);
+    Tables.forEachPage(whole, (from, to) -> paged.addPage(whole, from, to));
 
     assertThat(paged.longestRowBytes()).isGreaterThan(2_000_000);
     for (int row = 0; row < 3; row++) {
@@ -133,7 +134,7 @@ class GatherTest {
     PagedTable paged = new PagedTable(batch.types());
     Table gathered = Tables.empty(schema);
 
-    paged.append(batch);
+    Tables.forEachPage(batch, (from, to) -> paged.addPage(batch, from, to));
     paged.gather(paged.ids(), 0, gathered);
 
     assertThat(paged.heapBytes()).isLessThan(100_000);

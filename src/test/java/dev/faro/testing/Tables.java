@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.faro.column.BatchView;
 import dev.faro.column.ColumnTypes;
+import dev.faro.column.PagedTable;
 import dev.faro.column.RowCursor;
 import dev.faro.column.RowStage;
 import dev.faro.column.Table;
@@ -11,6 +12,7 @@ import dev.faro.shim.Scala;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
@@ -81,6 +83,15 @@ public final class Tables {
       assertThat(ValueText.of(BatchView.of(table), schema))
           .as(what)
           .isEqualTo(ValueText.of(expected, schema));
+    }
+  }
+
+  /** Calls the function with the first row and the end of each page that a sort would make. */
+  public static void forEachPage(Table batch, BiConsumer<Integer, Integer> page) {
+    int from = 0;
+    for (int to : PagedTable.pageEnds(batch)) {
+      page.accept(from, to);
+      from = to;
     }
   }
 }

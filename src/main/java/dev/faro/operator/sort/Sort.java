@@ -1,5 +1,6 @@
 package dev.faro.operator.sort;
 
+import dev.faro.column.PagedTable;
 import dev.faro.column.Table;
 import dev.faro.operator.TableStream;
 import dev.faro.operator.key.SortKey;
@@ -74,16 +75,10 @@ public final class Sort extends SpillingOperator {
 
   @Override
   protected void consume(Table batch) throws IOException {
-    SortBuffer rows = buffer == null ? new SortBuffer(types, keys, reducer.newRunFilter()) : buffer;
-    buffer = rows;
-    rows.add(batch);
-    rowsLeft += batch.rows();
-    long bytes = notePeak();
-    if (rows.isFull()
-        || rows.rows() >= forceSpillRows
-        || bytes >= forceSpillBytes
-        || !reserve(heapBytes() + bytesToSpill(rows.longestRowBytes()))) {
-      spill();
+    int from = 0;
+    for (int to : PagedTable.pageEnds(batch)) {
+      addPage(batch, from, to);
+      from = to;
     }
   }
 
@@ -174,6 +169,20 @@ public final class Sort extends SpillingOperator {
     buffer = null;
     lastRun = null;
     merge = null;
+  }
+
+  private void addPage(Table batch, int from, int to) throws IOException {
+    SortBuffer rows = buffer == null ? new SortBuffer(types, keys, reducer.newRunFilter()) : buffer;
+    buffer = rows;
+    rows.addPage(batch, from, to);
+    rowsLeft += to - from;
+    long bytes = notePeak();
+    if (rows.isFull()
+        || rows.rows() >= forceSpillRows
+        || bytes >= forceSpillBytes
+        || !reserve(heapBytes() + bytesToSpill(rows.longestRowBytes()))) {
+      spill();
+    }
   }
 
   private void sort(SortBuffer rows) {

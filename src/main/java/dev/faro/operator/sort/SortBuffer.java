@@ -30,8 +30,8 @@ final class SortBuffer {
     this.keys = keys;
   }
 
-  void add(Table batch) {
-    table.append(batch);
+  void addPage(Table batch, int from, int to) {
+    table.addPage(batch, from, to);
   }
 
   boolean isFull() {

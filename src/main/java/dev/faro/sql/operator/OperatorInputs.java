@@ -51,7 +51,7 @@ public final class OperatorInputs {
 
   /** Whether the input of an exchange is the output of an operator that gives tables. */
   public static boolean endsInOperator(SparkPlan node) {
-    return node instanceof WholeStageCodegenExec || node instanceof FaroMergeMapsExec
+    return (node instanceof WholeStageCodegenExec || node instanceof FaroMergeMapsExec)
         ? endsInOperator(node.children().head())
         : node instanceof FaroOperatorExec operator && operator.givesTables();
   }

@@ -71,7 +71,8 @@ class SortBufferTest {
     Table spare = Tables.empty(order.schema);
     SortBuffer buffer = new SortBuffer(spare.types(), order.keys, null);
     for (int from = 0; from < rows.size(); from += 700) {
-      buffer.add(Tables.of(order.schema, rows.subList(from, Math.min(rows.size(), from + 700))));
+      Table batch = Tables.of(order.schema, rows.subList(from, Math.min(rows.size(), from + 700)));
+      Tables.forEachPage(batch, (start, end) -> buffer.addPage(batch, start, end));
     }
     buffer.sort();
 

@@ -147,6 +147,20 @@ class SortTest extends OperatorSuite {
   }
 
   @Test
+  void aBatchWhoseRowsShareALongStringIsReservedPageByPage() throws IOException {
+    Object[] name = {UTF8String.fromString("x".repeat(400_000))};
+    Object[] tags = {new GenericInternalRow(name), null};
+    InternalRow row = new GenericInternalRow(new Object[] {1, 1, new GenericArrayData(tags)});
+    List<UnsafeRow> rows = Collections.nCopies(100, Tables.project(EVENTS, List.of(row)).get(0));
+    SparkEnv.get().conf().set(FORCE_SPILL, "10");
+
+    try (Sort sort = sortByKey(TestStreams.of(EVENTS, rows, 100, batch -> {}))) {
+      assertSame(TestStreams.read(sort, index -> {}), rows, "");
+      assertThat(sort.stats().peakBytes()).isLessThan(20_000_000);
+    }
+  }
+
+  @Test
   void theCopyOfARowThatRepeatsAStringIsReservedInFull() throws IOException {
     Object[] name = {UTF8String.fromString("x".repeat(3000))};
     Object[] tags = Collections.nCopies(2000, new GenericInternalRow(name)).toArray();
