@@ -19,13 +19,9 @@ public final class RowCursor {
     blockEnd = 0;
   }
 
-  /**
-   * Ends its use. The last row, which Spark's join keeps until its task ends, lets go of its block.
-   *
-   * @param lastRowValid whether that row must keep its values
-   */
-  public void end(boolean lastRowValid) {
-    view.detach(lastRowValid);
+  /** Ends its use, and returns its last row, which keeps its values and lets go of its block. */
+  public UnsafeRow end() {
+    return view.detach();
   }
 
   public boolean hasNext(Table table) {

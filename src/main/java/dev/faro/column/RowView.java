@@ -53,14 +53,10 @@ public final class RowView {
     return row;
   }
 
-  /**
-   * Points the row that was last given out away from the block, since its reader may keep it.
-   *
-   * @param valid whether the row must keep its values
-   */
-  void detach(boolean valid) {
-    byte[] own = valid ? row.getBytes() : new byte[UnsafeLayout.fixedRowBytes(row.numFields())];
-    row.pointTo(own, own.length);
+  /** Returns the row that was last given out, which from now on has bytes of its own. */
+  UnsafeRow detach() {
+    row.pointTo(row.getBytes(), row.getSizeInBytes());
+    return row;
   }
 
   /** Loads one row alone, at the start of its array. */

@@ -7,7 +7,9 @@ import dev.faro.shim.Scala;
 import java.io.IOException;
 import java.util.NoSuchElementException;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 import scala.collection.AbstractIterator;
@@ -17,11 +19,14 @@ import scala.collection.AbstractIterator;
  * asked for.
  */
 public final class RowIterator extends AbstractIterator<InternalRow> implements AutoCloseable {
+  private static final int LONG_ROW_BYTES = 64 << 10;
+
   private final boolean unsafeRows;
   private @Nullable TableStream tables;
   private @Nullable Table table;
   private @Nullable RowCursor cursor;
   private @Nullable ColumnarBatch view;
+  private @Nullable UnsafeRow lastRow;
   private int nextRow;
   private int rowCount;
 
@@ -69,19 +74,17 @@ public final class RowIterator extends AbstractIterator<InternalRow> implements 
       unread = new Table(table.types());
       unread.appendRange(table, nextRow, rowCount - nextRow);
     }
-    dropTable(/* lastRowValid= */ true);
+    dropTable();
     return unread;
   }
 
-  /** Ends the read early. Its last row is no longer valid. */
+  /**
+   * Spark's operators keep their input until the task ends, so this drops every reference. The last
+   * row stays valid, since an operator may still compute from it.
+   */
   @Override
   public void close() {
-    end(/* lastRowValid= */ false);
-  }
-
-  /** Spark's operators keep their input until the task ends, so this drops every reference. */
-  private void end(boolean lastRowValid) {
-    dropTable(lastRowValid);
+    dropTable();
     TableStream open = tables;
     tables = null;
     if (open != null) {
@@ -89,9 +92,20 @@ public final class RowIterator extends AbstractIterator<InternalRow> implements 
     }
   }
 
-  private void dropTable(boolean lastRowValid) {
+  /** Makes every field of the last row of a closed read null, if that frees much memory. */
+  public void dropLongLastRow() {
+    UnsafeRow row = lastRow;
+    if (row != null && row.getSizeInBytes() > LONG_ROW_BYTES) {
+      int bytes =
+          UnsafeRow.calculateBitSetWidthInBytes(row.numFields()) + Long.BYTES * row.numFields();
+      row.pointTo(new byte[bytes], bytes);
+      IntStream.range(0, row.numFields()).forEach(row::setNullAt);
+    }
+  }
+
+  private void dropTable() {
     if (cursor != null) {
-      cursor.end(lastRowValid);
+      lastRow = cursor.end();
     }
     table = null;
     cursor = null;
@@ -107,7 +121,7 @@ public final class RowIterator extends AbstractIterator<InternalRow> implements 
       throw Scala.raise(e);
     }
     if (next == null) {
-      end(/* lastRowValid= */ true);
+      close();
       return false;
     }
     if (!unsafeRows) {

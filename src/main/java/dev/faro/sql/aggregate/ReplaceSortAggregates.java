@@ -22,7 +22,7 @@ import org.apache.spark.sql.execution.aggregate.SortAggregateExec;
 import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.apache.spark.sql.faro.FaroSortAggregateExec;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.DoubleType;
 
 /**
  * Replaces a sort aggregate and its sort by {@code FaroSortAggregate}. Spark plans that pair on
@@ -109,12 +109,11 @@ public final class ReplaceSortAggregates {
                     .map(ReplaceSortAggregates::lastBufferType)
                     .allMatch(KeyEncoder::supports),
             "a function compares values that are nested or have a collation")
-        // Spark's buffer holds such a running total beyond its type, until the group ends.
+        // Spark merges a group only when it is asked for it, and so may never meet an overflow.
         .unless(
             () ->
-                arithmetic.stream()
-                    .allMatch(call -> isExactInAnyOrder(call) || !addsDecimals(call)),
-            "a sum of decimals could overflow")
+                arithmetic.stream().allMatch(call -> isExactInAnyOrder(call) || addsDoubles(call)),
+            "a sum or an average could overflow")
         .unless(
             () ->
                 AggregateFunctions.mergeOf(List.of(), arithmetic).types().size()
@@ -127,8 +126,8 @@ public final class ReplaceSortAggregates {
     return call.aggregateFunction().aggBufferAttributes().last().dataType();
   }
 
-  private static boolean addsDecimals(AggregateExpression call) {
-    return call.aggregateFunction().aggBufferAttributes().head().dataType() instanceof DecimalType;
+  private static boolean addsDoubles(AggregateExpression call) {
+    return call.aggregateFunction().aggBufferAttributes().head().dataType() instanceof DoubleType;
   }
 
   private static boolean isExactInAnyOrder(AggregateExpression call) {

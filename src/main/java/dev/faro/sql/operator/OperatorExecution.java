@@ -114,11 +114,13 @@ public abstract class OperatorExecution implements OperatorRunner {
   }
 
   private void makeLatest(Run run) {
-    if (latest != null && latestReleased) {
+    if (latest != null && !latestReleased) {
+      overlapping = true;
+    } else if (latest != null && overlapping) {
       // Its join may have read more of it since it was parked.
       latest.park();
     } else if (latest != null) {
-      overlapping = true;
+      latest.dropLongLastRow();
     }
     latest = run;
     latestReleased = false;
@@ -137,6 +139,7 @@ public abstract class OperatorExecution implements OperatorRunner {
 
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile boolean aborted;
+    private boolean abandoned;
     private volatile TableStream source;
 
     /** The thread that has read it since it started or was parked, if any has. */
@@ -207,10 +210,19 @@ public abstract class OperatorExecution implements OperatorRunner {
       }
     }
 
+    /** Spark's join keeps that row until its task ends, though Spark's sort has reused its page. */
+    void dropLongLastRow() {
+      RowIterator read = rows.get();
+      if (read != null && abandoned) {
+        read.dropLongLastRow();
+      }
+    }
+
     /** Also drops the table whose rows are being read, unless another thread reads them. */
     void abandon() {
       RowIterator read = rows.get();
       if (read != null && Thread.currentThread().equals(reader)) {
+        abandoned = !closed.get();
         read.close();
       }
       close();

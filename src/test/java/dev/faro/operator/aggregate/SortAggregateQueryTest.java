@@ -74,7 +74,8 @@ class SortAggregateQueryTest extends ReducingSortSuite {
           max(url) FILTER (WHERE id > 9);            1; a function has a FILTER clause
           max(device);                               0; a function compares values that are nested
           max(url), round(stddev(id));               0; a function is not first, last
-          max(url), sum(cast(id AS DECIMAL(38, 0))); 0; a sum of decimals could overflow
+          max(url), sum(cast(id AS DECIMAL(38, 0))); 0; a sum or an average could overflow
+          max(url), sum(make_ym_interval(int(id)));  0; a sum or an average could overflow
           """)
   void otherAggregatesStayWithSparkAndSayWhy(String functions, int replaced, String reason) {
     Dataset<Row> query =

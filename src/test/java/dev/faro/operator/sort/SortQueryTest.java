@@ -141,6 +141,22 @@ class SortQueryTest extends FaultSuite {
     assertThat(heldAfterwards).containsExactly(0L);
   }
 
+  /** Before Spark 4.1, the outer join makes the ended one pull the window's last row through. */
+  @Test
+  void aWindowStillReadsItsLastRowAfterAJoinHasReleasedItsSort() {
+    Dataset<Row> query =
+        assertInSparksOrder(
+            spark.session(),
+            """
+            SELECT * FROM range(0, 300, 1, 2) c LEFT JOIN (
+              SELECT a.id, price, total FROM (
+                SELECT id, price, sum(price) OVER (PARTITION BY id) AS total
+                FROM (SELECT id, cast(id AS DECIMAL(38, 2)) AS price FROM range(0, 300, 1, 2))) a
+              JOIN range(0, 9, 1, 2) b ON a.id = b.id) USING (id)""");
+
+    assertThat(PlanMetrics.nodes(query, FaroSortExec.class)).hasSize(3);
+  }
+
   /** A task has opened the partition twice, so the release may be meant for the first read. */
   @Test
   void aSortThatIsReleasedInPlaceOfAnotherReadMovesToDiskAndLosesNoRow() {

@@ -178,9 +178,9 @@ class SortTest extends OperatorSuite {
 
   /** Spark's join keeps the last row of each partition until its task ends. */
   @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void theLastRowThatWasReadKeepsNoBuffer(boolean toTheEnd) {
-    List<UnsafeRow> rows = events(20, 1000);
+  @CsvSource({"true, 1000", "false, 1000", "false, 100000"})
+  void theLastRowThatWasReadKeepsItsValuesAndNoBuffer(boolean toTheEnd, int length) {
+    List<UnsafeRow> rows = events(20, length);
     RowIterator read =
         RowIterator.ofUnsafeRows(sortByKey(TestStreams.of(EVENTS, rows, 20, batch -> {})));
     UnsafeRow last = (UnsafeRow) read.next();
@@ -191,8 +191,10 @@ class SortTest extends OperatorSuite {
 
     read.close();
 
-    assertThat((byte[]) last.getBaseObject()).hasSize(toTheEnd ? copy.getSizeInBytes() : 32);
-    assertThat(last.equals(copy)).isEqualTo(toTheEnd);
+    assertThat((byte[]) last.getBaseObject()).hasSize(copy.getSizeInBytes());
+    assertThat(last).isEqualTo(copy);
+    read.dropLongLastRow();
+    assertThat(last.getSizeInBytes()).isEqualTo(length > 64 << 10 ? 32 : copy.getSizeInBytes());
   }
 
   @Test
