@@ -5,6 +5,7 @@ import dev.faro.column.RowCursor;
 import dev.faro.column.Table;
 import dev.faro.shim.Scala;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -26,7 +27,10 @@ public final class RowIterator extends AbstractIterator<InternalRow> implements 
   private @Nullable Table table;
   private @Nullable RowCursor cursor;
   private @Nullable ColumnarBatch view;
-  private @Nullable UnsafeRow lastRow;
+
+  /** It matters only while one of Spark's operators holds it. */
+  private WeakReference<@Nullable UnsafeRow> lastRow = new WeakReference<>(null);
+
   private int nextRow;
   private int rowCount;
 
@@ -94,7 +98,7 @@ public final class RowIterator extends AbstractIterator<InternalRow> implements 
 
   /** Makes every field of the last row of a closed read null, if that frees much memory. */
   public void dropLongLastRow() {
-    UnsafeRow row = lastRow;
+    UnsafeRow row = lastRow.get();
     if (row != null && row.getSizeInBytes() > LONG_ROW_BYTES) {
       int bytes =
           UnsafeRow.calculateBitSetWidthInBytes(row.numFields()) + Long.BYTES * row.numFields();
@@ -105,7 +109,7 @@ public final class RowIterator extends AbstractIterator<InternalRow> implements 
 
   private void dropTable() {
     if (cursor != null) {
-      lastRow = cursor.end();
+      lastRow = new WeakReference<>(cursor.end());
     }
     table = null;
     cursor = null;

@@ -14,10 +14,12 @@ import dev.faro.operator.key.KeyEncoder;
 import dev.faro.operator.key.SortKey;
 import dev.faro.testing.RandomData;
 import dev.faro.testing.Tables;
+import dev.faro.testing.faults.Wait;
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
+import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -195,6 +197,24 @@ class SortTest extends OperatorSuite {
     assertThat(last).isEqualTo(copy);
     read.dropLongLastRow();
     assertThat(last.getSizeInBytes()).isEqualTo(length > 64 << 10 ? 32 : copy.getSizeInBytes());
+  }
+
+  @Test
+  void aReadThatHasEndedKeepsNoRowByItself() {
+    RowIterator read =
+        RowIterator.ofUnsafeRows(
+            sortByKey(TestStreams.of(EVENTS, events(1, 1000), 1, batch -> {})));
+    WeakReference<InternalRow> last = new WeakReference<>(read.next());
+
+    assertThat(read.hasNext()).isFalse();
+
+    Wait.until(
+        "the row to be collected",
+        () -> {
+          System.gc();
+          return last.get() == null;
+        });
+    Reference.reachabilityFence(read);
   }
 
   @Test
