@@ -62,12 +62,18 @@ public final class BatchAppender {
     return taken;
   }
 
-  /** Does the same for one of Faro's own batches, of which it takes all {@code count} rows. */
+  /** Does the same for one of Faro's own batches. */
   public int append(Table batch, int from, int count, Table table, int[] rowSizes) {
     int first = table.rows();
-    table.appendRange(batch, from, count, /* shared= */ true);
-    table.measureRows(first, rowSizes, spare);
-    return count;
+    int taken = 0;
+    for (long room = maxBytes; taken < count && room >= 0; room -= rowSizes[first + taken++]) {
+      if (taken % Places.CAPACITY == 0) {
+        int run = Math.min(Places.CAPACITY, count - taken);
+        StructColumn.measureRows(batch.columns, from + taken, run, rowSizes, first + taken, spare);
+      }
+    }
+    table.appendRange(batch, from, taken, /* shared= */ true);
+    return taken;
   }
 
   private int appendWithinBudget(ColumnarBatch batch, int from, int count, Table table) {

@@ -49,6 +49,22 @@ class BatchAppenderTest {
         .allMatch(bytes -> bytes < 2 * BUDGET);
   }
 
+  @Test
+  void aColumnThatAViewRepeatsCountsEachTime() {
+    StructType schema = StructType.fromDDL("a STRING");
+    InternalRow row =
+        new GenericInternalRow(new Object[] {UTF8String.fromString("x".repeat(1000))});
+    Table view =
+        Tables.of(schema, Tables.project(schema, Collections.nCopies(ROWS, row)))
+            .select(Collections.nCopies(16, 0));
+    Table table = new Table(view.types());
+    int[] sizes = new int[ROWS];
+
+    assertThat(new BatchAppender(schema, BUDGET).append(view, 0, ROWS, table, sizes)).isEqualTo(5);
+    assertThat(table.rows()).isEqualTo(5);
+    assertThat(sizes[4]).isEqualTo(8 + 16 * 1008);
+  }
+
   private static List<Long> bytesOfEachStep(String columns, IntFunction<Object[]> values) {
     StructType schema = StructType.fromDDL(columns);
     List<InternalRow> rows =
