@@ -13,8 +13,12 @@ import dev.faro.sql.plan.Rewrite;
 import dev.faro.sql.safety.OrderSensitivity;
 import dev.faro.sql.sort.SortPlans;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Partial$;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -29,6 +33,9 @@ import org.apache.spark.sql.types.DoubleType;
  * both sides of an exchange when a buffer has no fixed width, as for {@code dropDuplicates}.
  */
 public final class ReplaceSortAggregates {
+  /** Before an exchange, the sort holds a column once for each function that picks from it. */
+  private static final int MAX_COPIES = 2;
+
   private ReplaceSortAggregates() {}
 
   public static SparkPlan replace(SparkPlan node, Setting.Source settings) {
@@ -70,6 +77,9 @@ public final class ReplaceSortAggregates {
         .unless(
             () -> functions.stream().allMatch(ReplaceSortAggregates::hasPlainInputs),
             "a function's input is computed")
+        .unless(
+            () -> mostCopiesOfLongColumn(functions) <= MAX_COPIES,
+            "more than " + MAX_COPIES + " functions pick from one column of variable width")
         .unless(
             () -> aggregate.output().size() == AggregateFunctions.mergeOf(aggregate).types().size(),
             "the aggregate's output is not its keys followed by its buffers")
@@ -119,6 +129,16 @@ public final class ReplaceSortAggregates {
                 AggregateFunctions.mergeOf(List.of(), arithmetic).types().size()
                     <= RowLayout.MAX_FIELDS,
             "the counts, sums and averages have more than " + RowLayout.MAX_FIELDS + " buffers");
+  }
+
+  private static long mostCopiesOfLongColumn(List<AggregateExpression> functions) {
+    Map<Expression, Long> copies =
+        functions.stream()
+            .filter(call -> AggregateFunctions.pickOf(call).isPresent())
+            .flatMap(call -> Scala.list(call.aggregateFunction().children()).stream())
+            .filter(input -> !UnsafeRow.isMutable(input.dataType()))
+            .collect(Collectors.groupingBy(Expression::canonicalized, Collectors.counting()));
+    return copies.values().stream().max(Long::compare).orElse(0L);
   }
 
   /** A function that picks a row decides by this buffer. */

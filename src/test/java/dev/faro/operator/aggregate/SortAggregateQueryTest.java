@@ -21,8 +21,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SortAggregateQueryTest extends ReducingSortSuite {
   private static final String PICKS =
       """
-      first(url), first(url, true), last(device), last(tags, true), min(url), max(url), min(real), max(real),
-      max_by(tags, time), min_by(id, time), max_by(device, url), min_by(url, real), count(*), count(device), sum(amount)""";
+      first(time), first(url, true), last(device), last(tags, true), min(user), max(user), min(real), max(real),
+      max_by(tags, time), min_by(id, time), max_by(device, url), min_by(rare, real), count(*), count(device), sum(amount)""";
 
   /** Under a bypass the reducer sees single rows, and a group of {@code late} spans batches. */
   @ParameterizedTest
@@ -72,6 +72,7 @@ class SortAggregateQueryTest extends ReducingSortSuite {
           """
           max(upper(url));                           1; a function's input is computed
           max(url) FILTER (WHERE id > 9);            1; a function has a FILTER clause
+          max(url), min(url), first(url);            1; more than 2 functions pick from one column
           max(device);                               0; a function compares values that are nested
           max(url), round(stddev(id));               0; a function is not first, last
           max(url), sum(cast(id AS DECIMAL(38, 0))); 0; a sum or an average could overflow

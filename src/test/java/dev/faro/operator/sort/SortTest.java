@@ -19,7 +19,6 @@ import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
-import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -214,7 +213,7 @@ class SortTest extends OperatorSuite {
           System.gc();
           return last.get() == null;
         });
-    Reference.reachabilityFence(read);
+    assertThat(read.hasNext()).isFalse();
   }
 
   @Test
