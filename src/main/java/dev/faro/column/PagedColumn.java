@@ -5,7 +5,9 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Gives random access to one column's values across all the batches of a {@link TablePages}. */
+/**
+ * Gives random access to one column's values across the many batches that a sort or a merge holds.
+ */
 public final class PagedColumn {
   /** Stands for the ids of a page whose rows each have the next entry, which saves a cache miss. */
   static final int[] ROW_ORDER = {};

@@ -6,8 +6,9 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Holds this executor's {@link PartitionQueue}s for each pipelined shuffle. A shuffle's queues are
- * reference-counted, and exist only while a task or a Flight call uses them.
+ * Holds the queues in which this executor's map tasks leave the output of each pipelined shuffle,
+ * one for each reduce partition. A shuffle's queues are reference-counted, and exist only while a
+ * task or a Flight call uses them.
  */
 final class OutgoingQueues {
   private static final class ShuffleQueues {

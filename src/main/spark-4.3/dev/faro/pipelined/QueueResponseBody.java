@@ -6,8 +6,9 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Serves a {@link PartitionQueue} to a reduce task on another executor, as an Arrow Flight
- * response. Each frame is preceded by its length, and a chunk holds whatever frames are waiting.
+ * Streams one queued partition of a pipelined shuffle to a reduce task on another executor, as an
+ * Arrow Flight response. Each frame is preceded by its length, and a chunk holds whatever frames
+ * are waiting.
  */
 final class QueueResponseBody implements ResponseBody {
   private static final int FIRST_CHUNK_BYTES = 1 << 10;

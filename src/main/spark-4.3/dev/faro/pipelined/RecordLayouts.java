@@ -18,8 +18,8 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses the {@link RecordLayout} of a pipelined shuffle from its serializer. This runs on the
- * driver, while Spark builds the shuffle's dependency.
+ * Chooses, from a pipelined shuffle's serializer, how its records are turned into columns. This
+ * runs on the driver, while Spark builds the shuffle's dependency.
  */
 final class RecordLayouts {
   private RecordLayouts() {}

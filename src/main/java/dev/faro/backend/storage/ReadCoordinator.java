@@ -26,7 +26,7 @@ import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 
 /**
- * Answers the {@code storage} backend's tasks on the driver. It gives them the Hadoop settings,
+ * Handles the {@code storage} backend's RPCs on the driver. It gives tasks the Hadoop settings,
  * assigns the objects to compact, and looks for all lost objects when a task reports one.
  */
 final class ReadCoordinator extends SparkListener {

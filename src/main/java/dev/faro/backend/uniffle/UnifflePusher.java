@@ -20,9 +20,9 @@ import org.apache.uniffle.common.exception.RssException;
 import org.apache.uniffle.common.util.ChecksumUtils;
 
 /**
- * Sends one map attempt's frames to Uniffle as blocks, and then reports the ids of those blocks. A
- * partition's servers are fixed, so once the client has given up on one, the whole map stage must
- * run again in a new generation.
+ * Sends the output of one map task attempt to Uniffle's servers as Uniffle blocks, and then reports
+ * the blocks' ids so that reduce tasks can find them. A partition's servers are fixed, so once the
+ * client has given up on one, the whole map stage must run again in a new generation.
  */
 final class UnifflePusher implements Pusher {
   /** How many bitmaps a server keeps of a shuffle's block ids. This is the client's default. */

@@ -8,7 +8,10 @@ import org.apache.spark.sql.execution.PartialMapperPartitionSpec;
 import org.apache.spark.sql.execution.PartialReducerPartitionSpec;
 import org.apache.spark.sql.execution.ShufflePartitionSpec;
 
-/** A partition of an {@link ExchangeRdd}: the ranges of maps and reducers that it reads. */
+/**
+ * A partition of the RDD that reads a Faro exchange, which names the ranges of maps and reducers
+ * that its task fetches.
+ */
 record ReadPartition(int index, ReadRange range) implements Partition {
   static ReadPartition of(int index, ShufflePartitionSpec spec, int maps) {
     return new ReadPartition(index, rangeOf(spec, maps));

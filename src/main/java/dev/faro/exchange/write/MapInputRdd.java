@@ -13,8 +13,8 @@ import scala.Tuple2;
 import scala.collection.Iterator;
 
 /**
- * The RDD on the map side of a Faro exchange, in which each partition is a single {@link MapInput}
- * record.
+ * The map-side RDD of a Faro exchange, which hands the shuffle writer each partition's whole
+ * iterator, with its partitioning logic, as one record.
  */
 final class MapInputRdd<T> extends RDD<Product2<Integer, MapInput>> {
   private static final long serialVersionUID = 1L;

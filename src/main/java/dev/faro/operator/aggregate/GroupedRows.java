@@ -8,8 +8,9 @@ import java.util.List;
 import org.apache.spark.sql.types.DataType;
 
 /**
- * A sorted batch, cut into its groups. Its rows are numbered from zero, and two more come before
- * them: the group that the batch before left open, and a row of nulls.
+ * Finds where each aggregation group starts in a batch that is sorted by its grouping keys. Its
+ * rows are numbered from zero, and two more come before them: the group that the batch before left
+ * open, and a row of nulls.
  */
 final class GroupedRows {
   static final int NULLS = -2;

@@ -3,7 +3,7 @@ package dev.faro.operator.aggregate;
 import dev.faro.column.Table;
 import dev.faro.operator.key.SortKey;
 import dev.faro.operator.sort.AdjacentKeys;
-import dev.faro.operator.sort.GroupReducer;
+import dev.faro.operator.sort.GroupStep;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.Stream;
@@ -13,7 +13,7 @@ import org.apache.spark.sql.types.DataType;
  * Merges sorted rows of keys and buffers into one such row for each group, a column at a time. A
  * group that a batch leaves open is merged as far as it goes, so it takes the memory of one row.
  */
-public final class SortAggregate implements GroupReducer {
+public final class SortAggregate implements GroupStep {
   /**
    * What is merged, and how.
    *

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * run when memory is short, and merges the runs at the end. Only the keys must be flat.
  */
 public final class Sort extends SpillingOperator {
-  /** The most keys of a sort whose reducer filters its runs. */
+  /** The most keys of a sort whose step filters its runs. */
   public static final int MAX_FILTERED_KEYS = Byte.MAX_VALUE / 2;
 
   /** The most runs in one merge, each of which is an open file. */
@@ -44,7 +44,7 @@ public final class Sort extends SpillingOperator {
   /** In the order of their rows' arrival. */
   private final List<SpillFile> runs = new ArrayList<>();
 
-  private GroupReducer reducer;
+  private GroupStep step;
   private @Nullable SortBuffer buffer;
   private @Nullable LastRun lastRun;
   private @Nullable SortedMerge merge;
@@ -52,7 +52,7 @@ public final class Sort extends SpillingOperator {
 
   /** There must be at least one key. */
   public Sort(TaskContext task, TableStream input, List<DataType> types, List<SortKey> keys) {
-    this(task, input, types, keys, GroupReducer.NONE);
+    this(task, input, types, keys, GroupStep.NONE);
   }
 
   public Sort(
@@ -60,9 +60,9 @@ public final class Sort extends SpillingOperator {
       TableStream input,
       List<DataType> types,
       List<SortKey> keys,
-      GroupReducer reducer) {
+      GroupStep step) {
     super(task, input);
-    this.reducer = reducer;
+    this.step = step;
     this.types = types;
     this.keys = keys;
     SparkConf conf = SparkEnv.get().conf();
@@ -109,7 +109,7 @@ public final class Sort extends SpillingOperator {
         return null;
       }
       rowsLeft -= batch.rows();
-      Table reduced = reducer.reduce(batch, rowsLeft == 0);
+      Table reduced = step.reduce(batch, rowsLeft == 0);
       if (reduced.rows() > 0) {
         return reduced;
       }
@@ -123,7 +123,7 @@ public final class Sort extends SpillingOperator {
 
   @Override
   protected void spill() throws IOException {
-    reducer.dropOutput();
+    step.dropOutput();
     if (lastRun != null) {
       lastRun.batch = new Table(types);
     }
@@ -156,7 +156,7 @@ public final class Sort extends SpillingOperator {
 
   @Override
   protected long heapBytes() {
-    return reducer.heapBytes()
+    return step.heapBytes()
         + (buffer == null ? 0 : buffer.heapBytes())
         + (lastRun == null ? 0 : lastRun.batch.heapBytes())
         + (merge == null ? 0 : merge.heapBytes());
@@ -164,7 +164,7 @@ public final class Sort extends SpillingOperator {
 
   @Override
   protected void free() {
-    reducer = GroupReducer.NONE;
+    step = GroupStep.NONE;
     runs.clear();
     buffer = null;
     lastRun = null;
@@ -172,7 +172,7 @@ public final class Sort extends SpillingOperator {
   }
 
   private void addPage(Table batch, int from, int to) throws IOException {
-    SortBuffer rows = buffer == null ? new SortBuffer(types, keys, reducer.newRunFilter()) : buffer;
+    SortBuffer rows = buffer == null ? new SortBuffer(types, keys, step.newRunFilter()) : buffer;
     buffer = rows;
     rows.addPage(batch, from, to);
     rowsLeft += to - from;

@@ -22,7 +22,7 @@ final class SortBuffer {
   private int drained;
 
   /**
-   * @param filter see {@link GroupReducer#newRunFilter}
+   * @param filter see {@link GroupStep#newRunFilter}
    */
   SortBuffer(List<DataType> types, List<SortKey> keys, @Nullable IntPredicate filter) {
     this.filter = filter;

@@ -5,17 +5,18 @@ import dev.faro.column.Table;
 import dev.faro.column.TablePages;
 import dev.faro.operator.key.SortKey;
 import dev.faro.operator.sort.AdjacentKeys;
-import dev.faro.operator.sort.GroupReducer;
+import dev.faro.operator.sort.GroupStep;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntPredicate;
 import org.apache.spark.sql.types.DataType;
 
 /**
- * Keeps the sorted rows that are within a {@link RankLimit}. The sort drops most others before it
- * copies or spills them, since a row that is beyond the limit in one run is beyond it in all.
+ * Keeps the rows of each sorted group whose rank is within a bound, as Spark's {@code
+ * WindowGroupLimitExec} does. The sort drops most others before it copies or spills them, since a
+ * row that is beyond the limit in one run is beyond it in all.
  */
-public final class TopK implements GroupReducer {
+public final class TopK implements GroupStep {
   private final List<DataType> types;
   private final RankLimit limit;
   private final IntPredicate keeps;

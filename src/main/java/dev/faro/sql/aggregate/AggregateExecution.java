@@ -23,7 +23,10 @@ import org.apache.spark.sql.execution.metric.SQLMetrics;
 import org.apache.spark.sql.faro.FaroAggregateExec;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the {@link HashAggregate} of a {@link FaroAggregateExec}. */
+/**
+ * Executes Faro's replacement for a final {@code HashAggregateExec}: it creates each partition's
+ * {@link HashAggregate}, and updates the node's SQL metrics.
+ */
 final class AggregateExecution extends OperatorExecution {
   private static final long serialVersionUID = 1L;
   private static final String OUTPUT_ROWS = "numOutputRows";

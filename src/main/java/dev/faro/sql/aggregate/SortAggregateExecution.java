@@ -10,7 +10,7 @@ import dev.faro.shim.Scala;
 import dev.faro.sql.partialaggregate.SingleRowBuffer;
 import dev.faro.sql.partialaggregate.SortBypass;
 import dev.faro.sql.plan.Rules;
-import dev.faro.sql.sort.ReducingSortExecution;
+import dev.faro.sql.sort.GroupingSortExecution;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -29,10 +29,11 @@ import org.apache.spark.sql.faro.FaroSortAggregateExec;
 import org.apache.spark.sql.types.DataType;
 
 /**
- * Runs the sort and the {@link SortAggregate} of a {@link FaroSortAggregateExec}. Before an
- * exchange, each input row first becomes the keys and buffers of a group of its own.
+ * Executes Faro's replacement for a {@code SortAggregateExec} and its sort, by creating for each
+ * partition a sort that merges the rows of each group. Before an exchange, each input row first
+ * becomes the keys and buffers of a group of its own.
  */
-final class SortAggregateExecution extends ReducingSortExecution {
+final class SortAggregateExecution extends GroupingSortExecution {
   private static final long serialVersionUID = 1L;
 
   private final SortBypass bypass;

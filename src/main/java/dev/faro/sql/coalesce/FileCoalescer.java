@@ -19,8 +19,9 @@ import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.faro.MapCoalescer;
 
 /**
- * Coalesces a stage's input partitions by the sizes of their files. It runs when the stage is
- * submitted, because the files are known only after dynamic partition pruning.
+ * Packs a map stage's input partitions into fewer map tasks, by the sizes of the files that they
+ * scan, so that the stage writes fewer shuffle blocks. It runs when the stage is submitted, because
+ * the files are known only after dynamic partition pruning.
  */
 final class FileCoalescer implements MapCoalescer {
   private static final long serialVersionUID = 1L;

@@ -20,14 +20,13 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
-import org.apache.spark.sql.faro.FaroOperatorExec;
 import org.apache.spark.sql.faro.OperatorRunner;
 import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The base class that runs Faro's sort or aggregate for each partition of a {@link
- * FaroOperatorExec}. It starts an {@link Operator} on the child's tables, and when that ends it
+ * The base class that executes one of Faro's plan nodes, such as its sort, for each partition of
+ * the node's child. It starts an {@link Operator} on the child's tables, and when that ends it
  * frees it and reports its metrics. Each task deserializes a copy of its own.
  */
 public abstract class OperatorExecution implements OperatorRunner {

@@ -15,8 +15,9 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.faro.FaroExchangeExec;
 
 /**
- * Tags the exchanges below which a {@link SortBypass} is safe. That depends on the whole query,
- * which is no longer in view when a stage starts and Faro's operator is planned.
+ * Tags the exchanges whose map tasks may skip a partial sort aggregate or window group limit when
+ * it drops few rows. That depends on the whole query, which is no longer in view when a stage
+ * starts and Faro's operator is planned.
  */
 public final class AllowSortBypass extends MapSideRule {
   static final TreeNodeTag<Boolean> ALLOWED = new TreeNodeTag<>("faro.sortBypass");

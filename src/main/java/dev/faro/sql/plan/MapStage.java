@@ -5,7 +5,8 @@ import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.apache.spark.sql.faro.FaroMergeMapsExec;
 
 /**
- * Reaches the last operator of an exchange's map tasks, which may be below {@code FaroMergeMaps}.
+ * Gets or replaces the child plan of a shuffle exchange, looking through the node with which Faro
+ * coalesces small map tasks.
  */
 public final class MapStage {
   private MapStage() {}

@@ -45,9 +45,10 @@ import org.apache.spark.sql.faro.FaroSortAggregateExec;
 import org.apache.spark.sql.faro.FaroSortExec;
 
 /**
- * Lists the physical operators that a rewrite may replace or look through, by the property that
- * makes that safe. Only these exact classes count, since a subclass or a sibling may do something
- * else: {@code MergingSessionsExec} is an aggregate that changes its keys.
+ * Groups {@code SparkPlan} classes by the properties that Faro's rules check before they change a
+ * plan, such as passing rows through unchanged. Only these exact classes count, since a subclass or
+ * a sibling may do something else: {@code MergingSessionsExec} is an aggregate that changes its
+ * keys.
  */
 public enum OperatorList {
   /** They give their input's rows unchanged, or those that meet a condition on the row alone. */

@@ -17,10 +17,12 @@ import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
-import org.apache.spark.sql.faro.FaroSortExec;
 import org.apache.spark.sql.types.DataType;
 
-/** Runs the {@link Sort} of a {@link FaroSortExec}. */
+/**
+ * Executes Faro's replacement for a {@code SortExec}: it creates each partition's {@link Sort}, and
+ * updates the node's SQL metrics.
+ */
 final class SortExecution extends OperatorExecution {
   private static final long serialVersionUID = 1L;
   private static final String ROWS = "sortedRows";

@@ -21,7 +21,10 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.FloatType;
 
-/** What the rules that plan one of Faro's sorts, alone or with a reducer, have in common. */
+/**
+ * Checks whether Faro can replace a {@code SortExec}, alone or with the aggregate or window group
+ * limit above it, and converts Spark's {@code SortOrder}s to Faro's sort keys.
+ */
 public final class SortPlans {
   private SortPlans() {}
 

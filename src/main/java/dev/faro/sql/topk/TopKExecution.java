@@ -7,15 +7,18 @@ import dev.faro.operator.topk.TopK;
 import dev.faro.shim.Scala;
 import dev.faro.sql.operator.OperatorInputs;
 import dev.faro.sql.partialaggregate.SortBypass;
-import dev.faro.sql.sort.ReducingSortExecution;
+import dev.faro.sql.sort.GroupingSortExecution;
 import dev.faro.sql.sort.SortPlans;
 import java.util.List;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.faro.FaroTopKExec;
 import org.apache.spark.sql.types.DataType;
 
-/** Runs the sort and the {@link TopK} of a {@link FaroTopKExec}. */
-final class TopKExecution extends ReducingSortExecution {
+/**
+ * Executes Faro's replacement for a {@code WindowGroupLimitExec} and its sort, by creating for each
+ * partition a sort that keeps only the best rows of each group.
+ */
+final class TopKExecution extends GroupingSortExecution {
   private static final long serialVersionUID = 1L;
 
   private final RankLimit limit;

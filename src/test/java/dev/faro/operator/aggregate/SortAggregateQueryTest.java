@@ -2,7 +2,7 @@ package dev.faro.operator.aggregate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.faro.operator.sort.ReducingSortSuite;
+import dev.faro.operator.sort.GroupingSortSuite;
 import dev.faro.testing.FinalPlan;
 import dev.faro.testing.PlanMetrics;
 import dev.faro.testing.Rows;
@@ -18,7 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 @Tag("operator")
-class SortAggregateQueryTest extends ReducingSortSuite {
+class SortAggregateQueryTest extends GroupingSortSuite {
   private static final String PICKS =
       """
       first(time), first(url, true), last(device), last(tags, true), min(user), max(user), min(real), max(real),

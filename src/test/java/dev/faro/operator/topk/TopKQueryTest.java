@@ -2,7 +2,7 @@ package dev.faro.operator.topk;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.faro.operator.sort.ReducingSortSuite;
+import dev.faro.operator.sort.GroupingSortSuite;
 import dev.faro.testing.PlanMetrics;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 @Tag("operator")
-class TopKQueryTest extends ReducingSortSuite {
+class TopKQueryTest extends GroupingSortSuite {
   @ParameterizedTest
   @CsvSource({
     "row_number, 1, false",

@@ -22,8 +22,8 @@ import org.apache.spark.sql.catalyst.expressions.codegen.Block._
 import org.apache.spark.sql.execution.SparkPlan
 
 /**
- * Sits below a partial aggregate, and sends rows past it to the exchange when it does not reduce
- * them.
+ * Skips a partial aggregate that is not reducing the number of rows, by writing its input rows
+ * straight to the shuffle, each as a group of one row.
  *
  * @param singleRowGroup
  *   the keys and buffers that the aggregate would output for a group of one row

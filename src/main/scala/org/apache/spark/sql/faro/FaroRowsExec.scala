@@ -7,8 +7,9 @@ import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.execution.{ColumnarToRowExec, SparkPlan, UnaryExecNode}
 
 /**
- * Reads one of Faro's exchanges as rows. It converts nothing: its RDD takes the place of the one
- * that would give batches, and is to its consumer what Spark's `ShuffledRowRDD` would be.
+ * A plan node that lets one of Spark's row-based operators read Faro's columnar exchange. It
+ * converts nothing: its RDD takes the place of the one that would give batches, and is to its
+ * consumer what Spark's `ShuffledRowRDD` would be.
  */
 case class FaroRowsExec(child: SparkPlan) extends UnaryExecNode {
   override def nodeName: String = "FaroRows"

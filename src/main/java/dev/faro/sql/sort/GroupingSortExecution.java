@@ -3,7 +3,6 @@ package dev.faro.sql.sort;
 import dev.faro.operator.Operator;
 import dev.faro.operator.RowIterator;
 import dev.faro.operator.TableStream;
-import dev.faro.operator.sort.GroupReducer;
 import dev.faro.sql.operator.OperatorExecution;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -12,8 +11,10 @@ import org.apache.spark.SparkContext;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
 
-/** The base class that runs a sort with a {@link GroupReducer}, which rows may bypass. */
-public abstract class ReducingSortExecution extends OperatorExecution {
+/**
+ * The base class that executes Faro's top-k and its sort aggregate, and updates their SQL metrics.
+ */
+public abstract class GroupingSortExecution extends OperatorExecution {
   private static final long serialVersionUID = 1L;
   private static final String OUTPUT_ROWS = "numOutputRows";
   private static final String ROWS = "reducedRows";
@@ -25,7 +26,7 @@ public abstract class ReducingSortExecution extends OperatorExecution {
   /**
    * @param rowsLabel what the SQL tab calls the rows that were sorted
    */
-  protected ReducingSortExecution(String rowsLabel) {
+  protected GroupingSortExecution(String rowsLabel) {
     this.rowsLabel = rowsLabel;
   }
 

@@ -16,7 +16,7 @@ import org.apache.spark.sql.execution.ExplainMode;
 import org.junit.jupiter.api.AfterEach;
 
 /** The base of tests of a sort that reduces groups, on one Parquet file of nested events. */
-public abstract class ReducingSortSuite extends FaultSuite {
+public abstract class GroupingSortSuite extends FaultSuite {
   protected static final int EVENTS = 12_000;
   protected static final String TRIAL_ROWS = "spark.faro.adaptiveCombine.trialRows";
 

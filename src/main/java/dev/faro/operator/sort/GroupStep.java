@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
  * The last step of a {@link Sort}, which turns each group of neighboring rows into fewer rows. The
  * sort counts its memory as its own.
  */
-public interface GroupReducer {
+public interface GroupStep {
   /** Leaves the rows as they are. */
-  GroupReducer NONE =
-      new GroupReducer() {
+  GroupStep NONE =
+      new GroupStep() {
         @Override
         public Table reduce(Table sorted, boolean last) {
           return sorted;
