@@ -46,12 +46,14 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import scala.Tuple2;
 
 /** {@code spark.faro.fallback=backend} gives the answers that plain Java computes. */
+@Tag("slow")
 class OpaqueShuffleTest extends FaultSuite {
   private static final int RECORDS = 40_000;
   private static final int KEYS = 997;

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -20,6 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Compares the saving that the UI tab estimates with the bytes of the same job under Spark's sort
  * shuffle.
  */
+@Tag("slow")
 class SavingTest {
   private static final String FACTS =
       "SELECT id, pmod(hash(id), 50000) AS key, 'kind ' || id % 7 AS kind, pmod(hash(id, 1), 99999) / 100 AS price, string(hash(id, 2)) AS code FROM range(0, 300000, 1, 2)";

@@ -26,6 +26,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("map-side")
+@Tag("slow")
 class AggregateBypassTest extends FaultSuite {
   private static final int ROWS = 40_000;
   private static final int TRIAL = 1000;

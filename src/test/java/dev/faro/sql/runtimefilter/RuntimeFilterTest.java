@@ -53,6 +53,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A fact has one of 2,000 items, or none. An item has one of 20 kinds, and one has no id. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 @Tag("map-side")
+@Tag("slow")
 class RuntimeFilterTest extends FaultSuite {
   private static final int FACTS = 20_000;
   private static final String FEW = "(SELECT * FROM items WHERE kind = 3)";
