@@ -376,7 +376,7 @@
       </build>
     </profile>
     <profile>
-      <!-- Only for the class path of dev/spark-suites and dev/tpc; nothing compiles against it. -->
+      <!-- Only for the class path of dev/spark-suites; nothing compiles against it. -->
       <id>spark-tests</id>
       <dependencies>
         <dependency>

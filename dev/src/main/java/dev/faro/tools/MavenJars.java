@@ -8,10 +8,11 @@ import java.nio.file.Path;
 public final class MavenJars {
   private MavenJars() {}
 
-  /** Takes {@code group:artifact:version}. */
+  /** Takes {@code group:artifact:version}, optionally followed by {@code :jar:classifier}. */
   public static Path fetch(Tool tool, String coordinates) throws IOException {
     String[] parts = coordinates.split(":", -1);
-    Path jar = Workspace.DEV.resolve("jars").resolve(parts[1] + "-" + parts[2] + ".jar");
+    String classifier = parts.length > 4 ? "-" + parts[4] : "";
+    Path jar = Workspace.DEV.resolve("jars").resolve(parts[1] + "-" + parts[2] + classifier + ".jar");
     if (!Files.exists(jar)) {
       tool.progress("Fetching " + coordinates);
       Path log = Workspace.log("fetch");

@@ -57,7 +57,13 @@ public final class AnswerCheck {
         .formatted(left.rows(), RELATIVE_TOLERANCE);
   }
 
-  public static boolean matchWithinTolerance(List<RowDigest> expected, List<RowDigest> actual) {
+  /** Whether two rows differ by no more than the rounding of floating-point values. */
+  public static boolean isClose(RowDigest expected, RowDigest actual) {
+    return expected.exactHash() == actual.exactHash()
+        && matchWithinTolerance(List.of(expected), List.of(actual));
+  }
+
+  private static boolean matchWithinTolerance(List<RowDigest> expected, List<RowDigest> actual) {
     Map<Long, Deque<RowDigest>> unmatched = new HashMap<>();
     for (RowDigest row : sorted(expected)) {
       unmatched.computeIfAbsent(row.exactHash(), unused -> new ArrayDeque<>()).add(row);

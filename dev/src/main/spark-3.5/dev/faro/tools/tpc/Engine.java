@@ -42,10 +42,10 @@ final class Engine implements AutoCloseable {
     return new Engine(settings, data);
   }
 
-  Dataset<Row> plan(Query query) {
-    SparkSession session = sessions.computeIfAbsent(query.benchmark(), this::open);
+  Dataset<Row> plan(Benchmark benchmark, String query) {
+    SparkSession session = sessions.computeIfAbsent(benchmark, this::open);
     SparkSession.setActiveSession(session);
-    return session.sql(query.text());
+    return session.sql(query);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.faro.tools.tpc;
 
+import dev.faro.tools.race.Ranking;
 import dev.faro.tools.JarDigest;
 import dev.faro.tools.JsonFiles;
 import dev.faro.tools.Workspace;

@@ -2,6 +2,11 @@ package dev.faro.tools.tpc;
 
 import static dev.faro.tools.ToolException.badInput;
 
+import java.util.HashMap;
+import dev.faro.tools.SparkTestJar;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import dev.faro.tools.race.Ranking;
 import dev.faro.tools.CelebornEndpoint;
 import dev.faro.tools.Options;
 import dev.faro.tools.Tool;
@@ -27,6 +32,7 @@ final class Tpc {
   private final Optional<String> endpoint;
   private final List<String> backends;
   private final Map<Benchmark, Path> data = new EnumMap<>(Benchmark.class);
+  private final Map<Query, String> texts = new HashMap<>();
 
   private Tpc(Tool tool, Options options) {
     this.tool = tool;
@@ -52,6 +58,11 @@ final class Tpc {
   }
 
   private void run() throws IOException {
+    try (SparkTestJar jar = SparkTestJar.open(tool)) {
+      for (Query query : queries) {
+        texts.put(query, query.text(jar));
+      }
+    }
     for (Benchmark benchmark : queries.stream().map(Query::benchmark).distinct().toList()) {
       data.put(benchmark, benchmark.ensureData(tool, scale));
     }
@@ -85,7 +96,7 @@ final class Tpc {
     try (Engine engine = tool.closeOnExit(factory.create())) {
       for (Query query : missing) {
         try {
-          Outcome outcome = Outcome.of(engine.plan(query));
+          Outcome outcome = Outcome.of(plan(engine, query));
           answers.save(query, outcome);
           tool.progress("  %s %s: %d rows".formatted(name, query.name(), outcome.rows().size()));
         } catch (Exception e) {
@@ -114,11 +125,15 @@ final class Tpc {
                 stock,
                 faro,
                 backend,
-                () -> stockAnswers.ranking(query, () -> Ranking.of(engine.plan(query), length)));
+                () -> stockAnswers.ranking(query, () -> Ranking.of(plan(engine, query), length)));
         card.add(query, verdict, faro);
       }
     }
     return card;
+  }
+
+  private Dataset<Row> plan(Engine engine, Query query) {
+    return engine.plan(query.benchmark(), texts.get(query));
   }
 
   private Map<String, String> settings(String backend) throws IOException {

@@ -1,5 +1,6 @@
 package dev.faro.tools.tpc;
 
+import dev.faro.tools.race.Ranking;
 import dev.faro.testing.RowDigest;
 import dev.faro.tools.race.AnswerCheck;
 import java.util.List;
@@ -32,11 +33,6 @@ enum Verdict {
     return verdict.passes && !carried ? NOT_CARRIED : verdict;
   }
 
-  static boolean isClose(RowDigest expected, RowDigest actual) {
-    return expected.exactHash() == actual.exactHash()
-        && AnswerCheck.matchWithinTolerance(List.of(expected), List.of(actual));
-  }
-
   private static Verdict ofRows(
       List<RowDigest> expected, List<RowDigest> actual, Supplier<Ranking> ranking) {
     if (expected.equals(actual)) {
@@ -45,7 +41,7 @@ enum Verdict {
     if (expected.size() != actual.size()) {
       return DIFFERENT;
     }
-    if (IntStream.range(0, actual.size()).allMatch(i -> isClose(expected.get(i), actual.get(i)))) {
+    if (IntStream.range(0, actual.size()).allMatch(i -> AnswerCheck.isClose(expected.get(i), actual.get(i)))) {
       return ROUNDED;
     }
     return ranking.get().allows(actual) ? TIED : DIFFERENT;

@@ -2,6 +2,7 @@ package dev.faro.tools.tpc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.faro.tools.race.Ranking;
 import dev.faro.testing.FinalPlan;
 import dev.faro.testing.RowDigest;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.faro.tools.tpc;
 
+import dev.faro.tools.data.TpcdsTables;
 import dev.faro.tools.Tool;
 import dev.faro.tools.data.TableStore;
 import dev.faro.tools.data.TpchTables;
@@ -11,7 +12,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A TPC benchmark: its queries and its tables. */
-enum Benchmark {
+public enum Benchmark {
   H("h", 22, Set.of()),
   DS("ds", 99, Set.of(14, 23, 24, 39));
 
@@ -27,7 +28,7 @@ enum Benchmark {
     this.inTwoParts = inTwoParts;
   }
 
-  Stream<Query> queries() {
+  public Stream<Query> queries() {
     return IntStream.rangeClosed(1, templates)
         .boxed()
         .flatMap(n -> inTwoParts.contains(n) ? Stream.of(n + "a", n + "b") : Stream.of("" + n))
@@ -35,7 +36,7 @@ enum Benchmark {
   }
 
   List<String> tables() {
-    return this == H ? TpchTables.NAMES : TpcdsTables.names();
+    return this == H ? TpchTables.NAMES : TpcdsTables.NAMES;
   }
 
   Path ensureData(Tool tool, double scale) throws IOException {

@@ -1,5 +1,9 @@
-package dev.faro.tools.tpc;
+package dev.faro.tools.race;
 
+import dev.faro.testing.Reflect;
+import scala.Option;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedAlias;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import dev.faro.shim.Scala;
 import dev.faro.testing.Answer;
 import dev.faro.testing.RowDigest;
@@ -22,22 +26,23 @@ import org.apache.spark.sql.catalyst.plans.logical.WithCTE;
  *
  * @param ties the rows of the query without its top-level LIMIT, in order, grouped by sort key
  */
-record Ranking(List<List<RowDigest>> ties) {
+public record Ranking(List<List<RowDigest>> ties) {
   /** Only as many groups are kept as an answer of this length can reach. */
-  static Ranking of(Dataset<Row> query, int length) {
+  public static Ranking of(Dataset<Row> query, int length) {
     List<RowDigest> rows = Answer.collectRows(rewrite(query, Ranking::withoutLimit));
     if (!(sortOf(body(query)) instanceof Sort sort)) {
       return new Ranking(List.of(rows));
     }
-    Column[] keys =
+    List<UnresolvedAlias> keys =
         Scala.list(sort.order()).stream()
-            .map(key -> new Column(key.child()))
-            .toArray(Column[]::new);
+            .map(key -> new UnresolvedAlias(key.child(), Option.empty()))
+            .toList();
+    Project keysInOrder = new Project(Scala.<NamedExpression>seq(keys), sort);
     // A second run may order ties differently, but each position has the same key.
-    return group(rows, Answer.collectRows(rewrite(query, body -> sort).select(keys)), length);
+    return group(rows, Answer.collectRows(rewrite(query, body -> keysInOrder)), length);
   }
 
-  static Ranking group(List<RowDigest> rows, List<RowDigest> keys, int length) {
+  public static Ranking group(List<RowDigest> rows, List<RowDigest> keys, int length) {
     List<List<RowDigest>> ties = new ArrayList<>();
     for (int start = 0, end = 0; start < length; start = end) {
       while (end < rows.size() && keys.get(end).equals(keys.get(start))) {
@@ -49,13 +54,13 @@ record Ranking(List<List<RowDigest>> ties) {
   }
 
   /** Whether each row is one of those that tie for its position, and none is used twice. */
-  boolean allows(List<RowDigest> answer) {
+  public boolean allows(List<RowDigest> answer) {
     int position = 0;
     for (List<RowDigest> tie : ties) {
       List<RowDigest> unused = new ArrayList<>(tie);
       for (int end = Math.min(position + tie.size(), answer.size()); position < end; position++) {
         RowDigest row = answer.get(position);
-        var match = unused.stream().filter(other -> Verdict.isClose(other, row)).findFirst();
+        var match = unused.stream().filter(other -> AnswerCheck.isClose(other, row)).findFirst();
         if (match.isEmpty()) {
           return false;
         }
@@ -72,7 +77,8 @@ record Ranking(List<List<RowDigest>> ties) {
 
   private static Dataset<Row> rewrite(Dataset<Row> query, UnaryOperator<LogicalPlan> change) {
     LogicalPlan body = change.apply(body(query));
-    return Dataset.ofRows(
+    // Spark 4 moved this method to a subclass.
+    return Reflect.call(query.getClass(), "ofRows",
         query.sparkSession(),
         query.queryExecution().analyzed() instanceof WithCTE with ? with.withNewPlan(body) : body);
   }

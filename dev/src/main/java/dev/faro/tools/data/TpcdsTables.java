@@ -1,9 +1,12 @@
-package dev.faro.tools.tpc;
+package dev.faro.tools.data;
 
+import static org.apache.spark.sql.functions.col;
+
+import dev.faro.tools.SparkTestJar;
+import dev.faro.testing.Reflect;
 import dev.faro.shim.Scala;
 import dev.faro.tools.Tool;
 import dev.faro.tools.ToolException;
-import dev.faro.tools.data.TableStore;
 import io.trino.tpcds.Results;
 import io.trino.tpcds.Session;
 import io.trino.tpcds.Table;
@@ -27,27 +30,28 @@ import org.apache.spark.sql.types.StructType;
 import scala.collection.immutable.Map;
 
 /** The TPC-DS tables, generated inside Spark tasks, with the schema of Spark's own tests. */
-final class TpcdsTables {
+public final class TpcdsTables {
+  public static final List<String> NAMES =
+      Table.getBaseTables().stream().filter(table -> table != Table.DBGEN_VERSION).map(Table::getName).toList();
+
   private static final String SCHEMA_HOLDER =
       "org.apache.spark.sql.execution.benchmark.TPCDSSchemaHelper";
 
   private TpcdsTables() {}
 
-  static List<String> names() {
-    return Scala.list(schemas().keys()).stream().sorted().toList();
-  }
-
   /** Generates the tables that are missing, and returns the directory that holds them all. */
-  static Path ensure(Tool tool, double scale) throws IOException {
-    return TableStore.ensure(
-        tool, "tpcds", scale, names(), (spark, name) -> generate(spark, name, scale));
+  public static Path ensure(Tool tool, double scale) throws IOException {
+    try (SparkTestJar jar = SparkTestJar.open(tool)) {
+      Map<String, StructType> schemas = Reflect.call(jar.load(SCHEMA_HOLDER), "getTableColumns");
+      return TableStore.ensure(
+          tool, "tpcds", scale, NAMES, (spark, name) -> generate(spark, name, schemas.apply(name), scale));
+    }
   }
 
-  private static Dataset<Row> generate(SparkSession spark, String name, double scale) {
+  private static Dataset<Row> generate(SparkSession spark, String name, StructType typed, double scale) {
     // A value that does not fit its column must fail, not turn into a null.
     spark.conf().set("spark.sql.ansi.enabled", "true");
     int parts = 2 * (int) Math.ceil(scale);
-    StructType typed = schemas().apply(name);
     StructType asText = new StructType();
     for (String column : typed.fieldNames()) {
       asText = asText.add(column, DataTypes.StringType);
@@ -60,7 +64,7 @@ final class TpcdsTables {
         Arrays.stream(typed.fields())
             .map(
                 field ->
-                    new Column(field.name())
+                    col(field.name())
                         .cast(CharVarcharUtils.replaceCharVarcharWithString(field.dataType())))
             .toArray(Column[]::new);
     return spark.createDataFrame(rows, asText).select(casts);
@@ -78,15 +82,4 @@ final class TpcdsTables {
         .iterator();
   }
 
-  // By reflection, so that the build does not need Spark's test jars.
-  @SuppressWarnings("unchecked")
-  private static Map<String, StructType> schemas() {
-    try {
-      return (Map<String, StructType>)
-          Class.forName(SCHEMA_HOLDER).getMethod("getTableColumns").invoke(null);
-    } catch (ReflectiveOperationException e) {
-      throw ToolException.failed(
-          "Spark's TPC-DS schema is missing (" + e + "); start this as dev/tpc");
-    }
-  }
 }
