@@ -12,7 +12,8 @@ public final class MavenJars {
   public static Path fetch(Tool tool, String coordinates) throws IOException {
     String[] parts = coordinates.split(":", -1);
     String classifier = parts.length > 4 ? "-" + parts[4] : "";
-    Path jar = Workspace.DEV.resolve("jars").resolve(parts[1] + "-" + parts[2] + classifier + ".jar");
+    Path jar =
+        Workspace.DEV.resolve("jars").resolve(parts[1] + "-" + parts[2] + classifier + ".jar");
     if (!Files.exists(jar)) {
       tool.progress("Fetching " + coordinates);
       Path log = Workspace.log("fetch");

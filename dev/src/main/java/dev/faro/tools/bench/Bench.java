@@ -16,7 +16,6 @@ import dev.faro.tools.Options;
 import dev.faro.tools.Tool;
 import dev.faro.tools.Workspace;
 import dev.faro.tools.data.ParquetTables;
-import dev.faro.tools.data.TableStore;
 import dev.faro.tools.race.Contender;
 import dev.faro.tools.race.ContenderProcess;
 import dev.faro.tools.race.Race;
@@ -68,10 +67,10 @@ final class Bench {
   }
 
   /** Checks every option before anything slow begins. */
-  private Bench(Tool tool, Options options) {
+  private Bench(Tool tool, Options options) throws IOException {
     this.tool = tool;
     set = chooseSet(options);
-    List<SqlCase> known = set.workloads();
+    List<SqlCase> known = set.workloads(tool);
     workloads = options.choices("--cases", known, SqlCase::name).orElse(known);
     givenEndpoint = options.text("--celeborn").map(CelebornEndpoint::requireReachable);
     boolean hasCelebornHome = !System.getenv().getOrDefault("CELEBORN_HOME", "").isEmpty();
@@ -164,8 +163,7 @@ final class Bench {
   }
 
   private void run() throws IOException {
-    Map<String, String> tables =
-        ParquetTables.find(TableStore.ensure(tool, settings.scale(), set.tables()));
+    Map<String, String> tables = ParquetTables.find(set.ensureTables(tool, settings.scale()));
     List<Contender> connected = startServices();
     if (firstHeapMegabytes > 0) {
       List<Contender> others = connected.stream().filter(Contender::isFaro).toList();
@@ -183,7 +181,7 @@ final class Bench {
           race.run(
               workload,
               (process, plan) -> {
-                if (set.mustBeCarried(workload)) {
+                if (set.mustBeCarried(workload, plan)) {
                   process.requireCarried(plan);
                 }
                 if (process.contender().isFar()) {

@@ -80,7 +80,7 @@ record HeapSearch(Tool tool, WorkloadSet set, Map<String, String> tables) {
       tool.progress(label + ": " + e.getMessage());
       return false;
     }
-    if (set.mustBeCarried(workload)) {
+    if (set.mustBeCarried(workload, run.plan())) {
       process.requireCarried(run.plan());
     }
     tool.progress(label + (process.contender().isFaro() ? ". " + run.plan().summary() : ""));

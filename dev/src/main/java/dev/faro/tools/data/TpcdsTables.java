@@ -2,11 +2,9 @@ package dev.faro.tools.data;
 
 import static org.apache.spark.sql.functions.col;
 
-import dev.faro.tools.SparkTestJar;
 import dev.faro.testing.Reflect;
-import dev.faro.shim.Scala;
+import dev.faro.tools.SparkTestJar;
 import dev.faro.tools.Tool;
-import dev.faro.tools.ToolException;
 import io.trino.tpcds.Results;
 import io.trino.tpcds.Session;
 import io.trino.tpcds.Table;
@@ -32,7 +30,10 @@ import scala.collection.immutable.Map;
 /** The TPC-DS tables, generated inside Spark tasks, with the schema of Spark's own tests. */
 public final class TpcdsTables {
   public static final List<String> NAMES =
-      Table.getBaseTables().stream().filter(table -> table != Table.DBGEN_VERSION).map(Table::getName).toList();
+      Table.getBaseTables().stream()
+          .filter(table -> table != Table.DBGEN_VERSION)
+          .map(Table::getName)
+          .toList();
 
   private static final String SCHEMA_HOLDER =
       "org.apache.spark.sql.execution.benchmark.TPCDSSchemaHelper";
@@ -44,11 +45,16 @@ public final class TpcdsTables {
     try (SparkTestJar jar = SparkTestJar.open(tool)) {
       Map<String, StructType> schemas = Reflect.call(jar.load(SCHEMA_HOLDER), "getTableColumns");
       return TableStore.ensure(
-          tool, "tpcds", scale, NAMES, (spark, name) -> generate(spark, name, schemas.apply(name), scale));
+          tool,
+          "tpcds",
+          scale,
+          NAMES,
+          (spark, name) -> generate(spark, name, schemas.apply(name), scale));
     }
   }
 
-  private static Dataset<Row> generate(SparkSession spark, String name, StructType typed, double scale) {
+  private static Dataset<Row> generate(
+      SparkSession spark, String name, StructType typed, double scale) {
     // A value that does not fit its column must fail, not turn into a null.
     spark.conf().set("spark.sql.ansi.enabled", "true");
     int parts = 2 * (int) Math.ceil(scale);
@@ -81,5 +87,4 @@ public final class TpcdsTables {
         .map(rowAndChildren -> RowFactory.create(rowAndChildren.get(0).toArray()))
         .iterator();
   }
-
 }

@@ -19,8 +19,16 @@ public final class AnswerCheck {
   static final int MAX_COLLECTED_ROWS = 100_000;
   public static final double RELATIVE_TOLERANCE = 1e-9;
 
-  /** One contender's answer, and a way to run the query again for its rows. */
-  record Side(String name, Answer answer, Supplier<List<RowDigest>> rows) {}
+  /** One contender's answer, and a way to get its rows, which may run the query again. */
+  record Side(String name, Answer answer, Supplier<List<RowDigest>> rows) {
+    static Side of(String name, List<RowDigest> rows) {
+      Answer answer = Answer.EMPTY;
+      for (RowDigest row : rows) {
+        answer = answer.plusRow(row);
+      }
+      return new Side(name, answer, () -> rows);
+    }
+  }
 
   private AnswerCheck() {}
 
@@ -55,6 +63,20 @@ public final class AnswerCheck {
     return ("The answers agree, though not bit for bit: %,d rows, floating-point values within a"
             + " relative %.0e (sums depend on their order), all else equal.")
         .formatted(left.rows(), RELATIVE_TOLERANCE);
+  }
+
+  /** Like {@link #requireSame}, but a LIMIT may keep any of the rows whose sort keys tie. */
+  static String requireSameUpToTies(Side expected, Side actual, Supplier<Ranking> ranking) {
+    Answer left = expected.answer();
+    Answer right = actual.answer();
+    if (left.rows() == right.rows()
+        && !matchWithinTolerance(expected.rows().get(), actual.rows().get())
+        && ranking.get().allows(actual.rows().get())) {
+      return ("The answers agree up to ORDER BY ties: %,d rows, checked against the answer of %s"
+              + " without the LIMIT.")
+          .formatted(left.rows(), expected.name());
+    }
+    return requireSame(expected, actual);
   }
 
   /** Whether two rows differ by no more than the rounding of floating-point values. */

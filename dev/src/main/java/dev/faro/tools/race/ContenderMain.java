@@ -61,6 +61,9 @@ final class ContenderMain {
       runner.prepare(prepare.setup(), prepare.query(), prepare.operation());
       return new Protocol.Ready(List.of());
     }
+    if (request instanceof Protocol.Rank rank) {
+      return runner.rank(rank.length());
+    }
     return runner.run(((Protocol.Run) request).sink());
   }
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.faro.testing.Answer;
 import dev.faro.testing.Directories;
 import dev.faro.testing.FinalPlan;
+import dev.faro.testing.RowDigest;
 import dev.faro.testing.SqlCases.SqlCase;
 import dev.faro.testing.cluster.Jars;
 import dev.faro.testing.cluster.SparkHome;
@@ -109,10 +110,16 @@ public final class ContenderProcess implements AutoCloseable {
   AnswerCheck.Side answer() {
     Answer answer =
         call(new Protocol.Run(Protocol.Sink.CHECKSUM), Protocol.Answered.class).answer();
-    return new AnswerCheck.Side(
-        contender.name(),
-        answer,
-        () -> call(new Protocol.Run(Protocol.Sink.ROWS), Protocol.Collected.class).rows());
+    return new AnswerCheck.Side(contender.name(), answer, this::rows);
+  }
+
+  /** Keeps the rows, because a second run may rightly give others. */
+  AnswerCheck.Side collectedAnswer() {
+    return AnswerCheck.Side.of(contender.name(), rows());
+  }
+
+  Ranking ranking(int length) {
+    return call(new Protocol.Rank(length), Protocol.Ranked.class).ranking();
   }
 
   public void requireCarried(FinalPlan plan) {
@@ -127,6 +134,10 @@ public final class ContenderProcess implements AutoCloseable {
       awaitExit();
       Directories.deleteTree(scratch);
     }
+  }
+
+  private List<RowDigest> rows() {
+    return call(new Protocol.Run(Protocol.Sink.ROWS), Protocol.Collected.class).rows();
   }
 
   private String createSparkHome(String classPath) throws IOException {

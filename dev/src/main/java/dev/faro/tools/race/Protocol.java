@@ -34,6 +34,9 @@ public final class Protocol {
 
   record Run(Sink sink) implements Request {}
 
+  /** Asks for the answers of this many rows that the query allows. */
+  record Rank(int length) implements Request {}
+
   enum Sink {
     NOOP,
     CHECKSUM,
@@ -47,6 +50,8 @@ public final class Protocol {
   record Answered(Answer answer) implements Reply {}
 
   record Collected(List<RowDigest> rows) implements Reply {}
+
+  record Ranked(Ranking ranking) implements Reply {}
 
   record Failed(String cause, boolean isBadSql) implements Reply {}
 

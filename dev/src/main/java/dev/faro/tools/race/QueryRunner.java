@@ -61,6 +61,12 @@ final class QueryRunner {
     return reply;
   }
 
+  Protocol.Ranked rank(int length) throws TimeoutException {
+    Ranking ranking = Ranking.of(result(), length);
+    cleanUp();
+    return new Protocol.Ranked(ranking);
+  }
+
   private Protocol.Timed time() throws TimeoutException {
     awaitListeners();
     shuffleBytes.set(0);

@@ -1,24 +1,23 @@
 package dev.faro.tools.race;
 
-import dev.faro.testing.Reflect;
-import scala.Option;
-import org.apache.spark.sql.catalyst.analysis.UnresolvedAlias;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import dev.faro.shim.Scala;
 import dev.faro.testing.Answer;
+import dev.faro.testing.Reflect;
 import dev.faro.testing.RowDigest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedAlias;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.WithCTE;
+import scala.Option;
 
 /**
  * Every answer that a query allows. SQL leaves open the order of rows whose sort keys tie, and so
@@ -27,6 +26,9 @@ import org.apache.spark.sql.catalyst.plans.logical.WithCTE;
  * @param ties the rows of the query without its top-level LIMIT, in order, grouped by sort key
  */
 public record Ranking(List<List<RowDigest>> ties) {
+  /** Marks a workload with a small answer, whose LIMIT may cut through rows that tie. */
+  public static final String TAG = "ties";
+
   /** Only as many groups are kept as an answer of this length can reach. */
   public static Ranking of(Dataset<Row> query, int length) {
     List<RowDigest> rows = Answer.collectRows(rewrite(query, Ranking::withoutLimit));
@@ -78,7 +80,9 @@ public record Ranking(List<List<RowDigest>> ties) {
   private static Dataset<Row> rewrite(Dataset<Row> query, UnaryOperator<LogicalPlan> change) {
     LogicalPlan body = change.apply(body(query));
     // Spark 4 moved this method to a subclass.
-    return Reflect.call(query.getClass(), "ofRows",
+    return Reflect.call(
+        query.getClass(),
+        "ofRows",
         query.sparkSession(),
         query.queryExecution().analyzed() instanceof WithCTE with ? with.withNewPlan(body) : body);
   }

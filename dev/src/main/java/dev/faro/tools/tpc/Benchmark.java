@@ -1,8 +1,8 @@
 package dev.faro.tools.tpc;
 
-import dev.faro.tools.data.TpcdsTables;
 import dev.faro.tools.Tool;
 import dev.faro.tools.data.TableStore;
+import dev.faro.tools.data.TpcdsTables;
 import dev.faro.tools.data.TpchTables;
 import java.io.IOException;
 import java.nio.file.Path;

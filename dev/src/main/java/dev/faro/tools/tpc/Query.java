@@ -1,12 +1,7 @@
 package dev.faro.tools.tpc;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.faro.tools.SparkTestJar;
-import dev.faro.tools.ToolException;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -1,10 +1,10 @@
 package dev.faro.tools.tpc;
 
-import dev.faro.tools.race.Ranking;
 import dev.faro.tools.JarDigest;
 import dev.faro.tools.JsonFiles;
 import dev.faro.tools.Workspace;
 import dev.faro.tools.data.TableStore;
+import dev.faro.tools.race.Ranking;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;

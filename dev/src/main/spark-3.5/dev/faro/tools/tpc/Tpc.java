@@ -2,23 +2,23 @@ package dev.faro.tools.tpc;
 
 import static dev.faro.tools.ToolException.badInput;
 
-import java.util.HashMap;
-import dev.faro.tools.SparkTestJar;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
-import dev.faro.tools.race.Ranking;
 import dev.faro.tools.CelebornEndpoint;
 import dev.faro.tools.Options;
+import dev.faro.tools.SparkTestJar;
 import dev.faro.tools.Tool;
 import dev.faro.tools.ToolException;
 import dev.faro.tools.Workspace;
+import dev.faro.tools.race.Ranking;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.slf4j.LoggerFactory;
 
 /** {@code dev/tpc}: the TPC-H and TPC-DS queries under Faro, against stock Spark's answers. */

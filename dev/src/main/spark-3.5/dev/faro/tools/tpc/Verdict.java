@@ -1,8 +1,8 @@
 package dev.faro.tools.tpc;
 
-import dev.faro.tools.race.Ranking;
 import dev.faro.testing.RowDigest;
 import dev.faro.tools.race.AnswerCheck;
+import dev.faro.tools.race.Ranking;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -41,7 +41,8 @@ enum Verdict {
     if (expected.size() != actual.size()) {
       return DIFFERENT;
     }
-    if (IntStream.range(0, actual.size()).allMatch(i -> AnswerCheck.isClose(expected.get(i), actual.get(i)))) {
+    if (IntStream.range(0, actual.size())
+        .allMatch(i -> AnswerCheck.isClose(expected.get(i), actual.get(i)))) {
       return ROUNDED;
     }
     return ranking.get().allows(actual) ? TIED : DIFFERENT;

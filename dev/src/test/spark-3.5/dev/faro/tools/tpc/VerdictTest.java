@@ -2,9 +2,9 @@ package dev.faro.tools.tpc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.faro.tools.race.Ranking;
 import dev.faro.testing.FinalPlan;
 import dev.faro.testing.RowDigest;
+import dev.faro.tools.race.Ranking;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
