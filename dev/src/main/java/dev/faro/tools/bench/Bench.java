@@ -31,6 +31,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** {@code dev/bench}: the benchmark workloads under several contenders. */
 final class Bench {
@@ -70,8 +71,7 @@ final class Bench {
   private Bench(Tool tool, Options options) throws IOException {
     this.tool = tool;
     set = chooseSet(options);
-    List<SqlCase> known = set.workloads(tool);
-    workloads = options.choices("--cases", known, SqlCase::name).orElse(known);
+    workloads = chooseWorkloads(options, set.workloads(tool), SparkLine.NAME, tool::progress);
     givenEndpoint = options.text("--celeborn").map(CelebornEndpoint::requireReachable);
     boolean hasCelebornHome = !System.getenv().getOrDefault("CELEBORN_HOME", "").isEmpty();
     contenders =
@@ -124,6 +124,23 @@ final class Bench {
     return sets.get(0);
   }
 
+  /** Leaves out, with a notice, what cannot run on this Spark line. */
+  static List<SqlCase> chooseWorkloads(
+      Options options, List<SqlCase> known, String sparkLine, Consumer<String> notices) {
+    List<SqlCase> runnable = new ArrayList<>();
+    for (SqlCase workload : options.choices("--cases", known, SqlCase::name).orElse(known)) {
+      TableFormat.obstacle(workload, sparkLine)
+          .ifPresentOrElse(
+              reason -> notices.accept("Skipping " + workload.name() + ": " + reason),
+              () -> runnable.add(workload));
+    }
+    if (runnable.isEmpty()) {
+      throw badInput(
+          "none of these workloads runs on Spark " + sparkLine + "; change FARO_SPARK_LINE");
+    }
+    return runnable;
+  }
+
   static List<Contender> chooseContenders(Options options, boolean hasCluster, boolean hasUniffle) {
     List<Contender> defaults =
         Contender.ALL.stream()
@@ -164,10 +181,12 @@ final class Bench {
 
   private void run() throws IOException {
     Map<String, String> tables = ParquetTables.find(set.ensureTables(tool, settings.scale()));
-    List<Contender> connected = startServices();
+    Map<String, String> formats = TableFormat.install(tool, workloads, SparkLine.NAME);
+    List<Contender> connected = startServices().stream().map(each -> each.with(formats)).toList();
     if (firstHeapMegabytes > 0) {
       List<Contender> others = connected.stream().filter(Contender::isFaro).toList();
-      new HeapSearch(tool, set, tables).run(workloads, others, firstHeapMegabytes);
+      Contender sort = set.adapt(List.of(Contender.SORT)).get(0).with(formats);
+      new HeapSearch(tool, set, tables).run(workloads, sort, others, firstHeapMegabytes);
       return;
     }
     Race race = new Race(tool, start(connected, tables), settings.warmups(), settings.runs());

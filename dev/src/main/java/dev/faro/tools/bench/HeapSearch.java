@@ -21,7 +21,8 @@ record HeapSearch(Tool tool, WorkloadSet set, Map<String, String> tables) {
   private static final int STEP_MEGABYTES = 64;
   private static final int LAST_MEGABYTES = 4096;
 
-  void run(List<SqlCase> workloads, List<Contender> others, int firstMegabytes) throws IOException {
+  void run(List<SqlCase> workloads, Contender sort, List<Contender> others, int firstMegabytes)
+      throws IOException {
     Map<String, String> lines = new LinkedHashMap<>();
     workloads.forEach(workload -> lines.put(workload.name(), "the sort shuffle never finishes"));
     List<SqlCase> pending = new ArrayList<>(workloads);
@@ -29,7 +30,7 @@ record HeapSearch(Tool tool, WorkloadSet set, Map<String, String> tables) {
     for (int heap = firstMegabytes;
         !pending.isEmpty() && heap <= LAST_MEGABYTES;
         heap += STEP_MEGABYTES) {
-      List<SqlCase> found = finishing(Contender.SORT, heap, pending);
+      List<SqlCase> found = finishing(sort, heap, pending);
       pending.removeAll(found);
       for (SqlCase workload : found) {
         lines.put(workload.name(), "%4d MB".formatted(heap));

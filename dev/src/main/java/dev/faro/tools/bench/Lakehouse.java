@@ -24,10 +24,7 @@ import java.util.stream.Stream;
 /** {@code dev/bench --lakehouse}: a PySpark job under each shuffle, compared by its bytes. */
 final class Lakehouse {
   private static final List<String> LIBRARIES =
-      List.of(
-          "io.delta:delta-spark_2.12:3.3.0",
-          "io.delta:delta-storage:3.3.0",
-          "org.apache.iceberg:iceberg-spark-runtime-3.5_2.12:1.9.2");
+      Stream.of(TableFormat.values()).flatMap(format -> format.libraries("3.5").stream()).toList();
   private static final String ROW = "%-16s %10s %10s %8s %10s %10s%n";
 
   record Step(double seconds, long bytes, String answer) {

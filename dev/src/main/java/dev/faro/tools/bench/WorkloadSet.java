@@ -32,6 +32,7 @@ import java.util.stream.Stream;
 enum WorkloadSet {
   STANDARD,
   PIPELINE,
+  MERGE,
   ADVERSE,
   TPCH,
   TPCH_SHUFFLED,
@@ -47,7 +48,7 @@ enum WorkloadSet {
   List<SqlCase> workloads(Tool tool) throws IOException {
     return switch (this) {
       case STANDARD -> SqlCases.load("bench/workloads.sql");
-      case PIPELINE, ADVERSE, SCALING, RDD -> SqlCases.load("bench/" + label() + ".sql");
+      case PIPELINE, MERGE, ADVERSE, SCALING, RDD -> SqlCases.load("bench/" + label() + ".sql");
       case TPCH, TPCH_SHUFFLED ->
           IntStream.rangeClosed(1, 22).mapToObj(WorkloadSet::tpchQuery).toList();
       case TPCDS, TPCDS_SHUFFLED -> tpcdsQueries(tool);
@@ -59,6 +60,7 @@ enum WorkloadSet {
     return switch (this) {
       case STANDARD ->
           TableStore.ensure(tool, scale, tpchTablesAnd(List.of(TableStore.SMALL_FILES_TABLE)));
+      case MERGE -> TableStore.ensure(tool, scale, List.of("events", "corrections"));
       case PIPELINE -> TableStore.ensure(tool, scale, GeneratedTables.PIPELINE.names());
       case ADVERSE ->
           TableStore.ensure(tool, scale, tpchTablesAnd(GeneratedTables.ADVERSE.names()));

@@ -61,6 +61,10 @@ final class ContenderMain {
       runner.prepare(prepare.setup(), prepare.query(), prepare.operation());
       return new Protocol.Ready(List.of());
     }
+    if (request instanceof Protocol.PrepareWrite prepare) {
+      runner.prepare(prepare.write());
+      return new Protocol.Ready(List.of());
+    }
     if (request instanceof Protocol.Rank rank) {
       return runner.rank(rank.length());
     }

@@ -14,6 +14,7 @@ import dev.faro.tools.Tool;
 import dev.faro.tools.ToolException;
 import dev.faro.tools.Workspace;
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
@@ -28,6 +29,10 @@ import java.util.concurrent.TimeUnit;
 public final class ContenderProcess implements AutoCloseable {
   public static final List<String> JVM_OPTIONS =
       List.of("-Xms2g", "-Xmx4g", "-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints");
+
+  /** The setting for further jars, which this class reads as {@code spark-submit} would. */
+  public static final String EXTRA_CLASS_PATH = "spark.driver.extraClassPath";
+
   private static final int EXIT_TIMEOUT_SECONDS = 30;
 
   private final Contender contender;
@@ -65,7 +70,7 @@ public final class ContenderProcess implements AutoCloseable {
             .redirectError(ProcessBuilder.Redirect.appendTo(log.toFile()));
     builder.command().addAll(jvmOptions);
     builder.command().add(ContenderMain.class.getName());
-    builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
+    builder.environment().put("CLASSPATH", classPath());
     if (executors > 0) {
       builder
           .environment()
@@ -98,8 +103,12 @@ public final class ContenderProcess implements AutoCloseable {
 
   public void prepare(SqlCase query) {
     queryName = query.name();
+    Optional<TableWrite> write = TableWrite.of(query);
     call(
-        new Protocol.Prepare(query.setup(), query.query(), RddOperation.of(query).orElse(null)),
+        write.isPresent()
+            ? new Protocol.PrepareWrite(write.get())
+            : new Protocol.Prepare(
+                query.setup(), query.query(), RddOperation.of(query).orElse(null)),
         Protocol.Ready.class);
   }
 
@@ -134,6 +143,12 @@ public final class ContenderProcess implements AutoCloseable {
       awaitExit();
       Directories.deleteTree(scratch);
     }
+  }
+
+  private String classPath() {
+    String own = System.getProperty("java.class.path");
+    String extra = contender.settings().get(EXTRA_CLASS_PATH);
+    return extra == null ? own : own + File.pathSeparator + extra;
   }
 
   private List<RowDigest> rows() {

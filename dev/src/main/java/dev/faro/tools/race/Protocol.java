@@ -32,6 +32,9 @@ public final class Protocol {
    */
   record Prepare(List<String> setup, String query, RddOperation operation) implements Request {}
 
+  /** Does the same as {@link Prepare} for a statement that changes a table. */
+  record PrepareWrite(TableWrite write) implements Request {}
+
   record Run(Sink sink) implements Request {}
 
   /** Asks for the answers of this many rows that the query allows. */

@@ -6,10 +6,13 @@ import dev.faro.testing.FinalPlan;
 import dev.faro.testing.Shuffles;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
+import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
@@ -31,9 +34,10 @@ final class QueryRunner {
   private final SparkSession spark;
   private final AtomicLong shuffleBytes = new AtomicLong();
   private final AtomicLong peakTaskBytes = new AtomicLong();
-  private volatile QueryExecution lastExecution;
+  private final Deque<QueryExecution> executions = new ConcurrentLinkedDeque<>();
   private String query;
   private RddOperation operation;
+  private TableWrite write;
 
   QueryRunner(SparkSession spark) {
     this.spark = spark;
@@ -48,15 +52,29 @@ final class QueryRunner {
     spark.sql(query);
     this.query = query;
     this.operation = operation;
+    write = null;
+  }
+
+  void prepare(TableWrite write) {
+    spark.sql("RESET");
+    this.write = write;
   }
 
   Protocol.Reply run(Protocol.Sink sink) throws TimeoutException {
+    if (write != null) {
+      write.createTable(spark);
+      // Or the timed run would collect the garbage of the creation.
+      System.gc();
+    }
     Protocol.Reply reply =
         switch (sink) {
           case NOOP -> time();
           case CHECKSUM -> new Protocol.Answered(Answer.of(result()));
           case ROWS -> new Protocol.Collected(Answer.collectRows(result()));
         };
+    if (write != null) {
+      write.dropTable(spark);
+    }
     cleanUp();
     return reply;
   }
@@ -71,9 +89,10 @@ final class QueryRunner {
     awaitListeners();
     shuffleBytes.set(0);
     peakTaskBytes.set(0);
+    executions.clear();
     long cpuStart = cpuNanos();
     long wallStart = System.nanoTime();
-    Supplier<FinalPlan> plan = operation == null ? runQuery() : runOperation();
+    Supplier<FinalPlan> plan = execute();
     double wallSeconds = (System.nanoTime() - wallStart) / 1e9;
     double cpuSeconds = (cpuNanos() - cpuStart) / 1e9;
     awaitListeners();
@@ -83,12 +102,36 @@ final class QueryRunner {
   }
 
   private Dataset<Row> result() {
+    if (write != null) {
+      write.apply(spark);
+      return write.rows(spark);
+    }
     return operation == null ? spark.sql(query) : operation.asRows(spark.sql(query));
+  }
+
+  private Supplier<FinalPlan> execute() {
+    if (write != null) {
+      return runWrite();
+    }
+    return operation == null ? runQuery() : runOperation();
+  }
+
+  /** A MERGE may run several queries, whose plans count as one. */
+  private Supplier<FinalPlan> runWrite() {
+    write.apply(spark);
+    return () -> {
+      List<FinalPlan> plans =
+          executions.stream().distinct().map(each -> FinalPlan.of(each.executedPlan())).toList();
+      return new FinalPlan(
+          plans.stream().map(FinalPlan::text).collect(Collectors.joining("\n")),
+          plans.stream().mapToInt(FinalPlan::shuffles).sum(),
+          plans.stream().flatMap(plan -> plan.faroBackends().stream()).toList());
+    };
   }
 
   private Supplier<FinalPlan> runQuery() {
     spark.sql(query).write().format("noop").mode("overwrite").save();
-    return () -> FinalPlan.of(((V2TableWriteExec) lastExecution.executedPlan()).query());
+    return () -> FinalPlan.of(((V2TableWriteExec) executions.getLast().executedPlan()).query());
   }
 
   private Supplier<FinalPlan> runOperation() {
@@ -111,7 +154,7 @@ final class QueryRunner {
   private void cleanUp() throws TimeoutException {
     awaitListeners();
     Shuffles.cleanAll(spark.sparkContext());
-    lastExecution = null;
+    executions.clear();
     System.gc();
   }
 
@@ -130,8 +173,8 @@ final class QueryRunner {
 
     @Override
     public void onOtherEvent(SparkListenerEvent event) {
-      if (event instanceof SparkListenerSQLExecutionEnd end) {
-        lastExecution = end.qe();
+      if (event instanceof SparkListenerSQLExecutionEnd end && end.qe() != null) {
+        executions.add(end.qe());
       }
     }
   }
