@@ -61,6 +61,7 @@ enum TableFormat {
             case "3.5" -> delta("2.12", "3.3.0");
             case "4.0" -> delta("2.13", "4.0.1");
             case "4.1" -> delta("4.1_2.13", "4.1.0");
+            case "4.2" -> delta("4.2_2.13", "4.4.1");
             default -> List.of();
           };
       case ICEBERG ->
