@@ -3,7 +3,6 @@ package dev.faro.tools.race;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.faro.testing.Answer;
 import dev.faro.testing.RowDigest;
 import dev.faro.tools.ToolException;
 import java.util.Collections;
@@ -59,6 +58,21 @@ class AnswerCheckTest {
         "too many");
   }
 
+  @Test
+  void letsALimitKeepOtherRowsOnlyIfTheyTie() {
+    RowDigest first = row(1, 1, 1.0);
+    RowDigest kept = row(2, 1, 1.0);
+    RowDigest tied = row(2, 2, 1.0);
+    Ranking ranking = new Ranking(List.of(List.of(first), List.of(kept, tied)));
+    List<RowDigest> expected = List.of(first, kept);
+    assertThat(checkWithTies(expected, expected, ranking)).contains("equal: 2 rows");
+    assertThat(checkWithTies(expected, List.of(first, tied), ranking)).contains("ORDER BY ties");
+    for (var wrong : List.of(List.of(first), List.of(kept, tied), List.of(first, row(3, 1, 1.0)))) {
+      assertThatThrownBy(() -> checkWithTies(expected, wrong, ranking))
+          .hasMessageContaining("differ (");
+    }
+  }
+
   private static void assertFails(List<RowDigest> left, List<RowDigest> right, String message) {
     assertThatThrownBy(() -> check(left, right))
         .isInstanceOf(ToolException.class)
@@ -69,12 +83,13 @@ class AnswerCheckTest {
     return AnswerCheck.requireSame(side(left), side(right));
   }
 
+  private static String checkWithTies(
+      List<RowDigest> left, List<RowDigest> right, Ranking ranking) {
+    return AnswerCheck.requireSameUpToTies(side(left), side(right), () -> ranking);
+  }
+
   private static AnswerCheck.Side side(List<RowDigest> rows) {
-    Answer answer = Answer.EMPTY;
-    for (RowDigest row : rows) {
-      answer = answer.plusRow(row);
-    }
-    return new AnswerCheck.Side("side", answer, () -> rows);
+    return AnswerCheck.Side.of("side", rows);
   }
 
   private static RowDigest row(Integer a, Integer b, double total) {
