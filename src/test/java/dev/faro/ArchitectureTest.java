@@ -54,7 +54,7 @@ class ArchitectureTest {
       encoding.packed: frame column encoding.common
       encoding.arrow: frame column encoding.common shim.sql shaded.*
       encoding: frame column encoding.*
-      partition: column
+      partition: column operator.key shim.sql
       metrics: spi delivery
       exchange: delivery metrics
       exchange.write: exchange runtime delivery delivery.write frame encoding.* partition column operator
@@ -64,6 +64,7 @@ class ArchitectureTest {
       operator.spill: column encoding frame memory operator
       operator.sort: column memory operator operator.key operator.spill
       operator.aggregate: column memory operator operator.hash operator.key operator.sort operator.spill
+      operator.join: column operator operator.key operator.spill
       operator.topk: column operator.key operator.sort
       exchange.read: exchange runtime delivery delivery.read frame encoding.* column operator
       sql.plan: shaded.*
@@ -73,10 +74,12 @@ class ArchitectureTest {
       sql.runtimefilter: sql.plan sql.safety memory metrics shaded.*
       sql.select: sql.plan column
       sql.operator: sql.plan exchange operator operator.spill column comet
-      sql.sort: sql.plan sql.operator operator.* column comet
+      sql.project: sql.plan sql.safety sql.operator operator column shim.sql
+      sql.join: sql.plan sql.operator operator.* shim.sql
+      sql.sort: sql.plan sql.safety sql.operator sql.project operator.* column comet shim.sql
       sql.topk: sql.plan sql.operator sql.sort sql.partialaggregate operator.*
-      sql.aggregate: sql.plan sql.safety sql.operator sql.sort sql.partialaggregate operator.* column
-      sql.exchange: sql.plan sql.operator sql.partialaggregate sql.runtimefilter spi runtime delivery exchange.* partition column metrics shim.sql shaded.*
+      sql.aggregate: sql.plan sql.safety sql.operator sql.sort sql.partialaggregate operator.* column comet shim.sql
+      sql.exchange: sql.plan sql.safety sql.operator sql.partialaggregate sql.runtimefilter spi runtime delivery exchange.* partition column metrics shim.sql shaded.*
       sql: sql.* comet
       api: spi runtime delivery sql.plan sql.exchange exchange.* column shim.sql
       comet: api sql.plan sql.exchange column encoding.arrow

@@ -164,8 +164,11 @@ public final class BytesColumn extends Column {
     byte[] bytes = entries.bytes();
     int[] offsets = entries.offsets();
     for (int i = 0; i < rows.count; i++) {
+      ids[first + i] = ByteStrings.touch(source.bytes[rows.pages[i]], starts[i], lengths[i]);
+    }
+    for (int i = 0; i < rows.count; i++) {
       byte[] text = source.bytes[rows.pages[i]];
-      System.arraycopy(text, starts[i], bytes, offsets[firstEntry + i], lengths[i]);
+      ByteStrings.copy(text, starts[i], bytes, offsets[firstEntry + i], lengths[i]);
       ids[first + i] = firstEntry + i;
     }
   }

@@ -92,6 +92,10 @@ public final class IntColumn extends Column implements FlatColumn {
 
   @Override
   void gatherValues(PagedColumn source, Selection rows, int first) {
+    if (source.allOnes) {
+      Arrays.fill(values, first, first + rows.count, 1);
+      return;
+    }
     for (int i = 0; i < rows.count; i++) {
       values[first + i] = source.ints[rows.pages[i]][rows.rows[i]];
     }
@@ -100,6 +104,11 @@ public final class IntColumn extends Column implements FlatColumn {
   @Override
   void listArrays(PagedColumn pages, int page) {
     pages.ints[page] = values;
+    int other = 0;
+    for (int row = 0; pages.allOnes && row < size(); row++) {
+      other |= values[row] ^ 1;
+    }
+    pages.allOnes &= other == 0;
   }
 
   @Override

@@ -19,6 +19,11 @@ public final class PagedColumn {
   private Column[] pages = new Column[0];
   private boolean hasNulls;
 
+  /**
+   * Whether an {@link IntColumn} has only ever held the value 1, as a flag of {@code first} does.
+   */
+  boolean allOnes = true;
+
   // The arrays of each page, so that a gather reaches a value without loading its column's objects.
   byte[] @Nullable [] nulls = {};
   int[][] ints = {};

@@ -196,6 +196,46 @@ public final class Settings {
           QUERY,
           "Whether an exchange reads a scan's columnar batches directly (`FaroSelect`) when the plan between them only selects columns and drops null keys.");
 
+  public static final Setting<Boolean> COLUMN_JOIN =
+      declare(
+          "columnJoin.enabled",
+          "true",
+          Parsers.flag(),
+          QUERY,
+          "Whether Faro replaces a sort-merge join of its own sorts by one that matches key columns (`FaroSortMergeJoin`).");
+
+  public static final Setting<Boolean> COLUMN_PROJECT =
+      declare(
+          "columnProject.enabled",
+          "true",
+          Parsers.flag(),
+          QUERY,
+          "Whether a projection beside one of Faro's operators passes its plain columns on without building rows (`FaroProject`).");
+
+  public static final Setting<Boolean> SHUFFLE_VALUES =
+      declare(
+          "shuffleCollectedValues.enabled",
+          "true",
+          Parsers.flag(),
+          QUERY,
+          "Whether `collect_list` and `collect_set` shuffle their values as columns and group them once, after the exchange.");
+
+  public static final Setting<Boolean> KEY_SAMPLING =
+      declare(
+          "keySampling.enabled",
+          "true",
+          Parsers.flag(),
+          QUERY,
+          "Whether the job that samples the bounds of a range exchange reads only the columns of its keys.");
+
+  public static final Setting<Boolean> UNSORTED_ROUND_ROBIN =
+      declare(
+          "unsortedRoundRobin.enabled",
+          "true",
+          Parsers.flag(),
+          QUERY,
+          "Whether `repartition(n)` skips Spark's sort where every attempt of a task gets its rows in the same order.");
+
   public static final Setting<Boolean> COMET_TRUSTS_TEXT =
       declare(
           "comet.assumeValidText",

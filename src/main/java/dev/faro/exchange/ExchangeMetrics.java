@@ -4,12 +4,15 @@ import dev.faro.metrics.ShuffleMetric;
 import dev.faro.shim.Scala;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.SparkContext;
 import org.apache.spark.TaskContext;
 import org.apache.spark.shuffle.ShuffleReadMetricsReporter;
 import org.apache.spark.shuffle.ShuffleWriteMetricsReporter;
+import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
 import org.apache.spark.sql.execution.metric.SQLShuffleReadMetricsReporter;
@@ -27,6 +30,8 @@ public record ExchangeMetrics(Map<String, SQLMetric> all) implements Serializabl
 
   private static final String PARTITIONS = "numPartitions";
   private static final String LARGE_ROWS = "largeRows";
+  private static final String UNSAMPLED_COLUMNS = "unsampledColumns";
+  private static final String UNSORTED_MAPS = "unsortedMaps";
 
   public static ExchangeMetrics create(SparkContext spark) {
     LinkedHashMap<String, SQLMetric> all = new LinkedHashMap<>();
@@ -49,6 +54,23 @@ public record ExchangeMetrics(Map<String, SQLMetric> all) implements Serializabl
     addAll(all, SQLShuffleWriteMetricsReporter.createShuffleWriteMetrics(spark));
     addAll(all, SQLShuffleReadMetricsReporter.createShuffleReadMetrics(spark));
     return new ExchangeMetrics(Scala.map(all));
+  }
+
+  /** Adds the metric that only a range exchange has. */
+  public ExchangeMetrics withUnsampledColumns(SparkContext spark) {
+    return with(UNSAMPLED_COLUMNS, SQLMetrics.createMetric(spark, "columns that sampling skipped"));
+  }
+
+  /** Adds the metric that only a round robin without a sort has. */
+  public ExchangeMetrics withUnsortedMaps(SparkContext spark) {
+    return with(UNSORTED_MAPS, SQLMetrics.createMetric(spark, "map tasks without a sort"));
+  }
+
+  /** Sets a metric that the driver knows, and shows it in the SQL tab. */
+  public static void post(SparkContext spark, SQLMetric metric, long value) {
+    metric.set(value);
+    SQLMetrics.postDriverMetricUpdates(
+        spark, spark.getLocalProperty(SQLExecution.EXECUTION_ID_KEY()), Scala.seq(List.of(metric)));
   }
 
   /** Returns a reporter that updates both the task's metrics and this exchange's SQL metrics. */
@@ -86,6 +108,14 @@ public record ExchangeMetrics(Map<String, SQLMetric> all) implements Serializabl
     return all.apply(LARGE_ROWS);
   }
 
+  public SQLMetric unsampledColumns() {
+    return all.apply(UNSAMPLED_COLUMNS);
+  }
+
+  public Optional<SQLMetric> unsortedMaps() {
+    return Scala.optional(all.get(UNSORTED_MAPS));
+  }
+
   public SQLMetric encodeTime() {
     return all.apply(ShuffleMetric.ENCODE_NANOS.key());
   }
@@ -105,6 +135,10 @@ public record ExchangeMetrics(Map<String, SQLMetric> all) implements Serializabl
     return Stream.of(ShuffleMetric.values())
         .filter(metric -> all.contains(metric.key()))
         .collect(Collectors.toMap(ShuffleMetric::key, metric -> all.apply(metric.key()).id()));
+  }
+
+  private ExchangeMetrics with(String key, SQLMetric metric) {
+    return new ExchangeMetrics(all.updated(key, metric));
   }
 
   private static void addAll(java.util.Map<String, SQLMetric> all, Map<String, SQLMetric> more) {

@@ -4,19 +4,24 @@ import dev.faro.column.RowCursor;
 import dev.faro.column.RowStage;
 import dev.faro.column.Table;
 import dev.faro.shim.Scala;
+import dev.faro.util.Thresholds;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Gives each batch of a stream the columns that a list of Spark's expressions computes. A plain
  * column is not copied, and only the columns that the other expressions read become rows.
  */
-public final class ProjectedTables implements TableStream {
+public final class ProjectedTables implements Operator {
+  /** A batch is given in parts if its computed values take more than this. */
+  private static final long MAX_COMPUTED_BYTES = Thresholds.of(2 << 20, 1024);
+
   private final TableStream input;
 
   /** The input columns that the computed expressions read. */
@@ -29,10 +34,12 @@ public final class ProjectedTables implements TableStream {
   private final RowCursor cursor;
   private final RowStage stage = new RowStage();
   private final Table computed;
+  private @Nullable Table unfinished;
+  private int nextRow;
+  private long rows;
 
   /**
-   * @param fields deterministic expressions, bound to the input's columns. Those that compute a
-   *     value must give one of fixed width, or a batch would have no bound on its size.
+   * @param fields deterministic expressions, bound to the input's columns
    */
   public ProjectedTables(TableStream input, int inputColumns, List<Expression> fields) {
     this.input = input;
@@ -55,15 +62,30 @@ public final class ProjectedTables implements TableStream {
 
   @Override
   public @Nullable Table next() throws IOException {
-    Table batch = input.next();
+    Table batch = unfinished;
+    if (batch == null) {
+      batch = input.next();
+      nextRow = 0;
+      cursor.rewind();
+    }
     if (batch == null) {
       return null;
     }
-    computed.clear();
-    if (!computed.types().isEmpty()) {
-      compute(batch.select(read));
+    int count = computed.types().isEmpty() ? batch.rows() : compute(batch.select(read));
+    Table part = batch;
+    if (count < batch.rows()) {
+      part = new Table(batch.types());
+      part.appendRange(batch, nextRow, count);
     }
-    return batch.beside(computed).select(results);
+    nextRow += count;
+    rows += count;
+    unfinished = nextRow < batch.rows() ? batch : null;
+    return part.beside(computed).select(results);
+  }
+
+  @Override
+  public Stats stats() {
+    return new Stats(rows, rows, 0, 0, 0, 0);
   }
 
   @Override
@@ -71,12 +93,16 @@ public final class ProjectedTables implements TableStream {
     input.close();
   }
 
-  private void compute(Table source) {
-    cursor.rewind();
-    while (cursor.hasNext(source)) {
-      stage.addTo(computed, projection.apply(cursor.next(source)));
+  /** Returns how many rows it took. */
+  private int compute(Table source) {
+    computed.clear();
+    for (long bytes = 0; bytes < MAX_COMPUTED_BYTES && cursor.hasNext(source); ) {
+      UnsafeRow row = projection.apply(cursor.next(source));
+      bytes += row.getSizeInBytes();
+      stage.addTo(computed, row);
     }
     stage.drainTo(computed);
+    return computed.rows();
   }
 
   private Expression toReadColumn(Expression part) {

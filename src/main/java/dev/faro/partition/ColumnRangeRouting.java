@@ -1,109 +1,119 @@
 package dev.faro.partition;
 
-import dev.faro.column.Column;
-import dev.faro.column.ColumnTypes;
-import dev.faro.column.IntColumn;
-import dev.faro.column.LongColumn;
+import dev.faro.column.RowStage;
 import dev.faro.column.Table;
-import java.util.Arrays;
+import dev.faro.column.TablePages;
+import dev.faro.operator.key.KeyEncoder;
+import dev.faro.operator.key.SortKey;
 import java.util.List;
-import java.util.Set;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
-import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.DecimalType;
 
 /**
- * Computes Spark's range partitioning directly on a column, for a single sort key that is stored as
- * an int or a long. A row's partition is the number of range bounds that sort before its key.
+ * Computes Spark's range partitioning directly on key columns. A row's partition is the number of
+ * range bounds that sort before its keys.
+ *
+ * @param bounds rows of the keys alone, in order
  */
-final class ColumnRangeRouting implements Routing, Router.ByColumns {
-  private static final long serialVersionUID = 1L;
+record ColumnRangeRouting(List<SortKey> keys, List<DataType> types, List<InternalRow> bounds)
+    implements Routing {
+  private static final int BOUNDS = 0;
+  private static final int ROWS = 1;
 
-  private static final Set<DataType> INTS = Set.of(DataTypes.IntegerType, DataTypes.DateType);
-  private static final Set<DataType> LONGS =
-      Set.of(DataTypes.LongType, DataTypes.TimestampType, DataTypes.TimestampNTZType);
-
-  private final int key;
-  private final int partitions;
-
-  /** All ones for a descending key, and otherwise zero. XOR with it makes the key ascending. */
-  private final long descendingMask;
-
-  /** The range bounds that are not null, followed by a sentinel that no key exceeds. */
-  private final long[] bounds;
-
-  private final int firstPartition;
-  private final int partitionOfNull;
-
-  ColumnRangeRouting(SortOrder order, List<InternalRow> sampled) {
-    key = ((BoundReference) order.child()).ordinal();
-    partitions = sampled.size() + 1;
-    descendingMask = order.isAscending() ? 0 : -1;
-    long[] present =
-        sampled.stream()
-            .filter(bound -> !bound.isNullAt(0))
-            .mapToLong(bound -> storedValue(bound, order.dataType()) ^ descendingMask)
-            .toArray();
-    bounds = Arrays.copyOf(present, present.length + 1);
-    bounds[present.length] = Long.MAX_VALUE;
-    boolean nullsFirst = order.nullOrdering() instanceof NullsFirst$;
-    firstPartition = nullsFirst ? sampled.size() - present.length : 0;
-    partitionOfNull = nullsFirst ? 0 : present.length;
+  /** The order must be bound to the input's columns. */
+  static ColumnRangeRouting of(List<SortOrder> order, List<InternalRow> bounds) {
+    return new ColumnRangeRouting(
+        order.stream().map(SortKey::of).toList(),
+        order.stream().map(SortOrder::dataType).toList(),
+        bounds);
   }
 
   static boolean supports(List<SortOrder> order) {
-    if (order.size() != 1 || !(order.get(0).child() instanceof BoundReference column)) {
-      return false;
-    }
-    DataType type = column.dataType();
-    return ColumnTypes.isLongDecimal(type) || INTS.contains(type) || LONGS.contains(type);
+    return !order.isEmpty()
+        && order.stream()
+            .allMatch(
+                key ->
+                    key.child() instanceof BoundReference && KeyEncoder.supports(key.dataType()));
   }
 
   @Override
   public int partitions() {
-    return partitions;
+    return bounds.size() + 1;
   }
 
   @Override
   public Router newRouter(int mapIndex) {
-    return this;
+    return new Search();
   }
 
-  @Override
-  public void assign(Table table, int from, int[] assigned) {
-    Column column = table.columns().get(key);
-    for (int row = from; row < table.rows(); row++) {
-      long value =
-          column instanceof IntColumn ints
-              ? ints.values()[row]
-              : ((LongColumn) column).values()[row];
-      assigned[row] =
-          column.isNull(row)
-              ? partitionOfNull
-              : firstPartition + boundsBelow(value ^ descendingMask);
-    }
-  }
+  private final class Search implements Router.ByColumns {
+    private final List<Integer> ordinals = keys.stream().map(SortKey::ordinal).toList();
+    private final TablePages pages = new TablePages(types);
+    private final Table rows = new Table(types);
 
-  /**
-   * Counts the bounds below a value, with a branch-free binary search that avoids mispredictions.
-   */
-  private int boundsBelow(long value) {
-    int first = 0;
-    for (int left = bounds.length; left > 1; left -= left >>> 1) {
-      int middle = first + (left >>> 1);
-      first = bounds[middle - 1] < value ? middle : first;
-    }
-    return first;
-  }
+    /** The prefix of each bound, and then a sentinel that no prefix exceeds. */
+    private final long[] prefixes = new long[bounds.size() + 1];
 
-  private static long storedValue(InternalRow bound, DataType type) {
-    if (type instanceof DecimalType decimal) {
-      return bound.getDecimal(0, decimal.precision(), decimal.scale()).toUnscaledLong();
+    /** For each bound, the first later one with another prefix. */
+    private final int[] tieEnds = new int[prefixes.length];
+
+    Search() {
+      Table table = new Table(types);
+      RowStage stage = new RowStage();
+      bounds.forEach(bound -> stage.addTo(table, (UnsafeRow) bound));
+      stage.drainTo(table);
+      pages.setUnmeasured(BOUNDS, table);
+      int last = bounds.size();
+      prefixes[last] = Long.MAX_VALUE;
+      tieEnds[last] = last;
+      for (int bound = last - 1; bound >= 0; bound--) {
+        prefixes[bound] = keys.get(0).prefix(pages.column(0), BOUNDS, bound);
+        tieEnds[bound] = prefixes[bound] == prefixes[bound + 1] ? tieEnds[bound + 1] : bound + 1;
+      }
     }
-    return INTS.contains(type) ? bound.getInt(0) : bound.getLong(0);
+
+    @Override
+    public void assign(Table table, int from, int[] assigned) {
+      rows.appendRange(table.select(ordinals), from, table.rows() - from);
+      pages.setUnmeasured(ROWS, rows);
+      SortKey first = keys.get(0);
+      for (int row = 0; row < rows.rows(); row++) {
+        long prefix = first.prefix(pages.column(0), ROWS, row);
+        int low = prefixesBelow(prefix);
+        int high = prefixes[low] == prefix ? tieEnds[low] : low;
+        while (low < high) {
+          int middle = (low + high) >>> 1;
+          if (precedes(middle, row)) {
+            low = middle + 1;
+          } else {
+            high = middle;
+          }
+        }
+        assigned[from + row] = low;
+      }
+      rows.clearKeeping(TablePages.GATHER_BYTES);
+      pages.setUnmeasured(ROWS, rows);
+    }
+
+    /** A binary search without branches, which a processor could not predict. */
+    private int prefixesBelow(long prefix) {
+      int first = 0;
+      for (int left = prefixes.length; left > 1; left -= left >>> 1) {
+        int middle = first + (left >>> 1);
+        first = prefixes[middle - 1] < prefix ? middle : first;
+      }
+      return first;
+    }
+
+    private boolean precedes(int bound, int row) {
+      int order = 0;
+      for (int key = 0; order == 0 && key < keys.size(); key++) {
+        order = keys.get(key).compare(pages.column(key), BOUNDS, bound, ROWS, row);
+      }
+      return order < 0;
+    }
   }
 }

@@ -1,13 +1,14 @@
 package dev.faro.partition;
 
 import dev.faro.shim.Scala;
+import dev.faro.shim.sql.Columns;
 import java.io.Serializable;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.RangePartitioner;
-import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
@@ -26,8 +27,9 @@ import scala.collection.Iterator;
 record RangeRouting(RangePartitioner<InternalRow, Boolean> partitioner, List<Expression> keys)
     implements Routing {
 
-  /** Runs a sampling job over {@code rows}, to whose columns {@code order} must be bound. */
-  static RangeRouting sample(List<SortOrder> order, int partitions, RDD<InternalRow> rows) {
+  /** Runs a job over the sample, and returns a routing for rows of the given columns. */
+  static RangeRouting sample(
+      List<SortOrder> order, List<Attribute> columns, int partitions, RangeSample sample) {
     List<Expression> keys = order.stream().map(SortOrder::child).toList();
     List<SortOrder> orderOfKeys = new ArrayList<>();
     for (SortOrder key : order) {
@@ -41,12 +43,17 @@ record RangeRouting(RangePartitioner<InternalRow, Boolean> partitioner, List<Exp
     return new RangeRouting(
         new RangePartitioner<InternalRow, Boolean>(
             partitions,
-            rows.mapPartitionsInternal(new KeysOfRows(keys), false, Scala.tag(Product2.class)),
+            sample
+                .rows()
+                .mapPartitionsInternal(
+                    new KeysOfRows(Columns.bindAll(keys, sample.columns())),
+                    false,
+                    Scala.tag(Product2.class)),
             true,
             SQLConf.get().rangeExchangeSampleSizePerPartition(),
             new LazilyGeneratedOrdering(Scala.seq(orderOfKeys)),
             Scala.tag(InternalRow.class)),
-        keys);
+        Columns.bindAll(keys, columns));
   }
 
   /** Returns the upper bound of each partition except the last. Spark has no accessor for them. */

@@ -2,6 +2,7 @@ package dev.faro.partition;
 
 import dev.faro.config.FallbackReason;
 import dev.faro.shim.Scala;
+import dev.faro.shim.sql.Columns;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -9,21 +10,16 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.spark.rdd.RDD;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.BindReferences;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
-import org.apache.spark.sql.catalyst.expressions.package$;
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.RoundRobinPartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
 import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
  * Decides which of Spark's partitionings Faro supports, and builds the {@link Routing} that
@@ -92,21 +88,23 @@ public final class Routings {
 
   /**
    * Builds the routing of an input of rows, for a partitioning that is not {@linkplain
-   * #isLeftToSpark left to Spark}. For range partitioning, this runs a job that samples the input.
+   * #isLeftToSpark left to Spark}.
+   *
+   * @param sample is called for range partitioning only, which then runs a job over it
    */
   public static Routing ofRows(
-      Partitioning partitioning, List<Attribute> input, RDD<InternalRow> rows) {
-    return of(partitioning, input, input, () -> rows, UnaryOperator.identity());
+      Partitioning partitioning, List<Attribute> input, Supplier<RangeSample> sample) {
+    return of(partitioning, input, input, sample, UnaryOperator.identity());
   }
 
   /** Does the same as {@link #ofRows} for an input of columnar batches. */
   public static Routing ofBatches(
-      Partitioning partitioning, List<Attribute> input, RDD<ColumnarBatch> batches) {
+      Partitioning partitioning, List<Attribute> input, Supplier<RangeSample> sample) {
     if (!(partitioning instanceof Expression keyed)) {
       return new RoundRobinRouting(partitioning.numPartitions());
     }
     KeyColumns keys = KeyColumns.of(keyed.references(), input);
-    return of(partitioning, input, keys.among(input), () -> keys.copiedFrom(batches), keys::before);
+    return of(partitioning, input, keys.among(input), sample, keys::before);
   }
 
   /** Builds a routing that needs no rows, if the partitioning is a hash of plain columns. */
@@ -114,7 +112,7 @@ public final class Routings {
     if (!(partitioning instanceof HashPartitioning hash)) {
       return Optional.empty();
     }
-    List<Expression> keys = bindAll(Scala.list(hash.expressions()), input);
+    List<Expression> keys = Columns.bindAll(Scala.list(hash.expressions()), input);
     return keys.stream().allMatch(Routings::isHashableColumn)
         ? Optional.of(
             new ColumnHashRouting(
@@ -134,7 +132,7 @@ public final class Routings {
       Partitioning partitioning,
       List<Attribute> input,
       List<Attribute> rowColumns,
-      Supplier<RDD<InternalRow>> rows,
+      Supplier<RangeSample> sample,
       UnaryOperator<Routing> fromInput) {
     int partitions = partitioning.numPartitions();
     if (partitioning instanceof HashPartitioning hash) {
@@ -143,14 +141,13 @@ public final class Routings {
               () ->
                   fromInput.apply(
                       new ExpressionRouting(
-                          partitions, bind(hash.partitionIdExpression(), rowColumns))));
+                          partitions, Columns.bind(hash.partitionIdExpression(), rowColumns))));
     } else if (partitioning instanceof RangePartitioning range) {
       List<SortOrder> ordering = Scala.list(range.ordering());
-      RangeRouting sampled =
-          RangeRouting.sample(bindAll(ordering, rowColumns), partitions, rows.get());
-      List<SortOrder> order = bindAll(ordering, input);
+      RangeRouting sampled = RangeRouting.sample(ordering, rowColumns, partitions, sample.get());
+      List<SortOrder> order = Columns.bindAll(ordering, input);
       return ColumnRangeRouting.supports(order)
-          ? new ColumnRangeRouting(order.get(0), sampled.bounds())
+          ? ColumnRangeRouting.of(order, sampled.bounds())
           : fromInput.apply(sampled);
     }
     return new RoundRobinRouting(partitions);
@@ -158,14 +155,5 @@ public final class Routings {
 
   private static boolean isHashableColumn(Expression key) {
     return key instanceof BoundReference && ColumnHashRouting.supports(key.dataType());
-  }
-
-  private static <E extends Expression> List<E> bindAll(List<E> keys, List<Attribute> input) {
-    return keys.stream().map(key -> bind(key, input)).toList();
-  }
-
-  private static <E extends Expression> E bind(E expression, List<Attribute> input) {
-    return BindReferences.bindReference(
-        expression, package$.MODULE$.AttributeSeq(Scala.seq(input)), false);
   }
 }

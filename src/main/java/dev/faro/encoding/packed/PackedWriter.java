@@ -1,6 +1,7 @@
 package dev.faro.encoding.packed;
 
 import dev.faro.column.ByteEntries;
+import dev.faro.column.ByteStrings;
 import dev.faro.column.BytesColumn;
 import dev.faro.column.Column;
 import dev.faro.column.CompositeColumn;
@@ -12,7 +13,6 @@ import dev.faro.column.Table;
 import dev.faro.encoding.common.Bitmaps;
 import dev.faro.encoding.common.PayloadWriter;
 import dev.faro.frame.ByteSink;
-import dev.faro.frame.LittleEndian;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +27,9 @@ public final class PackedWriter implements PayloadWriter {
   static final int SOME_NULLS = 1;
   static final int ALL_NULLS = 2;
 
+  /** So much text stays in the processor's cache. */
+  private static final int CACHED_BYTES = 256 << 10;
+
   private final ByteSink numbers;
   private final ByteSink text;
   private final IntegerPacker packer;
@@ -38,6 +41,7 @@ public final class PackedWriter implements PayloadWriter {
   private final int[] codeOfEntry = new int[ByteEntries.MAX_SHARED];
 
   private final int[] dictionary = new int[ByteEntries.MAX_SHARED];
+  private final int[] touched = new int[128];
   private int[] perRow = new int[0];
   private long[] scaled = new long[0];
 
@@ -164,16 +168,15 @@ public final class PackedWriter implements PayloadWriter {
     int at = text.extend(total);
     byte[] source = entries.bytes();
     byte[] target = text.bytes();
-    for (int i = 0; i < count; i++) {
-      int start = offsets[ids[from + i]];
-      if (lengths[i] <= Long.BYTES && start <= source.length - Long.BYTES) {
-        // Copying one long is cheaper than arraycopy here, and the sink has 8 spare bytes at its
-        // end.
-        LittleEndian.putLong(target, at, LittleEndian.getLong(source, start));
-      } else {
-        System.arraycopy(source, start, target, at, lengths[i]);
+    for (int block = 0; block < count; block += touched.length) {
+      int end = Math.min(count, block + touched.length);
+      for (int i = block; source.length > CACHED_BYTES && i < end; i++) {
+        touched[i - block] = ByteStrings.touch(source, offsets[ids[from + i]], lengths[i]);
       }
-      at += lengths[i];
+      for (int i = block; i < end; i++) {
+        ByteStrings.copy(source, offsets[ids[from + i]], target, at, lengths[i]);
+        at += lengths[i];
+      }
     }
   }
 

@@ -2,6 +2,9 @@ package dev.faro.operator.key;
 
 import dev.faro.column.PagedColumn;
 import java.io.Serializable;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 
 /**
  * A column to sort by, with its direction and the place of its nulls. Its methods take that
@@ -9,6 +12,20 @@ import java.io.Serializable;
  */
 public record SortKey(int ordinal, KeyEncoder encoder, boolean descending, boolean nullsFirst)
     implements Serializable {
+
+  /** Converts one of Spark's keys, which must be a column that has been bound to its position. */
+  public static SortKey of(SortOrder key) {
+    return of(key, ((BoundReference) key.child()).ordinal());
+  }
+
+  /** Converts one of Spark's keys, whose values are in the column at this position. */
+  public static SortKey of(SortOrder key, int ordinal) {
+    return new SortKey(
+        ordinal,
+        KeyEncoder.of(key.dataType()),
+        !key.isAscending(),
+        key.nullOrdering() instanceof NullsFirst$);
+  }
 
   /** A word that orders the rows with a null before or after all others. */
   public long nullWord(PagedColumn column, int page, int row) {

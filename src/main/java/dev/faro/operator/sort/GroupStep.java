@@ -1,7 +1,9 @@
 package dev.faro.operator.sort;
 
 import dev.faro.column.Table;
+import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,21 +12,13 @@ import org.jspecify.annotations.Nullable;
  */
 public interface GroupStep {
   /** Leaves the rows as they are. */
-  GroupStep NONE =
-      new GroupStep() {
-        @Override
-        public Table reduce(Table sorted, boolean last) {
-          return sorted;
-        }
+  GroupStep NONE = (sorted, last) -> sorted;
 
-        @Override
-        public long heapBytes() {
-          return 0;
-        }
-
-        @Override
-        public void dropOutput() {}
-      };
+  /** Returns a step that drops all but the first columns. */
+  static GroupStep keeping(int columns) {
+    List<Integer> kept = IntStream.range(0, columns).boxed().toList();
+    return (sorted, last) -> sorted.select(kept);
+  }
 
   /**
    * Takes the next rows in order, and returns the output that is now complete, which may have no
@@ -40,8 +34,10 @@ public interface GroupStep {
     return null;
   }
 
-  long heapBytes();
+  default long heapBytes() {
+    return 0;
+  }
 
   /** Stops referring to the table that it last returned. */
-  void dropOutput();
+  default void dropOutput() {}
 }

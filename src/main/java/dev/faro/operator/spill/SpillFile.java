@@ -131,6 +131,18 @@ public final class SpillFile implements TableStream {
     return table;
   }
 
+  /** Whether {@link #next} has another table, rather than deleting the file. */
+  boolean hasNext() {
+    return framesRead < framesWritten;
+  }
+
+  /** Returns to the first table. */
+  void rewind() {
+    IOUtils.closeQuietly(in);
+    in = null;
+    framesRead = 0;
+  }
+
   @Override
   public void close() {
     IOUtils.closeQuietly(out, in);

@@ -72,7 +72,7 @@ final class AggregateExecution extends OperatorExecution {
   @Override
   protected Factory factory(SparkPlan node) {
     BufferMerge merge = AggregateFunctions.mergeOf((HashAggregateExec) node);
-    return (task, input) -> new HashAggregate(task, input, merge, maxGroups);
+    return (task, inputs) -> new HashAggregate(task, inputs.get(0), merge, maxGroups);
   }
 
   /** The node computes its results from these rows, and passes none of them on. */

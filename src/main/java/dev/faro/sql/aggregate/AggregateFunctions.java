@@ -3,6 +3,7 @@ package dev.faro.sql.aggregate;
 import dev.faro.operator.aggregate.BufferMerge;
 import dev.faro.operator.aggregate.RowPick;
 import dev.faro.shim.Scala;
+import dev.faro.sql.partialaggregate.SingleRowBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -11,12 +12,15 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
 import org.apache.spark.sql.catalyst.expressions.aggregate.BitAndAgg;
 import org.apache.spark.sql.catalyst.expressions.aggregate.BitOrAgg;
 import org.apache.spark.sql.catalyst.expressions.aggregate.BitXorAgg;
+import org.apache.spark.sql.catalyst.expressions.aggregate.CollectList;
+import org.apache.spark.sql.catalyst.expressions.aggregate.CollectSet;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
 import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Final$;
@@ -61,6 +65,32 @@ final class AggregateFunctions {
   /** Returns how the function picks one of its group's rows, if it does. */
   static Optional<RowPick.Kind> pickOf(AggregateExpression call) {
     return Optional.ofNullable(PICKS.get(call.aggregateFunction().getClass()));
+  }
+
+  static boolean collects(AggregateExpression call) {
+    return collectsList(call) || collectsSet(call);
+  }
+
+  static boolean collectsList(AggregateExpression call) {
+    return call.aggregateFunction().getClass() == CollectList.class;
+  }
+
+  static boolean collectsSet(AggregateExpression call) {
+    return call.aggregateFunction().getClass() == CollectSet.class;
+  }
+
+  /** Spark computes the input of a function that picks a row only for some rows. */
+  static boolean hasPlainInputs(AggregateExpression call) {
+    boolean arithmetic = isArithmetic(call);
+    return Scala.list(call.aggregateFunction().children()).stream()
+        .allMatch(
+            input ->
+                input instanceof Attribute
+                    || (arithmetic
+                        && SingleRowBuffer.isPlainValue(input)
+                        && input
+                            .collectLeaves()
+                            .forall(leaf -> leaf instanceof Attribute || leaf instanceof Literal)));
   }
 
   static boolean mergesBuffers(AggregateExpression call) {

@@ -4,7 +4,6 @@ import dev.faro.config.Setting;
 import dev.faro.operator.key.KeyEncoder;
 import dev.faro.operator.key.RowLayout;
 import dev.faro.shim.Scala;
-import dev.faro.sql.partialaggregate.SingleRowBuffer;
 import dev.faro.sql.partialaggregate.SortBypass;
 import dev.faro.sql.plan.Declines;
 import dev.faro.sql.plan.MapStage;
@@ -15,9 +14,7 @@ import dev.faro.sql.sort.SortPlans;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Partial$;
@@ -61,6 +58,7 @@ public final class ReplaceSortAggregates {
 
   private static boolean isCandidate(SortAggregateExec aggregate, boolean afterExchange) {
     return OperatorList.SORT_AGGREGATES.has(aggregate)
+        && aggregate.getTagValue(CollectedValues.GROUPS_ONCE).isEmpty()
         && aggregate.groupingExpressions().nonEmpty()
         && aggregate.requiredChildDistributionExpressions().isDefined() == afterExchange;
   }
@@ -75,7 +73,7 @@ public final class ReplaceSortAggregates {
             () -> functions.stream().allMatch(call -> call.filter().isEmpty()),
             "a function has a FILTER clause")
         .unless(
-            () -> functions.stream().allMatch(ReplaceSortAggregates::hasPlainInputs),
+            () -> functions.stream().allMatch(AggregateFunctions::hasPlainInputs),
             "a function's input is computed")
         .unless(
             () -> mostCopiesOfLongColumn(functions) <= MAX_COPIES,
@@ -110,7 +108,7 @@ public final class ReplaceSortAggregates {
                 functions.stream()
                     .allMatch(
                         call ->
-                            arithmetic.contains(call)
+                            AggregateFunctions.isArithmetic(call)
                                 || AggregateFunctions.pickOf(call).isPresent()),
             "a function is not first, last, min, max, min_by, max_by, count, sum, avg or a bitwise one")
         .unless(
@@ -152,20 +150,6 @@ public final class ReplaceSortAggregates {
 
   private static boolean isExactInAnyOrder(AggregateExpression call) {
     return OrderSensitivity.of(call.aggregateFunction()) == OrderSensitivity.NONE;
-  }
-
-  /** Spark computes the input of a function that picks a row only for some rows. */
-  private static boolean hasPlainInputs(AggregateExpression call) {
-    boolean arithmetic = AggregateFunctions.isArithmetic(call);
-    return Scala.list(call.aggregateFunction().children()).stream()
-        .allMatch(
-            input ->
-                input instanceof Attribute
-                    || (arithmetic
-                        && SingleRowBuffer.isPlainValue(input)
-                        && input
-                            .collectLeaves()
-                            .forall(leaf -> leaf instanceof Attribute || leaf instanceof Literal)));
   }
 
   private static SparkPlan like(SortAggregateExec aggregate, SortBypass bypass) {

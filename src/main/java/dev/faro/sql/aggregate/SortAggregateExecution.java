@@ -7,9 +7,9 @@ import dev.faro.operator.key.KeyEncoder;
 import dev.faro.operator.key.SortKey;
 import dev.faro.operator.sort.Sort;
 import dev.faro.shim.Scala;
+import dev.faro.shim.sql.Columns;
 import dev.faro.sql.partialaggregate.SingleRowBuffer;
 import dev.faro.sql.partialaggregate.SortBypass;
-import dev.faro.sql.plan.Rules;
 import dev.faro.sql.sort.GroupingSortExecution;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,9 +52,11 @@ final class SortAggregateExecution extends GroupingSortExecution {
         aggregate.requiredChildDistributionExpressions().isDefined()
             ? List.of()
             : singleRowGroup(aggregate);
-    return (task, input) ->
+    return (task, inputs) ->
         bypass.start(
-            fields.isEmpty() ? input : new ProjectedTables(input, inputColumns, fields),
+            fields.isEmpty()
+                ? inputs.get(0)
+                : new ProjectedTables(inputs.get(0), inputColumns, fields),
             spec.keys(),
             1,
             rows -> new Sort(task, rows, spec.types(), spec.keys(), new SortAggregate(spec)));
@@ -100,7 +102,7 @@ final class SortAggregateExecution extends GroupingSortExecution {
             Scala.list(aggregate.groupingExpressions()).stream().map(Expression.class::cast),
             Scala.list(aggregate.aggregateExpressions()).stream()
                 .flatMap(call -> bufferOf(call).stream()))
-        .map(field -> Rules.bind(field, input))
+        .map(field -> Columns.bind(field, input))
         .toList();
   }
 

@@ -9,7 +9,6 @@ import dev.faro.metrics.Events;
 import dev.faro.metrics.FaroEvent;
 import dev.faro.runtime.DriverRuntime;
 import dev.faro.runtime.OutageFallback;
-import dev.faro.shim.Scala;
 import dev.faro.shim.sql.RowChecksums;
 import dev.faro.sql.runtimefilter.FilteredStages;
 import java.util.List;
@@ -19,9 +18,7 @@ import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkContext;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.ShufflePartitionSpec;
-import org.apache.spark.sql.execution.metric.SQLMetrics;
 import org.apache.spark.sql.faro.ExchangeShuffle;
 import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.apache.spark.sql.internal.SQLConf;
@@ -98,12 +95,14 @@ final class LazyShuffle implements ExchangeShuffle {
   }
 
   private RegisteredShuffle register() {
-
     MapSide mapSide = MapSide.of(node, decision.routedBySpark());
     SparkContext spark = mapSide.input().context();
     DriverRuntime runtime = DriverRuntime.of(spark).orElseThrow();
     ExchangeMetrics metrics = new ExchangeMetrics(node.metrics());
-    postPartitionCount(spark, metrics, mapSide.partitions());
+    ExchangeMetrics.post(spark, metrics.partitions(), mapSide.partitions());
+    metrics
+        .unsortedMaps()
+        .ifPresent(maps -> ExchangeMetrics.post(spark, maps, mapSide.input().getNumPartitions()));
     // The settings are copied once, or the dependency could expect checksums that tasks do not
     // compute.
     SQLConf session = node.conf().clone();
@@ -129,13 +128,5 @@ final class LazyShuffle implements ExchangeShuffle {
             SizeEstimateAccumulators.create(spark, !filters.isEmpty()));
     return RegisteredShuffle.register(
         runtime, mapSide.input(), spec, node.outputPartitioning().toString(), filters, session);
-  }
-
-  private static void postPartitionCount(SparkContext spark, ExchangeMetrics metrics, int count) {
-    metrics.partitions().set(count);
-    SQLMetrics.postDriverMetricUpdates(
-        spark,
-        spark.getLocalProperty(SQLExecution.EXECUTION_ID_KEY()),
-        Scala.seq(List.of(metrics.partitions())));
   }
 }

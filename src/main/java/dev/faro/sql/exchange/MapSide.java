@@ -2,6 +2,7 @@ package dev.faro.sql.exchange;
 
 import dev.faro.exchange.write.MapInput;
 import dev.faro.exchange.write.WriteBufferHandle;
+import dev.faro.partition.RangeSample;
 import dev.faro.partition.Routing;
 import dev.faro.partition.Routings;
 import dev.faro.shim.Scala;
@@ -13,6 +14,7 @@ import org.apache.spark.ShuffleDependency;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.faro.FaroExchangeExec;
@@ -49,12 +51,25 @@ record MapSide(RDD<Product2<Integer, MapInput>> input, int partitions) {
     }
     if (OperatorInputs.runsAsBatches(child)) {
       RDD<ColumnarBatch> batches = child.executeColumnar();
-      Routing routing = Routings.ofBatches(partitioning, columns, batches);
+      Routing routing =
+          Routings.ofBatches(
+              partitioning,
+              columns,
+              () ->
+                  KeySampling.keysAlone(node)
+                      .orElseGet(
+                          () ->
+                              RangeSample.ofBatches(
+                                  batches, columns, ((Expression) partitioning).references())));
       return new MapSide(
           MapInput.ofBatches(batches, routing, orderSensitive), routing.partitions());
     }
     RDD<InternalRow> rows = child.execute();
-    Routing routing = Routings.ofRows(partitioning, columns, rows);
+    Routing routing =
+        Routings.ofRows(
+            partitioning,
+            columns,
+            () -> KeySampling.keysAlone(node).orElseGet(() -> new RangeSample(rows, columns)));
     WriteBufferHandle outlet = AggregateBypass.outletInto(node);
     return new MapSide(
         MapInput.ofRows(rows, outlet, routing, orderSensitive), routing.partitions());

@@ -7,6 +7,7 @@ import dev.faro.partition.Routings;
 import java.util.Arrays;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 import org.apache.spark.sql.execution.metric.SQLMetric;
@@ -15,6 +16,7 @@ import org.apache.spark.sql.faro.ExchangeRemarks;
 import org.apache.spark.sql.faro.ExchangeShuffle;
 import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.StructType;
 import scala.collection.immutable.Map;
 
 /**
@@ -40,26 +42,42 @@ public record PlannedExchange(
       boolean sealed,
       ExchangeOptions options,
       SQLConf session) {
-    // Nested values leave as rows. Spark's own views of nested vectors lose nulls and lack some
-    // types, and its operators would copy such values into rows in any case.
-    boolean flat =
-        Arrays.stream(exchange.schema().fields())
-            .allMatch(field -> ColumnTypes.isFlat(field.dataType()));
-    // Outside whole-stage code generation, Spark turns batches into rows many times slower than
-    // Faro does.
-    boolean fused =
-        session.wholeStageEnabled()
-            && !WholeStageCodegenExec.isTooManyFields(session, exchange.schema());
     Partitioning partitioning = exchange.outputPartitioning();
     return new PlannedExchange(
         backend,
         strict,
         sealed,
         options,
-        flat && fused,
+        emitsBatches(exchange.schema(), session),
         Routings.isLeftToSpark(partitioning, session),
         Routings.isSortedFirst(partitioning, session),
         new ExchangeRemarks());
+  }
+
+  @Override
+  public ExchangeDecision withSchema(StructType schema, SQLConf session) {
+    return new PlannedExchange(
+        backend,
+        strict,
+        sealed,
+        options,
+        emitsBatches(schema, session),
+        routedBySpark,
+        sortsBeforeRouting,
+        remarks);
+  }
+
+  /** The same choices, for a round robin that deals its rows out as they come. */
+  PlannedExchange withoutSort() {
+    return new PlannedExchange(
+        backend,
+        strict,
+        sealed,
+        options,
+        emitsBatches,
+        /* routedBySpark= */ false,
+        /* sortsBeforeRouting= */ false,
+        remarks);
   }
 
   @Override
@@ -68,12 +86,29 @@ public record PlannedExchange(
   }
 
   @Override
-  public Map<String, SQLMetric> newMetrics(SparkContext context) {
-    return ExchangeMetrics.create(context).all();
+  public Map<String, SQLMetric> newMetrics(SparkContext context, Partitioning partitioning) {
+    ExchangeMetrics metrics = ExchangeMetrics.create(context);
+    if (partitioning instanceof RangePartitioning) {
+      return metrics.withUnsampledColumns(context).all();
+    }
+    boolean unsorted = Routings.isPositional(partitioning) && !sortsBeforeRouting;
+    return (unsorted ? metrics.withUnsortedMaps(context) : metrics).all();
   }
 
   @Override
   public ExchangeShuffle newShuffle(FaroExchangeExec node) {
     return new LazyShuffle(node, this);
+  }
+
+  private static boolean emitsBatches(StructType schema, SQLConf session) {
+    // Nested values leave as rows. Spark's own views of nested vectors lose nulls and lack some
+    // types, and its operators would copy such values into rows in any case.
+    boolean flat =
+        Arrays.stream(schema.fields()).allMatch(field -> ColumnTypes.isFlat(field.dataType()));
+    // Outside whole-stage code generation, Spark turns batches into rows many times slower than
+    // Faro does.
+    boolean fused =
+        session.wholeStageEnabled() && !WholeStageCodegenExec.isTooManyFields(session, schema);
+    return flat && fused;
   }
 }

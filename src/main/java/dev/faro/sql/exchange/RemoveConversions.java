@@ -29,7 +29,7 @@ public final class RemoveConversions extends Rule<SparkPlan> {
 
   private static SparkPlan belowNode(SparkPlan node) {
     if (PlanExchangeReads.convertsItsOwnInput(node) || node instanceof FaroSelectExec) {
-      return Rules.withChild(node, unconverted(node.children().head()));
+      return node.mapChildren(RemoveConversions::unconverted);
     } else if (node instanceof FaroExchangeExec exchange) {
       SparkPlan input = unconverted(exchange.child());
       boolean fits = input.supportsRowBased() || exchange.decision().acceptsBatches();

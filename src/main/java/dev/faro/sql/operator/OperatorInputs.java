@@ -64,6 +64,14 @@ public final class OperatorInputs {
     return node.supportsColumnar() && (!node.supportsRowBased() || node.children().isEmpty());
   }
 
+  /** Returns an RDD that has, in each partition, one stream for each of the node's children. */
+  static RDD<TableStream> tablesOfChildren(SparkPlan node) {
+    return Scala.list(node.children()).stream()
+        .map(OperatorInputs::tablesOf)
+        .reduce(PartitionFunction::inTurn)
+        .orElseThrow();
+  }
+
   /**
    * Executes any node, and returns an RDD with one stream in each partition, or one for each input
    * that a map task coalesces.

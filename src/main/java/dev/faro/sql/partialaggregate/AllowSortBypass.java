@@ -1,6 +1,7 @@
 package dev.faro.sql.partialaggregate;
 
 import dev.faro.config.Setting;
+import dev.faro.sql.plan.ExchangeGuard;
 import dev.faro.sql.plan.MapSideRule;
 import dev.faro.sql.plan.MapStage;
 import dev.faro.sql.plan.OperatorList;
@@ -38,7 +39,7 @@ public final class AllowSortBypass extends MapSideRule {
   /** A bypass makes its stage larger. The reducer sorts again, so no later order changes. */
   @Override
   protected Map<SparkPlan, String> exchangesToLeaveAlone(SparkPlan query) {
-    return exchangesBelow(query, AdaptiveJoins::whyReplanningCouldFail);
+    return ExchangeGuard.exchangesBelow(query, AdaptiveJoins::whyReplanningCouldFail);
   }
 
   private static SparkPlan allow(FaroExchangeExec exchange) {

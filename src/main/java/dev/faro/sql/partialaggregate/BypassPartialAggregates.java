@@ -6,6 +6,7 @@ import dev.faro.config.Settings;
 import dev.faro.exchange.write.WriteBufferHandle;
 import dev.faro.shim.Scala;
 import dev.faro.sql.plan.Declines;
+import dev.faro.sql.plan.ExchangeGuard;
 import dev.faro.sql.plan.KeyHash;
 import dev.faro.sql.plan.MapSideRule;
 import dev.faro.sql.plan.MapStage;
@@ -64,7 +65,7 @@ public final class BypassPartialAggregates extends MapSideRule {
    */
   @Override
   protected Map<SparkPlan, String> exchangesToLeaveAlone(SparkPlan query) {
-    return exchangesBelow(query, BypassPartialAggregates::whyInputMustStay);
+    return ExchangeGuard.exchangesBelow(query, BypassPartialAggregates::whyInputMustStay);
   }
 
   private static Optional<String> whyInputMustStay(SparkPlan consumer) {

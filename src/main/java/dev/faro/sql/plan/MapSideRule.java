@@ -1,13 +1,9 @@
 package dev.faro.sql.plan;
 
 import dev.faro.config.Setting;
-import dev.faro.shaded.guava.base.Suppliers;
 import dev.faro.shim.Scala;
-import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -44,8 +40,7 @@ public abstract class MapSideRule extends Rule<SparkPlan> {
       return query;
     }
     Setting.Source settings = SessionSettings.of(SQLConf.get(), conf);
-    Supplier<Map<SparkPlan, String>> leftAlone =
-        Suppliers.memoize(() -> byReuseKey(exchangesToLeaveAlone(query)));
+    ExchangeGuard guard = new ExchangeGuard(query, this::exchangesToLeaveAlone);
     return query.transformUp(
         Scala.total(
             node -> {
@@ -54,56 +49,18 @@ public abstract class MapSideRule extends Rule<SparkPlan> {
               }
               SparkPlan result =
                   rewrite.apply(
-                      node,
-                      settings,
-                      same -> decide((FaroExchangeExec) same, query, settings, leftAlone));
+                      node, settings, same -> decide((FaroExchangeExec) same, settings, guard));
               result.setTagValue(decided, true);
               return result;
             }));
   }
 
-  /** Returns the exchanges below each node for which the function gives a reason. */
-  protected static Map<SparkPlan, String> exchangesBelow(
-      SparkPlan query, Function<SparkPlan, Optional<String>> whyInputMustStay) {
-    IdentityHashMap<SparkPlan, String> reasons = new IdentityHashMap<>();
-    PlanWalk.EVERYTHING
-        .nodes(query)
-        .forEach(
-            consumer ->
-                whyInputMustStay
-                    .apply(consumer)
-                    .ifPresent(
-                        reason ->
-                            PlanWalk.STAGES
-                                .nodes(consumer)
-                                .filter(FaroExchangeExec.class::isInstance)
-                                .forEach(exchange -> reasons.putIfAbsent(exchange, reason))));
-    return reasons;
-  }
-
   private SparkPlan decide(
-      FaroExchangeExec exchange,
-      SparkPlan query,
-      Setting.Source settings,
-      Supplier<Map<SparkPlan, String>> leftAlone) {
-    Optional<Supplier<SparkPlan>> change = change(exchange, settings);
-    boolean accepted =
-        change.isPresent()
-            && Declines.of(rewrite, exchange)
-                .unless(
-                    () -> PlanWalk.STAGES.nodes(query).noneMatch(MarkSubqueries::isMarked),
-                    MarkSubqueries.REASON)
-                .ifPresent(
-                    () -> Optional.ofNullable(leftAlone.get().get(ExchangeReuse.keyOf(exchange))))
-                .isAccepted();
-    return accepted ? change.get().get() : exchange;
-  }
-
-  /** Any exchange that Spark may reuse for one of these must be left alone too. */
-  private static Map<SparkPlan, String> byReuseKey(Map<SparkPlan, String> reasons) {
-    Map<SparkPlan, String> byKey = new HashMap<>();
-    reasons.forEach((exchange, reason) -> byKey.putIfAbsent(ExchangeReuse.keyOf(exchange), reason));
-    return byKey;
+      FaroExchangeExec exchange, Setting.Source settings, ExchangeGuard guard) {
+    return change(exchange, settings)
+        .filter(step -> guard.allows(rewrite, exchange))
+        .map(Supplier::get)
+        .orElse(exchange);
   }
 
   private boolean isUndecided(SparkPlan node) {

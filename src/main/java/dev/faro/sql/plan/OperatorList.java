@@ -39,10 +39,12 @@ import org.apache.spark.sql.faro.FaroJoinFilterExec;
 import org.apache.spark.sql.faro.FaroJoinKeysExec;
 import org.apache.spark.sql.faro.FaroMergeMapsExec;
 import org.apache.spark.sql.faro.FaroOpaqueExchangeExec;
+import org.apache.spark.sql.faro.FaroProjectExec;
 import org.apache.spark.sql.faro.FaroRowsExec;
 import org.apache.spark.sql.faro.FaroSelectExec;
 import org.apache.spark.sql.faro.FaroSortAggregateExec;
 import org.apache.spark.sql.faro.FaroSortExec;
+import org.apache.spark.sql.faro.FaroSortMergeJoinExec;
 
 /**
  * Groups {@code SparkPlan} classes by the properties that Faro's rules check before they change a
@@ -72,7 +74,7 @@ public enum OperatorList {
   SHUFFLES(FaroExchangeExec.class, FaroOpaqueExchangeExec.class, ShuffleExchangeExec.class),
 
   /** It computes each output row from one input row. */
-  PROJECTIONS(ProjectExec.class),
+  PROJECTIONS(FaroProjectExec.class, ProjectExec.class),
 
   /** Each output row has the keys of one group, and depends on that group's rows alone. */
   AGGREGATES(
@@ -87,6 +89,7 @@ public enum OperatorList {
       BroadcastHashJoinExec.class,
       BroadcastNestedLoopJoinExec.class,
       CartesianProductExec.class,
+      FaroSortMergeJoinExec.class,
       ShuffledHashJoinExec.class,
       SortMergeJoinExec.class),
 
@@ -145,6 +148,9 @@ public enum OperatorList {
 
   /** It keeps no order, and its buffers are plain columns that its own expressions merge. */
   HASH_AGGREGATES(HashAggregateExec.class),
+
+  /** It keeps no order, and its functions may hold objects, which cross an exchange as bytes. */
+  OBJECT_AGGREGATES(ObjectHashAggregateExec.class),
 
   /** It merges the neighboring rows of its sorted input, and keeps their order. */
   SORT_AGGREGATES(SortAggregateExec.class),

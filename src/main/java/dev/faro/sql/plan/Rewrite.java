@@ -15,8 +15,9 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.internal.SQLConf;
 
 /**
- * Lists the optional plan rewrites, each with its node's name and the setting that turns it off. A
- * rewrite runs through {@link #apply}, so that a fault in its planning cannot fail a query.
+ * Lists the optional plan rewrites, each with its name, which is that of its node if it has one,
+ * and the setting that turns it off. A rewrite runs through {@link #apply}, so that a fault in its
+ * planning cannot fail a query.
  */
 public enum Rewrite {
   MERGE_MAPS("FaroMergeMaps", settings -> Settings.MERGE_MAPS.from(settings) != MergeMode.NEVER),
@@ -26,7 +27,12 @@ public enum Rewrite {
   SORT("FaroSort", Settings.COLUMN_SORT::from),
   AGGREGATE("FaroHashAggregate", Settings.COLUMN_AGGREGATE::from),
   SORT_AGGREGATE("FaroSortAggregate", Settings.COLUMN_SORT_AGGREGATE::from),
-  TOP_K("FaroTopK", Settings.TOP_K::from);
+  TOP_K("FaroTopK", Settings.TOP_K::from),
+  JOIN("FaroSortMergeJoin", Settings.COLUMN_JOIN::from),
+  PROJECT("FaroProject", Settings.COLUMN_PROJECT::from),
+  COLLECT("Shuffling the values to collect", Settings.SHUFFLE_VALUES::from),
+  KEY_SAMPLING("Sampling the keys alone", Settings.KEY_SAMPLING::from),
+  ROUND_ROBIN("A round robin without a sort", Settings.UNSORTED_ROUND_ROBIN::from);
 
   private static final String REASON = "its planning failed";
 
@@ -53,6 +59,15 @@ public enum Rewrite {
             whole -> whole.transformUp(Scala.total(node -> rewrite.apply(node, settings))));
       }
     };
+  }
+
+  /** Returns a step for {@link Rules#ofEachNode}, which offers one node to the function. */
+  public BiFunction<SparkPlan, Setting.Source, SparkPlan> of(
+      Class<? extends SparkPlan> kind, BiFunction<SparkPlan, Setting.Source, SparkPlan> rewrite) {
+    return (node, settings) ->
+        node.getClass() == kind
+            ? apply(node, settings, same -> rewrite.apply(same, settings))
+            : node;
   }
 
   /**

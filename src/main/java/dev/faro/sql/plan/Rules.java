@@ -1,14 +1,14 @@
 package dev.faro.sql.plan;
 
+import dev.faro.config.Setting;
 import dev.faro.shim.Scala;
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.BindReferences;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.package$;
+import java.util.function.BiFunction;
+import org.apache.spark.SparkConf;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.internal.SQLConf;
 
 /** Helper methods for writing physical planning rules and for combining them. */
 public final class Rules {
@@ -28,10 +28,27 @@ public final class Rules {
     };
   }
 
-  /** Replaces the columns in an expression by their positions in the input. */
-  public static Expression bind(Expression expression, List<Attribute> input) {
-    return BindReferences.bindReference(
-        expression, package$.MODULE$.AttributeSeq(Scala.seq(input)), false);
+  /**
+   * Returns a rule that takes each node of a plan through all the steps before it goes up to the
+   * next, for rewrites that build on each other in any order.
+   */
+  public static Rule<SparkPlan> ofEachNode(
+      SparkConf conf, List<BiFunction<SparkPlan, Setting.Source, SparkPlan>> steps) {
+    return new Rule<>() {
+      @Override
+      public SparkPlan apply(SparkPlan plan) {
+        Setting.Source settings = SessionSettings.of(SQLConf.get(), conf);
+        return plan.transformUp(
+            Scala.total(
+                node -> {
+                  SparkPlan result = node;
+                  for (BiFunction<SparkPlan, Setting.Source, SparkPlan> step : steps) {
+                    result = step.apply(result, settings);
+                  }
+                  return result;
+                }));
+      }
+    };
   }
 
   public static SparkPlan withChild(SparkPlan node, SparkPlan child) {

@@ -98,7 +98,7 @@ public final class ExpressionErrors {
     return itself && Scala.list(key.children()).stream().allMatch(ExpressionErrors::isSafeKey);
   }
 
-  static boolean arePossibleIn(List<?> expressions) {
+  public static boolean arePossibleIn(List<?> expressions) {
     return expressions.stream()
         .map(Expression.class::cast)
         .anyMatch(

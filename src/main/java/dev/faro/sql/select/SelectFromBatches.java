@@ -44,7 +44,8 @@ public final class SelectFromBatches {
     SparkPlan input = parent.children().head();
     return Rules.withChild(
         parent,
-        input instanceof FaroMergeMapsExec || input instanceof FaroOperatorExec
+        input instanceof FaroMergeMapsExec
+                || (input instanceof FaroOperatorExec && input.children().size() == 1)
             ? replaceInput(input, declines)
             : selection(input, declines));
   }

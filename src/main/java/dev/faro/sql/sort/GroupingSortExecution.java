@@ -1,8 +1,6 @@
 package dev.faro.sql.sort;
 
 import dev.faro.operator.Operator;
-import dev.faro.operator.RowIterator;
-import dev.faro.operator.TableStream;
 import dev.faro.sql.operator.OperatorExecution;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -45,10 +43,5 @@ public abstract class GroupingSortExecution extends OperatorExecution {
     metrics.apply(ROWS).add(stats.inputRows());
     metrics.apply(BYPASSED_ROWS).add(stats.bypassedRows());
     metrics.apply(TIME).add(TimeUnit.NANOSECONDS.toMillis(stats.nanos()));
-  }
-
-  @Override
-  protected final RowIterator toRows(TableStream tables) {
-    return RowIterator.ofUnsafeRows(tables);
   }
 }

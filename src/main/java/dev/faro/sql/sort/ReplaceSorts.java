@@ -1,41 +1,58 @@
 package dev.faro.sql.sort;
 
 import dev.faro.column.ColumnTypes;
+import dev.faro.config.Setting;
+import dev.faro.shim.Scala;
 import dev.faro.sql.operator.OperatorInputs;
 import dev.faro.sql.plan.Declines;
 import dev.faro.sql.plan.OperatorList;
 import dev.faro.sql.plan.Rewrite;
+import dev.faro.sql.project.ReplaceProjections;
+import dev.faro.sql.safety.BuiltInCode;
+import dev.faro.sql.safety.ExpressionErrors;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SortPrefixUtils;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.faro.FaroSortExec;
 
-/**
- * Replaces a sort by {@code FaroSort} where its child gives Faro's columnar batches and its keys
- * are plain columns.
- */
+/** Replaces a sort by {@code FaroSort} where its child gives Faro's columnar batches. */
 public final class ReplaceSorts {
   private ReplaceSorts() {}
 
-  public static SparkPlan replace(SparkPlan node) {
-    return node instanceof SortExec sort && OperatorList.SORTS.has(sort) && fits(sort)
+  public static SparkPlan replace(SparkPlan node, Setting.Source settings) {
+    if (!(node instanceof SortExec sort && OperatorList.SORTS.has(sort))) {
+      return node;
+    }
+    SparkPlan input = Rewrite.PROJECT.apply(sort.child(), settings, ReplaceProjections::belowSort);
+    return fits(sort, input)
         ? new FaroSortExec(
-            sort.sortOrder(),
-            sort.global(),
-            sort.child(),
-            sort.testSpillFrequency(),
-            new SortExecution())
+            sort.sortOrder(), sort.global(), input, sort.testSpillFrequency(), new SortExecution())
         : node;
   }
 
-  private static boolean fits(SortExec sort) {
+  private static boolean fits(SortExec sort, SparkPlan input) {
     Declines declines =
         Declines.of(Rewrite.SORT, sort)
-            .ifPresent(() -> OperatorInputs.whyNoOperatorAbove(sort.child()))
+            .ifPresent(() -> OperatorInputs.whyNoOperatorAbove(input))
             .unless(
-                () -> OperatorInputs.givesTables(sort.child()),
+                () -> OperatorInputs.givesTables(input),
                 "the sort reads rows that Spark computes, and not columns");
     return SortPlans.requireSortable(declines, sort)
+        .unless(
+            () -> BuiltInCode.hasPlainExpressions(sort),
+            "a sort key has a user's function or a nondeterministic expression")
+        // Spark computes the first key of every row, and a later one only to break a tie.
+        .unless(
+            () ->
+                !ExpressionErrors.arePossibleIn(
+                    Scala.list(sort.sortOrder()).stream()
+                        .skip(1)
+                        .map(SortOrder::child)
+                        .filter(key -> !(key instanceof Attribute))
+                        .toList()),
+            "a sort key after the first could fail")
         .unless(
             () -> !isFasterAsRows(sort),
             "Spark's radix sort is faster for nested rows with one key of fixed width")

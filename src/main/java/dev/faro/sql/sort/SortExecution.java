@@ -1,18 +1,23 @@
 package dev.faro.sql.sort;
 
 import dev.faro.operator.Operator;
-import dev.faro.operator.RowIterator;
-import dev.faro.operator.TableStream;
+import dev.faro.operator.ProjectedTables;
 import dev.faro.operator.key.SortKey;
+import dev.faro.operator.sort.GroupStep;
 import dev.faro.operator.sort.Sort;
 import dev.faro.shim.Scala;
+import dev.faro.shim.sql.Columns;
 import dev.faro.sql.operator.OperatorExecution;
-import dev.faro.sql.operator.OperatorInputs;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.apache.spark.SparkContext;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
@@ -43,14 +48,31 @@ final class SortExecution extends OperatorExecution {
 
   @Override
   protected Factory factory(SparkPlan node) {
-    List<DataType> types = OperatorInputs.typesOf(node);
-    List<SortKey> keys =
-        SortPlans.keysOf(Scala.list(((SortExec) node).sortOrder()), Scala.list(node.output()));
-    return (task, input) -> new Sort(task, input, types, keys);
-  }
-
-  @Override
-  protected RowIterator toRows(TableStream tables) {
-    return RowIterator.ofUnsafeRows(tables);
+    List<Attribute> input = Scala.list(node.output());
+    int columns = input.size();
+    // A computed key is sorted as one more column.
+    List<Expression> fields = new ArrayList<>();
+    for (Attribute column : input) {
+      fields.add(new BoundReference(fields.size(), column.dataType(), column.nullable()));
+    }
+    List<SortKey> keys = new ArrayList<>();
+    for (SortOrder key : Columns.bindAll(Scala.list(((SortExec) node).sortOrder()), input)) {
+      if (key.child() instanceof BoundReference) {
+        keys.add(SortKey.of(key));
+      } else {
+        keys.add(SortKey.of(key, fields.size()));
+        fields.add(key.child());
+      }
+    }
+    List<DataType> types = fields.stream().map(Expression::dataType).toList();
+    return (task, inputs) ->
+        fields.size() == columns
+            ? new Sort(task, inputs.get(0), types, keys)
+            : new Sort(
+                task,
+                new ProjectedTables(inputs.get(0), columns, fields),
+                types,
+                keys,
+                GroupStep.keeping(columns));
   }
 }

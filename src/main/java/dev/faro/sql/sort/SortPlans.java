@@ -5,16 +5,14 @@ import dev.faro.comet.Comet;
 import dev.faro.operator.key.KeyEncoder;
 import dev.faro.operator.key.SortKey;
 import dev.faro.shim.Scala;
+import dev.faro.shim.sql.Columns;
 import dev.faro.sql.operator.OperatorInputs;
 import dev.faro.sql.plan.Declines;
 import dev.faro.sql.plan.OperatorList;
-import dev.faro.sql.plan.Rules;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.BoundReference;
-import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -33,9 +31,6 @@ public final class SortPlans {
     List<SortOrder> keys = Scala.list(sort.sortOrder());
     return declines
         .unless(() -> !keys.isEmpty(), "the sort has no key")
-        .unless(
-            () -> keys.stream().allMatch(key -> key.child() instanceof Attribute),
-            "a sort key is computed")
         .unless(
             () -> keys.stream().allMatch(key -> KeyEncoder.supports(key.dataType())),
             "a sort key is nested, has a collation, or has another unsupported type")
@@ -57,7 +52,7 @@ public final class SortPlans {
     if (!(child instanceof SortExec sort
         && OperatorList.SORTS.has(sort)
         && isExactly(sort, wanted))) {
-      declines.unless(() -> false, "its input is in order without a sort of its own");
+      declines.because("its input is in order without a sort of its own");
       return declines;
     }
     declines
@@ -70,6 +65,9 @@ public final class SortPlans {
             () ->
                 ColumnTypes.whyUnknown(sort.schema())
                     .map(why -> "a column has a type that Faro does not know"))
+        .unless(
+            () -> wanted.stream().allMatch(key -> key.child() instanceof Attribute),
+            "a sort key is computed")
         // Spark sorts 0.0 and -0.0 as equal, and then tells groups apart by their bytes.
         .unless(
             () ->
@@ -82,15 +80,7 @@ public final class SortPlans {
 
   /** Returns the keys of an order whose expressions are columns of the input. */
   public static List<SortKey> keysOf(List<SortOrder> order, List<Attribute> input) {
-    return order.stream()
-        .map(
-            key ->
-                new SortKey(
-                    ((BoundReference) Rules.bind(key.child(), input)).ordinal(),
-                    KeyEncoder.of(key.dataType()),
-                    !key.isAscending(),
-                    key.nullOrdering() instanceof NullsFirst$))
-        .toList();
+    return Columns.bindAll(order, input).stream().map(SortKey::of).toList();
   }
 
   private static boolean isExactly(SortExec sort, List<SortOrder> wanted) {

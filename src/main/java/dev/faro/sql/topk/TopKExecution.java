@@ -35,9 +35,9 @@ final class TopKExecution extends GroupingSortExecution {
     List<DataType> types = OperatorInputs.typesOf(node);
     List<SortKey> keys =
         SortPlans.keysOf(Scala.list(((FaroTopKExec) node).sortOrder()), Scala.list(node.output()));
-    return (task, input) ->
+    return (task, inputs) ->
         bypass.start(
-            input,
+            inputs.get(0),
             keys.subList(0, limit.groupKeys()),
             limit.limit(),
             rows -> new Sort(task, rows, types, keys, new TopK(types, keys, limit)));

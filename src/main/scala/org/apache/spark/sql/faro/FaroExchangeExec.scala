@@ -1,5 +1,7 @@
 package org.apache.spark.sql.faro
 
+import org.apache.spark.sql.types.StructType
+import org.apache.spark.sql.internal.SQLConf
 import java.util.concurrent.ExecutorService
 
 import scala.concurrent.Future
@@ -33,7 +35,8 @@ final class FaroExchangeExec(
   @transient private lazy val rows = shuffle.rows(shuffle.everyPartition)
   @transient private lazy val batches = shuffle.batches(shuffle.everyPartition)
 
-  override lazy val metrics: Map[String, SQLMetric] = decision.newMetrics(sparkContext)
+  override lazy val metrics: Map[String, SQLMetric] =
+    decision.newMetrics(sparkContext, outputPartitioning)
 
   // The stage is submitted in this node's RDD scope, by which last-attempt metrics find it.
   @transient override lazy val mapOutputStatisticsFuture: Future[MapOutputStatistics] =
@@ -93,8 +96,11 @@ trait ExchangeDecision extends java.io.Serializable {
 
   /** Whether Spark sorts each map task's rows before it deals them out round robin. */
   def sortsBeforeRouting: Boolean
+
+  /** The same choices for other columns, which must have types that Faro carries. */
+  def withSchema(schema: StructType, session: SQLConf): ExchangeDecision
   def remarks: ExchangeRemarks
-  def newMetrics(context: SparkContext): Map[String, SQLMetric]
+  def newMetrics(context: SparkContext, partitioning: Partitioning): Map[String, SQLMetric]
   def newShuffle(node: FaroExchangeExec): ExchangeShuffle
 }
 

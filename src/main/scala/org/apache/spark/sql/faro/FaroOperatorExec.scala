@@ -3,7 +3,7 @@ package org.apache.spark.sql.faro
 import org.apache.spark.SparkContext
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
+import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.metric.SQLMetric
 
 /**
@@ -13,7 +13,7 @@ import org.apache.spark.sql.execution.metric.SQLMetric
  * Each node also extends the node of Spark's that it replaces, since Spark's rules match on those
  * classes. Its runner is the last argument of its constructor.
  */
-trait FaroOperatorExec extends UnaryExecNode {
+trait FaroOperatorExec extends SparkPlan {
   def runner: OperatorRunner
 
   /** Whether [[executeTables]] may be called. */
@@ -21,6 +21,12 @@ trait FaroOperatorExec extends UnaryExecNode {
 
   /** The node's output, as one `TableStream` in each partition. */
   final def executeTables(): RDD[_] = executeQuery(runner.tables(this))
+
+  /**
+   * Whether the operator still refers to a batch of its input while its own output is read. It then
+   * closes that input itself, and Spark must not release it.
+   */
+  protected def lendsInput: Boolean = false
 
   override lazy val metrics: Map[String, SQLMetric] = runner.newMetrics(sparkContext)
 
@@ -30,7 +36,7 @@ trait FaroOperatorExec extends UnaryExecNode {
 
   override protected[sql] def cleanupResources(): Unit = {
     runner.release()
-    super.cleanupResources()
+    if (!lendsInput) super.cleanupResources()
   }
 
   override protected def otherCopyArgs: Seq[AnyRef] = runner :: Nil
