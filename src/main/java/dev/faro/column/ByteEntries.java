@@ -68,7 +68,7 @@ public final class ByteEntries {
   }
 
   /** Adds strings of these lengths for the caller to fill, and returns the first one's number. */
-  int extend(int[] lengths, int strings) {
+  public int extend(int[] lengths, int strings) {
     long total = 0;
     for (int i = 0; i < strings; i++) {
       total += lengths[i];

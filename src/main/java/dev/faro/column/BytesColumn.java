@@ -204,10 +204,23 @@ public final class BytesColumn extends Column {
 
   @Override
   void addSizes(int first, int count, int[] sizes, int at, Places spare) {
+    int[] offsets = entries.offsets();
     for (int i = 0; i < count; i++) {
-      long length = isNull(first + i) ? 0 : UnsafeLayout.padded(entries.length(ids[first + i]));
-      sizes[at + i] = UnsafeLayout.plus(sizes[at + i], length);
+      int entry = ids[first + i];
+      int sum = sizes[at + i] + UnsafeLayout.padded(offsets[entry + 1] - offsets[entry]);
+      // As UnsafeLayout.plus, without a branch.
+      sizes[at + i] = (sum | (sum >> 31)) & Integer.MAX_VALUE;
     }
+  }
+
+  /** What a range of its values takes in an {@code UnsafeArrayData}, beyond their slots. */
+  long paddedBytes(int from, int to) {
+    int[] offsets = entries.offsets();
+    long bytes = 0;
+    for (int row = from; row < to; row++) {
+      bytes += UnsafeLayout.padded(offsets[ids[row] + 1] - offsets[ids[row]]);
+    }
+    return bytes;
   }
 
   @Override

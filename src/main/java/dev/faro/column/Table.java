@@ -110,7 +110,16 @@ public final class Table {
 
   /** Does the same for one column. Call {@link #addRows} once all columns are as long. */
   public void gatherColumn(int ordinal, TablePages source, Selection selection) {
-    columns[ordinal].gather(source.column(ordinal), selection);
+    PagedColumn pages = source.column(ordinal);
+    if (!selection.hasLongRuns()) {
+      columns[ordinal].gather(pages, selection);
+      return;
+    }
+    for (int start = 0, end; start < selection.count; start = end) {
+      end = selection.endOfRun(start);
+      Column page = pages.page(selection.pages[start]);
+      columns[ordinal].appendRange(page, selection.rows[start], end - start, /* shared= */ false);
+    }
   }
 
   /** Makes room, in one step, for this many times its rows, if they are like those it has. */

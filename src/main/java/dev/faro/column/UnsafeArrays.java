@@ -25,8 +25,12 @@ final class UnsafeArrays {
       if (!arrays.isNull(row)) {
         int length = offsets[row + 1] - offsets[row];
         long size = UnsafeLayout.arrayHeaderBytes(length) + ((length * width + 7) & ~7);
-        for (int element = offsets[row]; !fixedWidth && element < offsets[row + 1]; element++) {
-          size += variable.of(element);
+        if (child instanceof BytesColumn text) {
+          size += text.paddedBytes(offsets[row], offsets[row + 1]);
+        } else {
+          for (int element = offsets[row]; !fixedWidth && element < offsets[row + 1]; element++) {
+            size += variable.of(element);
+          }
         }
         sizes[at + row - first] = UnsafeLayout.plus(sizes[at + row - first], size);
       }

@@ -55,7 +55,7 @@ public final class ByteSink {
     return start;
   }
 
-  void truncate(int newLength) {
+  public void truncate(int newLength) {
     length = newLength;
   }
 

@@ -27,6 +27,11 @@ final class Comparison {
           Map.of("spark.faro.columnSort.enabled", "false"),
           Map.of("spark.faro.columnSortAggregate.enabled", "false"),
           Map.of("spark.faro.topK.enabled", "false"),
+          Map.of("spark.faro.columnJoin.enabled", "false"),
+          Map.of("spark.faro.columnProject.enabled", "false"),
+          Map.of("spark.faro.shuffleCollectedValues.enabled", "false"),
+          Map.of("spark.faro.keySampling.enabled", "false"),
+          Map.of("spark.faro.unsortedRoundRobin.enabled", "false"),
           Map.of("spark.faro.mergeMaps", "never"));
 
   /**

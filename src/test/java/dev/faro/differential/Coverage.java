@@ -9,22 +9,27 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Complete$;
 import org.apache.spark.sql.execution.CommandResultExec;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.aggregate.SortAggregateExec;
 import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
 import org.apache.spark.sql.faro.FaroAggregateExec;
 import org.apache.spark.sql.faro.FaroCombineExec;
 import org.apache.spark.sql.faro.FaroJoinFilterExec;
 import org.apache.spark.sql.faro.FaroMergeMapsExec;
 import org.apache.spark.sql.faro.FaroOperatorExec;
+import org.apache.spark.sql.faro.FaroProjectExec;
 import org.apache.spark.sql.faro.FaroSelectExec;
 import org.apache.spark.sql.faro.FaroSortAggregateExec;
 import org.apache.spark.sql.faro.FaroSortExec;
+import org.apache.spark.sql.faro.FaroSortMergeJoinExec;
 import org.apache.spark.sql.faro.FaroTopKExec;
 
 /** Counts the programs in which each rewrite acted or fell back, and notes the operators seen. */
@@ -38,7 +43,22 @@ final class Coverage {
           "FaroSort",
           "FaroSortAggregate",
           "FaroTopK",
+          "FaroSortMergeJoin",
+          "FaroProject",
           "FaroMergeMaps");
+
+  /** The rewrites that have no node of their own. */
+  private static final Map<String, Predicate<SparkPlan>> UNNAMED =
+      Map.of(
+          "Sampling the keys alone", node -> isPositive(node, "unsampledColumns"),
+          "A round robin without a sort", node -> isPositive(node, "unsortedMaps"),
+          "Shuffling the values to collect",
+              node ->
+                  node instanceof SortAggregateExec aggregate
+                      && aggregate
+                          .aggregateExpressions()
+                          .exists(call -> call.mode() instanceof Complete$)
+                      && isPositive(node, "numOutputRows"));
 
   private static final String WIDE_SCAN = "FaroSelect of a wide scan";
   private static final Pattern MERGED = Pattern.compile("(\\d+) inputs in (\\d+) tasks");
@@ -49,12 +69,15 @@ final class Coverage {
 
   Coverage() {
     REWRITES.forEach(rewrite -> actions.put(rewrite, 0));
+    UNNAMED.keySet().forEach(rewrite -> actions.put(rewrite, 0));
     actions.put(WIDE_SCAN, 0);
   }
 
   /** Whether the node is a rewrite's, and dropped, passed, selected, sorted or merged anything. */
   static boolean acted(SparkPlan node) {
-    if (node instanceof FaroSelectExec) {
+    if (node instanceof FaroSelectExec
+        || node instanceof FaroProjectExec
+        || node instanceof FaroSortMergeJoinExec) {
       return isPositive(node, "numOutputRows");
     } else if (node instanceof FaroAggregateExec) {
       return isPositive(node, "mergedRows");
@@ -83,12 +106,18 @@ final class Coverage {
     for (SparkPlan node : nodes) {
       operators.add(node.getClass().getSimpleName());
       if (acted(node)) {
-        acted.add(node.nodeName());
+        acted.add(node.nodeName().replace("(skew=true)", ""));
         if (node instanceof FaroSelectExec select && isWide(select)) {
           acted.add(WIDE_SCAN);
         }
       }
-      if (node.metrics().contains("bypassedRows") && isPositive(node, "bypassedRows")) {
+      UNNAMED.forEach(
+          (name, test) -> {
+            if (test.test(node)) {
+              acted.add(name);
+            }
+          });
+      if (isPositive(node, "bypassedRows")) {
         fellBack.add(node.nodeName() + " was bypassed");
       }
       if (node instanceof FaroOperatorExec && isPositive(node, "spillSize")) {
@@ -143,6 +172,6 @@ final class Coverage {
   }
 
   private static boolean isPositive(SparkPlan node, String metric) {
-    return node.longMetric(metric).value() > 0;
+    return node.metrics().get(metric).exists(count -> count.value() > 0);
   }
 }

@@ -51,6 +51,7 @@ final class Generator {
       5 spark.faro.columnAggregate.enabled false
       5 spark.faro.columnSortAggregate.enabled false
       5 spark.faro.topK.enabled false
+      10 spark.faro.columnJoin.enabled false
       25 spark.faro.columnAggregate.maxGroups 1 4
       """);
 

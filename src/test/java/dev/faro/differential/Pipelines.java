@@ -5,6 +5,7 @@ import static org.apache.spark.sql.types.DataTypes.DoubleType;
 import static org.apache.spark.sql.types.DataTypes.IntegerType;
 import static org.apache.spark.sql.types.DataTypes.LongType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
+import static org.apache.spark.sql.types.DataTypes.createArrayType;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -211,7 +212,7 @@ final class Pipelines {
         .shuffledBy(keys);
   }
 
-  /** Keeps the best rows of each group, or picks values of any length from them. */
+  /** Keeps the best rows of each group, or picks or collects values of any length from them. */
   private Relation deduplicated(Relation input) {
     Predicate<Value> fits = column -> Types.isExact(column.type()) && Types.isKey(column.type());
     List<Value> keys = dice.someOf(keys(input, fits), 2);
@@ -219,7 +220,33 @@ final class Pipelines {
     if (keys.isEmpty()) {
       return operators.shuffling(input);
     }
+    if (dice.percent(25)) {
+      return collected(input, keys, comparable);
+    }
     return dice.percent(50) ? bestRows(input, keys, comparable) : picked(input, keys, comparable);
+  }
+
+  /** The lists are sorted, since their order is not promised, and then cut short. */
+  private Relation collected(Relation input, List<Value> keys, List<Value> comparable) {
+    List<Value> results =
+        new ArrayList<>(
+            dice.several(
+                1,
+                2,
+                () -> {
+                  Value element = dice.oneOf(comparable);
+                  return Value.of(
+                      createArrayType(element.type()),
+                      "slice(sort_array(?(?)), 1, 5)",
+                      dice.oneOf("collect_list", "collect_list", "collect_set"),
+                      element.sql());
+                }));
+    if (dice.percent(40)) {
+      results.add(operators.aggregateOf(dice.oneOf(comparable)));
+    }
+    return operators
+        .select(input, keys, results, Sql.of(" GROUP BY ?", listOf(keys)))
+        .shuffledBy(keys);
   }
 
   private Relation bestRows(Relation input, List<Value> keys, List<Value> comparable) {

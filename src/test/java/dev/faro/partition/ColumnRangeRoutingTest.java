@@ -21,6 +21,7 @@ import org.apache.spark.sql.catalyst.expressions.SortDirection;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -31,7 +32,7 @@ class ColumnRangeRoutingTest {
   @Test
   void agreesWithSparksPartitionerForEveryKeyAndOrder() {
     List<SortOrder> orders = supportedOrders();
-    assertThat(orders).hasSizeGreaterThanOrEqualTo(6 * 4);
+    assertThat(orders).hasSizeGreaterThanOrEqualTo(12 * 4);
     RandomData data = new RandomData(1);
     try (TestSpark spark = TestSpark.start()) {
       for (SortOrder order : orders) {
@@ -44,17 +45,27 @@ class ColumnRangeRoutingTest {
 
   private static void assertAgrees(
       TestSpark spark, RandomData data, SortOrder order, int partitions) {
-    StructType schema = new StructType().add("key", order.dataType());
+    StructType schema =
+        new StructType().add("key", order.dataType()).add("second", DataTypes.ByteType);
+    BoundReference second = new BoundReference(1, DataTypes.ByteType, true);
+    List<SortOrder> keys =
+        partitions == 9
+            ? List.of(order)
+            : List.of(
+                order,
+                new SortOrder(
+                    second, Descending$.MODULE$, NullsLast$.MODULE$, Scala.seq(List.of())));
     List<UnsafeRow> rows = Tables.project(schema, data.rows(schema, 800));
     RDD<InternalRow> half =
         spark
             .context()
             .parallelize(Scala.seq(rows.subList(0, 400)), 1, Scala.tag(InternalRow.class));
-    RangeRouting sparks = RangeRouting.sample(List.of(order), partitions, half);
-    ColumnRangeRouting routing = new ColumnRangeRouting(order, sparks.bounds());
+    RangeRouting sparks =
+        RangeRouting.sample(keys, List.of(), partitions, new RangeSample(half, List.of()));
+    Routing routing = ColumnRangeRouting.of(keys, sparks.bounds());
 
     int[] actual = new int[rows.size()];
-    routing.assign(Tables.of(schema, rows), 0, actual);
+    ((Router.ByColumns) routing.newRouter(0)).assign(Tables.of(schema, rows), 0, actual);
 
     Router.ByRow expected = (Router.ByRow) sparks.newRouter(0);
     assertThat(routing.partitions()).isEqualTo(sparks.partitions());

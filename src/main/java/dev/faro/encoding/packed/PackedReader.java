@@ -5,6 +5,7 @@ import static dev.faro.encoding.packed.PackedWriter.NO_NULLS;
 import static dev.faro.encoding.packed.PackedWriter.SOME_NULLS;
 import static dev.faro.frame.CorruptFrameException.require;
 
+import dev.faro.column.ByteEntries;
 import dev.faro.column.BytesColumn;
 import dev.faro.column.Column;
 import dev.faro.column.CompositeColumn;
@@ -116,16 +117,19 @@ public final class PackedReader implements PayloadReader {
   private void readBytes(ByteSource numbers, ByteSource text, BytesColumn column, Run run)
       throws CorruptFrameException {
     int[] ids = column.ids();
-    int distinct = numbers.getCount(run.count);
+    int header = numbers.getCount((int) Math.min(Integer.MAX_VALUE, 2L * run.count + 1));
+    int distinct = header / 2;
+    boolean shaped = header % 2 == 1;
     if (distinct == 0) {
-      int firstEntry = readEntries(numbers, text, column, run);
+      int firstEntry = readEntries(numbers, text, column, run, shaped);
       for (int i = 0; i < run.count; i++) {
         ids[run.first + i] = firstEntry + i;
       }
       return;
     }
     unpackInts(numbers, ids, run.first, run);
-    int firstEntry = readEntries(numbers, text, column, new Run(0, distinct, distinct, null));
+    int firstEntry =
+        readEntries(numbers, text, column, new Run(0, distinct, distinct, null), shaped);
     int invalid = 0;
     for (int row = run.first; row < run.first + run.count; row++) {
       invalid |= ids[row] | (distinct - 1 - ids[row]);
@@ -139,10 +143,45 @@ public final class PackedReader implements PayloadReader {
     }
   }
 
-  private int readEntries(ByteSource numbers, ByteSource text, BytesColumn column, Run run)
+  private int readEntries(
+      ByteSource numbers, ByteSource text, BytesColumn column, Run run, boolean shaped)
       throws CorruptFrameException {
+    if (shaped) {
+      return readShaped(numbers, text, column.entries(), run);
+    }
     int total = readLengths(numbers, run, text.remaining());
     return column.entries().addAll(lengths, run.count, text.bytes(), text.take(total), total);
+  }
+
+  private int readShaped(ByteSource numbers, ByteSource text, ByteEntries entries, Run run)
+      throws CorruptFrameException {
+    HexShape shape = HexShape.read(numbers);
+    readLengths(numbers, run, Integer.MAX_VALUE);
+    int[] restored = new int[run.count];
+    long packedBytes = 0;
+    int textBytes = 0;
+    for (int i = 0; i < run.count; i++) {
+      boolean isShaped = lengths[i] == StringWriter.SHAPED;
+      restored[i] = isShaped ? shape.length() : Math.max(0, lengths[i] - 1);
+      packedBytes += isShaped ? shape.packedBytes() : 0;
+      textBytes += isShaped ? 0 : restored[i];
+    }
+    require(packedBytes <= numbers.remaining(), "lengths add up to more than the frame can hold");
+    int packed = numbers.take((int) packedBytes);
+    int other = text.take(textBytes);
+    int first = entries.extend(restored, run.count);
+    byte[] target = entries.bytes();
+    int[] offsets = entries.offsets();
+    for (int i = 0; i < run.count; i++) {
+      if (lengths[i] == StringWriter.SHAPED) {
+        shape.unpack(numbers.bytes(), packed, target, offsets[first + i]);
+        packed += shape.packedBytes();
+      } else if (restored[i] > 0) {
+        System.arraycopy(text.bytes(), other, target, offsets[first + i], restored[i]);
+        other += restored[i];
+      }
+    }
+    return first;
   }
 
   /** Reads lengths into {@link #lengths}, and returns their sum. */

@@ -1,7 +1,5 @@
 package dev.faro.encoding.packed;
 
-import dev.faro.column.ByteEntries;
-import dev.faro.column.ByteStrings;
 import dev.faro.column.BytesColumn;
 import dev.faro.column.Column;
 import dev.faro.column.CompositeColumn;
@@ -27,28 +25,16 @@ public final class PackedWriter implements PayloadWriter {
   static final int SOME_NULLS = 1;
   static final int ALL_NULLS = 2;
 
-  /** So much text stays in the processor's cache. */
-  private static final int CACHED_BYTES = 256 << 10;
-
   private final ByteSink numbers;
-  private final ByteSink text;
   private final IntegerPacker packer;
-
-  /**
-   * For each of a column's entries, its code in the current dictionary plus one, or zero if it has
-   * no code.
-   */
-  private final int[] codeOfEntry = new int[ByteEntries.MAX_SHARED];
-
-  private final int[] dictionary = new int[ByteEntries.MAX_SHARED];
-  private final int[] touched = new int[128];
+  private final StringWriter strings;
   private int[] perRow = new int[0];
   private long[] scaled = new long[0];
 
   public PackedWriter(ByteSink numbers, ByteSink text) {
     this.numbers = numbers;
-    this.text = text;
     this.packer = new IntegerPacker(numbers);
+    this.strings = new StringWriter(numbers, text, packer);
   }
 
   @Override
@@ -70,7 +56,7 @@ public final class PackedWriter implements PayloadWriter {
     } else if (column instanceof LongColumn longs) {
       packer.pack(longs.values(), from, count, nulls, from);
     } else if (column instanceof BytesColumn bytes) {
-      writeBytes(bytes, from, count, nulls);
+      strings.write(bytes, from, count, nulls);
     } else if (column instanceof RepeatedColumn repeated) {
       writeRepeated(repeated, from, count, nulls);
     } else {
@@ -118,65 +104,6 @@ public final class PackedWriter implements PayloadWriter {
     packer.pack(lengths, 0, count, nulls, from);
     for (Column child : column.children()) {
       write(child, offsets[from], offsets[from + count] - offsets[from]);
-    }
-  }
-
-  private void writeBytes(BytesColumn column, int from, int count, byte @Nullable [] nulls) {
-    ByteEntries entries = column.entries();
-    int distinct = entries.count() <= ByteEntries.MAX_SHARED ? assignCodes(column, from, count) : 0;
-    // A dictionary is worthwhile once 25% of the rows repeat a value.
-    if (distinct > 0 && distinct <= count - (count + 3) / 4) {
-      numbers.putVarLong(distinct);
-      packer.pack(perRow, 0, count, nulls, from);
-      writeEntries(entries, dictionary, 0, distinct, null);
-    } else {
-      numbers.putVarLong(0);
-      writeEntries(entries, column.ids(), from, count, nulls);
-    }
-  }
-
-  /** Fills {@link #dictionary} and puts each row's code in {@link #perRow}. */
-  private int assignCodes(BytesColumn column, int from, int count) {
-    int[] ids = column.ids();
-    int[] codes = perRow(count);
-    int distinct = 0;
-    for (int i = 0; i < count; i++) {
-      int entry = ids[from + i];
-      if (codeOfEntry[entry] == 0) {
-        dictionary[distinct++] = entry;
-        codeOfEntry[entry] = distinct;
-      }
-      codes[i] = codeOfEntry[entry] - 1;
-    }
-    for (int code = 0; code < distinct; code++) {
-      codeOfEntry[dictionary[code]] = 0;
-    }
-    return distinct;
-  }
-
-  private void writeEntries(
-      ByteEntries entries, int[] ids, int from, int count, byte @Nullable [] nulls) {
-    int[] offsets = entries.offsets();
-    int[] lengths = perRow(count);
-    long total = 0;
-    for (int i = 0; i < count; i++) {
-      int entry = ids[from + i];
-      lengths[i] = offsets[entry + 1] - offsets[entry];
-      total += lengths[i];
-    }
-    packer.pack(lengths, 0, count, nulls, from);
-    int at = text.extend(total);
-    byte[] source = entries.bytes();
-    byte[] target = text.bytes();
-    for (int block = 0; block < count; block += touched.length) {
-      int end = Math.min(count, block + touched.length);
-      for (int i = block; source.length > CACHED_BYTES && i < end; i++) {
-        touched[i - block] = ByteStrings.touch(source, offsets[ids[from + i]], lengths[i]);
-      }
-      for (int i = block; i < end; i++) {
-        ByteStrings.copy(source, offsets[ids[from + i]], target, at, lengths[i]);
-        at += lengths[i];
-      }
     }
   }
 

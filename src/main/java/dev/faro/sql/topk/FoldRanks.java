@@ -1,7 +1,5 @@
 package dev.faro.sql.topk;
 
-import org.apache.spark.sql.types.DataTypes;
-
 import dev.faro.shim.Scala;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +19,7 @@ import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.window.WindowExec;
 import org.apache.spark.sql.faro.FaroTopKExec;
+import org.apache.spark.sql.types.DataTypes;
 
 /**
  * Replaces the window above a {@code FaroTopK} that keeps only rank 1 by that constant, and drops
@@ -37,7 +36,7 @@ public final class FoldRanks {
       List<NamedExpression> columns = new ArrayList<>(Scala.list(topK.output()));
       for (NamedExpression rank : Scala.list(window.windowExpression())) {
         Expression one = new Literal(1, DataTypes.IntegerType);
- columns.add(((Alias) rank).withNewChildInternal(one));
+        columns.add(((Alias) rank).withNewChildInternal(one));
       }
       return new ProjectExec(Scala.seq(columns), topK);
     }

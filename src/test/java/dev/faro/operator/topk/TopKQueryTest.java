@@ -9,6 +9,8 @@ import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.window.WindowExec;
 import org.apache.spark.sql.faro.FaroTopKExec;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -37,6 +39,25 @@ class TopKQueryTest extends GroupingSortSuite {
         .isEqualTo(nodes.get(0).longMetric("numOutputRows").value());
     assertThat(nodes.get(1).longMetric("spillSize").value() > 0).isEqualTo(spill);
     assertThat(nodes.get(1).child()).isInstanceOf(FileSourceScanExec.class);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "row_number() OVER w, rank() OVER w, 1, 0",
+    "rank() OVER w, dense_rank() OVER w, 1, 0",
+    "rank() OVER w, row_number() OVER w, 1, 1",
+    "row_number() OVER w, rank() OVER w, 2, 1"
+  })
+  void aRankThatCanOnlyBeOneNeedsNoWindow(String bounded, String other, int limit, int windows) {
+    String sql =
+        """
+        SELECT * FROM (SELECT *, %s AS place, %s FROM events WINDOW w AS (PARTITION BY user ORDER BY time))
+        WHERE place <= %d"""
+            .formatted(bounded, other, limit);
+    Dataset<Row> query = assertInSparksOrder(sql, false, Map.of());
+
+    assertThat(PlanMetrics.nodes(query, WindowExec.class)).hasSize(windows);
+    assertThat(PlanMetrics.nodes(query, FilterExec.class)).hasSize(windows);
   }
 
   @Test

@@ -1,0 +1,85 @@
+package dev.faro.sql.aggregate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.faro.operator.sort.GroupingSortSuite;
+import dev.faro.testing.PlanMetrics;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.execution.aggregate.ObjectHashAggregateExec;
+import org.apache.spark.sql.faro.FaroExchangeExec;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CollectedValuesTest extends GroupingSortSuite {
+  private static final String WRITTEN = "shuffleRecordsWritten";
+
+  /** The test's one map task gives its rows in order, so each list has one right order. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "time | collect_list(url), first(url), last(id), count(url), sum(int(id)) | false",
+        "user, time | sort_array(collect_list(struct(id, device))), sort_array(collect_set(url)) | true",
+        "real | sort_array(collect_list(amount)), size(collect_list(tags)), max(late) | false"
+      })
+  void listsAreGroupedOnce(String keys, String functions, boolean spill) {
+    Dataset<Row> query = assertGrouped(keys, functions, spill, Map.of());
+
+    assertThat(PlanMetrics.nodes(query, ObjectHashAggregateExec.class)).isEmpty();
+    assertThat(PlanMetrics.sum(query, FaroExchangeExec.class, WRITTEN))
+        .isGreaterThanOrEqualTo(EVENTS);
+  }
+
+  @Test
+  void aSetAloneShufflesEachDistinctValueOnce() {
+    Dataset<Row> query =
+        assertGrouped("time", "sort_array(collect_set(device.os))", false, Map.of());
+
+    assertThat(PlanMetrics.nodes(query, ObjectHashAggregateExec.class)).isEmpty();
+    assertThat(PlanMetrics.sum(query, FaroExchangeExec.class, WRITTEN)).isLessThan(200);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "collect_list(if(id < 9, id, null)) | Spark's partial aggregate may drop most",
+        "collect_list(id), sum(real) | another function could round",
+        "collect_list(id), max(url) | another function could round",
+        "size(collect_list(id)), size(collect_set(real)) | a set has floating-point numbers",
+        "collect_list(id) FILTER (WHERE id < 9) | a function has a FILTER clause"
+      })
+  void otherAggregatesStayWithSparkAndSayWhy(String functions, String reason) {
+    Dataset<Row> query = assertGrouped("time", functions, false, Map.of());
+
+    assertThat(PlanMetrics.nodes(query, ObjectHashAggregateExec.class)).hasSize(2);
+    assertThat(explain(query)).contains("Shuffling the values to collect because " + reason);
+  }
+
+  @Test
+  void theSwitchLeavesSparksNodes() {
+    Dataset<Row> query =
+        assertGrouped(
+            "time",
+            "collect_list(id)",
+            false,
+            Map.of("spark.faro.shuffleCollectedValues.enabled", "false"));
+
+    assertThat(PlanMetrics.nodes(query, ObjectHashAggregateExec.class)).hasSize(2);
+  }
+
+  private Dataset<Row> assertGrouped(
+      String keys, String functions, boolean spill, Map<String, String> settings) {
+    Map<String, String> all = new HashMap<>(settings);
+    // Spark's radix sort would move rows that tie on a null key.
+    all.put("spark.sql.sort.enableRadixSort", "false");
+    return assertInSparksOrder(
+        "SELECT %1$s, %2$s FROM events GROUP BY %1$s ORDER BY %1$s".formatted(keys, functions),
+        spill,
+        all);
+  }
+}

@@ -1,0 +1,83 @@
+package dev.faro.sql.exchange;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.faro.operator.sort.GroupingSortSuite;
+import dev.faro.testing.PlanMetrics;
+import dev.faro.testing.Rows;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.rdd.DeterministicLevel;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.faro.FaroExchangeExec;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PartitioningShortcutsTest extends GroupingSortSuite {
+  private static final Map<String, String> PARTITIONS =
+      Map.of(
+          "spark.sql.shuffle.partitions",
+          "40",
+          "spark.sql.adaptive.coalescePartitions.enabled",
+          "false");
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "SELECT * FROM events ORDER BY url DESC, id | 8",
+        "SELECT * FROM events ORDER BY real NULLS LAST, amount DESC | 8",
+        "SELECT id, tags, repeat('/', 30) ++ rare AS page FROM events WHERE time > 3 ORDER BY page, id | 1",
+        "SELECT id, device FROM events WHERE url IS NOT NULL ORDER BY id DESC | 1"
+      })
+  void theSampleReadsOnlyTheKeysAndTheRangesAreEven(String sql, int skipped) {
+    Dataset<Row> query = assertInSparksOrder(sql.replace("++", "||"), false, PARTITIONS);
+
+    assertThat(PlanMetrics.sum(query, FaroExchangeExec.class, "unsampledColumns"))
+        .isEqualTo(skipped);
+    assertThat(partitionSizes(query)).hasSize(40).allMatch(rows -> rows < EVENTS / 20);
+  }
+
+  @Test
+  void aRandomKeyIsSampledAsSparkSamplesIt() {
+    Dataset<Row> query =
+        assertInSparksOrder("SELECT * FROM events ORDER BY rand(1)", false, PARTITIONS);
+
+    assertThat(PlanMetrics.sum(query, FaroExchangeExec.class, "unsampledColumns")).isZero();
+    assertThat(explain(query)).contains("Sampling the keys alone because a key or a filter has");
+  }
+
+  @Test
+  void aScanIsDealtOutAsSparkDoesWithoutItsSort() {
+    String sql = "SELECT /*+ REPARTITION(7) */ * FROM events";
+    SparkSession stock = spark.stockSession();
+    stock.conf().set("spark.sql.execution.sortBeforeRepartition", "false");
+    Dataset<Row> query = spark.session(Map.of()).sql(sql);
+
+    assertThat(Rows.inOrder(query)).isEqualTo(Rows.inOrder(stock.sql(sql)));
+    assertThat(PlanMetrics.sum(query, FaroExchangeExec.class, "unsortedMaps")).isOne();
+    assertThat(query.queryExecution().toRdd().outputDeterministicLevel())
+        .isNotEqualTo(DeterministicLevel.INDETERMINATE());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"(SELECT * FROM events DISTRIBUTE BY user), true", "events, false"})
+  void theSortStaysAboveAShuffleOrIfItsRemovalIsTurnedOff(String input, String enabled) {
+    Dataset<Row> query =
+        assertInSparksOrder(
+            "SELECT /*+ REPARTITION(7) */ * FROM (SELECT id + 1, url FROM %s)".formatted(input),
+            false,
+            Map.of("spark.faro.unsortedRoundRobin.enabled", enabled));
+
+    assertThat(
+            PlanMetrics.nodes(query, FaroExchangeExec.class).get(0).decision().sortsBeforeRouting())
+        .isTrue();
+  }
+
+  private static List<Integer> partitionSizes(Dataset<Row> query) {
+    return query.queryExecution().toRdd().toJavaRDD().glom().map(List::size).collect();
+  }
+}
