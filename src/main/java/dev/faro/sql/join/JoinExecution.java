@@ -34,7 +34,7 @@ final class JoinExecution extends OperatorExecution {
 
   @Override
   protected Map<String, SQLMetric> newOwnMetrics(SparkContext spark) {
-    return Map.of(OUTPUT_ROWS, SQLMetrics.createMetric(spark, "number of output rows"));
+    return Map.of(OUTPUT_ROWS, SQLMetrics.createMetric(spark, "rows joined as columns"));
   }
 
   @Override

@@ -24,7 +24,7 @@ final class ProjectExecution extends OperatorExecution {
 
   @Override
   protected Map<String, SQLMetric> newOwnMetrics(SparkContext spark) {
-    return Map.of(ROWS, SQLMetrics.createMetric(spark, "rows kept as columns"));
+    return Map.of(ROWS, SQLMetrics.createMetric(spark, "rows projected as columns"));
   }
 
   @Override

@@ -65,16 +65,16 @@ public final class SortPlans {
             () ->
                 ColumnTypes.whyUnknown(sort.schema())
                     .map(why -> "a column has a type that Faro does not know"))
-        .unless(
-            () -> wanted.stream().allMatch(key -> key.child() instanceof Attribute),
-            "a sort key is computed")
         // Spark sorts 0.0 and -0.0 as equal, and then tells groups apart by their bytes.
         .unless(
             () ->
                 wanted.subList(0, groupKeys).stream()
                     .map(SortOrder::dataType)
                     .noneMatch(type -> type instanceof FloatType || type instanceof DoubleType),
-            "a key of its groups is a floating-point number");
+            "a key of its groups is a floating-point number")
+        .unless(
+            () -> wanted.stream().allMatch(key -> key.child() instanceof Attribute),
+            "a sort key is computed");
     return requireSortable(declines, sort);
   }
 

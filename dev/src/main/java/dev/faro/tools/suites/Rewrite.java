@@ -12,6 +12,8 @@ enum Rewrite {
   SORT("FaroSort"),
   SORT_AGGREGATE("FaroSortAggregate"),
   TOP_K("FaroTopK"),
+  JOIN("FaroSortMergeJoin"),
+  PROJECT("FaroProject"),
   MERGE_MAPS("FaroMergeMaps");
 
   final String nodeName;
@@ -29,6 +31,8 @@ enum Rewrite {
       case SORT -> counted(stage, "rows sorted as columns");
       case SORT_AGGREGATE -> counted(stage, "rows aggregated as columns");
       case TOP_K -> counted(stage, "rows ranked as columns");
+      case JOIN -> counted(stage, "rows joined as columns");
+      case PROJECT -> counted(stage, "rows projected as columns");
       case MERGE_MAPS ->
           Scala.list(stage.rddInfos()).stream()
               .anyMatch(rdd -> rdd.name().equals("CoalescedMapRdd"));
