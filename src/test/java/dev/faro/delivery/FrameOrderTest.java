@@ -81,7 +81,7 @@ class FrameOrderTest extends FaultSuite {
                 .range(0, ROWS, 1, 1)
                 .selectExpr(
                     "id",
-                    "sha2(string(id), 256) AS text",
+                    Query.TEXT + " AS text",
                     "CASE WHEN id = 0 OR id > " + ROWS / 2 + " THEN 0 ELSE 2 END AS key")
                 .repartition(2, functions.col("key")));
 
@@ -117,7 +117,7 @@ class FrameOrderTest extends FaultSuite {
         new Query(
             session
                 .range(0, ROWS, 1, 1)
-                .selectExpr("id", "sha2(string(id), 256) AS text", "id % 7 AS key")
+                .selectExpr("id", Query.TEXT + " AS text", "id % 7 AS key")
                 .repartition(functions.col("key")));
 
     List<List<Long>> reads = ids(query).glom().collect();
@@ -178,7 +178,7 @@ class FrameOrderTest extends FaultSuite {
                 })
             .collect();
 
-    assertThat(spills.get(0)).isNotEmpty().doesNotContainPattern("[0-9a-f]{64}");
+    assertThat(spills.get(0)).isNotEmpty().doesNotContainPattern("[0-9a-f]{63}");
   }
 
   @Test

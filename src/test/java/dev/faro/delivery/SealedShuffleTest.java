@@ -30,7 +30,6 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.crypto.SecretKey;
-import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.SparkSession;
@@ -43,7 +42,7 @@ class SealedShuffleTest extends FaultSuite {
   private static final int ROWS = 500;
 
   /** The text of the row with id 0. */
-  private static final String TEXT = DigestUtils.sha256Hex("0");
+  private static final String TEXT = Query.textOf("0");
 
   private final Path eventLogs = Directories.createTemporary("events");
 

@@ -71,7 +71,7 @@ class DeployedClusterTest {
                         .session()
                         .range(0, 2 * ROWS, 1, 2)
                         .filter((FilterFunction<Long>) DeployedClusterTest::lastRowWaitsForItsKill)
-                        .selectExpr("id", "sha2(string(id), 256)")
+                        .selectExpr("id", Query.TEXT)
                         .repartition(2, functions.col("id"))
                     ::collect)
             .hasMessageContaining("storage quota exceeded");

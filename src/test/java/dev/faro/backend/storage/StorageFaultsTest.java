@@ -25,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.spark.MapOutputTrackerMaster;
 import org.apache.spark.scheduler.MapStatus;
 import org.jsoup.nodes.Document;
@@ -136,7 +135,7 @@ class StorageFaultsTest extends FaultSuite {
         .noneMatch(
             object ->
                 org.assertj.core.util.Files.contentOf(object, ISO_8859_1)
-                    .contains(DigestUtils.sha256Hex("0")));
+                    .contains(Query.textOf("0")));
 
     // Only the compacted objects are read from now on.
     for (long attempt : attempts(query)) {

@@ -93,7 +93,7 @@ class UniffleFaultsTest {
               Query.session(spark, UNIFFLE)
                   .range(0, ROWS, 1, 3)
                   .filter((FilterFunction<Long>) UniffleFaultsTest::strikeOnce)
-                  .selectExpr("id", "sha2(string(id), 256) AS text")
+                  .selectExpr("id", Query.TEXT + " AS text")
                   .repartition(6, functions.col("id")));
       AtomicInteger victim = new AtomicInteger();
       IN_LAST_MAP.set(() -> victim.set(killAServerWithData(spark)));

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.LongStream;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.spark.MapOutputTrackerMaster;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkEnv;
@@ -22,12 +23,20 @@ import org.apache.spark.sql.functions;
 
 /** A planned query. Running it again reads the shuffles that it has already written. */
 public record Query(Dataset<Row> data) {
+  /** Random text of 64 characters. It is not all hexadecimal, so frames hold it as it is. */
+  public static final String TEXT = "overlay(sha2(string(id), 256), 'x', 1)";
+
+  /** The value of {@link #TEXT} in the row with this id. */
+  public static String textOf(String id) {
+    return "x" + DigestUtils.sha256Hex(id).substring(1);
+  }
+
   /** Ids with a text of 64 characters that does not compress, dealt out by hash. */
   public static Query shuffle(SparkSession session, int rows, int maps, int partitions) {
     return new Query(
         session
             .range(0, rows, 1, maps)
-            .selectExpr("id", "sha2(string(id), 256) AS text")
+            .selectExpr("id", TEXT + " AS text")
             .repartition(partitions, functions.col("id")));
   }
 
@@ -52,12 +61,7 @@ public record Query(Dataset<Row> data) {
     assertThat(actual.stream().mapToLong(row -> row.getLong(0)).sorted().toArray())
         .isEqualTo(LongStream.range(0, rows).toArray());
     assertThat(actual)
-        .allMatch(
-            row ->
-                row.getString(1)
-                    .equals(
-                        org.apache.commons.codec.digest.DigestUtils.sha256Hex(
-                            Long.toString(row.getLong(0)))));
+        .allMatch(row -> row.getString(1).equals(textOf(Long.toString(row.getLong(0)))));
   }
 
   public void assertCarriedBy(String backend) {

@@ -19,9 +19,9 @@ class SuiteReportTest {
 
     assertThat(report.markdown("build", List.of()).lines())
         .containsSequence(
-            "| JoinSuite | 10 | 4 | 0 | 0 | 0 | 7 | 0 | 0 | 0 |",
-            "| SortSuite | 5 | 0 | 0 | 0 | 0 | 2 | 0 | 0 | 0 |",
-            "| **Total** | 15 | 4 | 0 | 0 | 0 | 9 | 0 | 0 | 0 |");
+            "| JoinSuite | 10 | 4 | 0 | 0 | 0 | 7 | 0 | 0 | 0 | 0 | 0 |",
+            "| SortSuite | 5 | 0 | 0 | 0 | 0 | 2 | 0 | 0 | 0 | 0 | 0 |",
+            "| **Total** | 15 | 4 | 0 | 0 | 0 | 9 | 0 | 0 | 0 | 0 | 0 |");
     assertThat(report.summary())
         .contains("Of 15 queries, FaroJoinFilter acted in 4, FaroCombine acted in 0");
   }
