@@ -12,6 +12,7 @@ import org.apache.spark.sql.catalyst.expressions.CaseWhen;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Cast$;
 import org.apache.spark.sql.catalyst.expressions.Coalesce;
+import org.apache.spark.sql.catalyst.expressions.DayOfMonth;
 import org.apache.spark.sql.catalyst.expressions.Divide;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
@@ -25,15 +26,20 @@ import org.apache.spark.sql.catalyst.expressions.InSet;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.KnownFloatingPointNormalized;
+import org.apache.spark.sql.catalyst.expressions.Length;
 import org.apache.spark.sql.catalyst.expressions.LessThan;
 import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Lower;
 import org.apache.spark.sql.catalyst.expressions.MakeDecimal;
+import org.apache.spark.sql.catalyst.expressions.Month;
 import org.apache.spark.sql.catalyst.expressions.Multiply;
 import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.expressions.Substring;
 import org.apache.spark.sql.catalyst.expressions.Subtract;
+import org.apache.spark.sql.catalyst.expressions.Upper;
+import org.apache.spark.sql.catalyst.expressions.Year;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero;
@@ -64,6 +70,7 @@ public final class ExpressionErrors {
           AttributeReference.class,
           CaseWhen.class,
           Coalesce.class,
+          DayOfMonth.class,
           EqualNullSafe.class,
           EqualTo.class,
           GetStructField.class,
@@ -74,13 +81,18 @@ public final class ExpressionErrors {
           InSet.class,
           IsNotNull.class,
           IsNull.class,
+          Length.class,
           LessThan.class,
           LessThanOrEqual.class,
           Literal.class,
+          Lower.class,
           MakeDecimal.class,
+          Month.class,
           Not.class,
           Or.class,
-          Substring.class);
+          Substring.class,
+          Upper.class,
+          Year.class);
 
   private static final Set<Class<?>> OVERFLOWING =
       Set.of(Add.class, Multiply.class, Subtract.class);

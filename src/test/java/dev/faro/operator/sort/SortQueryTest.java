@@ -194,7 +194,7 @@ class SortQueryTest extends FaultSuite {
   void otherSortsAndTheSwitchLeaveSparksNode() {
     for (String query :
         List.of(
-            "SELECT * FROM %s ORDER BY java_method('java.lang.Math', 'negateExact', id)",
+            "SELECT * FROM %s ORDER BY id, reverse(text)",
             "SELECT *, struct(array(id > 3)) FROM %s ORDER BY text, id",
             "SELECT *, map(id, tinyint(id %% 9)) FROM %s ORDER BY text, id",
             "SELECT id, array(text) FROM %s ORDER BY id",
