@@ -4,13 +4,14 @@ import dev.faro.comet.Comet;
 import dev.faro.sql.aggregate.ReplaceFinalAggregates;
 import dev.faro.sql.aggregate.ReplaceSortAggregates;
 import dev.faro.sql.aggregate.ShuffleCollectedValues;
+import dev.faro.sql.aggregate.SortCollectedValues;
 import dev.faro.sql.coalesce.CoalesceMapTasks;
 import dev.faro.sql.exchange.PlanExchangeReads;
 import dev.faro.sql.exchange.RemoveConversions;
-import dev.faro.sql.exchange.RemoveRoundRobinSorts;
 import dev.faro.sql.exchange.ReplaceExchanges;
 import dev.faro.sql.exchange.ReportFallbacks;
 import dev.faro.sql.join.ReplaceSortMergeJoins;
+import dev.faro.sql.join.RestoreBelowSparksJoins;
 import dev.faro.sql.partialaggregate.AllowSortBypass;
 import dev.faro.sql.partialaggregate.BypassPartialAggregates;
 import dev.faro.sql.plan.MarkSubqueries;
@@ -70,6 +71,7 @@ public final class FaroRules {
             Rewrite.TOP_K.ofEachNode(conf, ReplaceGroupLimits::replace),
             Rewrite.TOP_K.ofEachNode(conf, (node, settings) -> FoldRanks.replace(node)),
             Rewrite.SELECT.ofEachNode(conf, (node, settings) -> SelectFromBatches.replace(node)),
+            Rewrite.SORT.ofEachNode(conf, (node, settings) -> SortCollectedValues.replace(node)),
             Rules.ofEachNode(
                 conf,
                 List.of(
@@ -81,6 +83,7 @@ public final class FaroRules {
                     Rewrite.PROJECT.of(
                         ProjectExec.class,
                         (node, settings) -> ReplaceProjections.replace((ProjectExec) node)))),
+            new RestoreBelowSparksJoins(),
             // Comet would convert Faro's batches to rows with a node that takes only its own
             // vectors.
             new PlanExchangeReads(/* onlyRowsToSpark= */ Comet.isIn(conf))));
@@ -99,8 +102,6 @@ public final class FaroRules {
     return Rules.inOrder(
         List.of(
             new ReplaceExchanges(spark, warnings),
-            Rewrite.ROUND_ROBIN.ofEachNode(
-                spark.conf(), (node, settings) -> RemoveRoundRobinSorts.replace(node)),
             new ShuffleCollectedValues(spark.conf()),
             new CoalesceMapTasks(spark.conf()),
             new BypassPartialAggregates(spark.conf()),

@@ -166,8 +166,7 @@ public final class PackedReader implements PayloadReader {
       packedBytes += isShaped ? shape.packedBytes() : 0;
       textBytes += isShaped ? 0 : restored[i];
     }
-    require(packedBytes <= numbers.remaining(), "lengths add up to more than the frame can hold");
-    int packed = numbers.take((int) packedBytes);
+    int packed = numbers.take(packedBytes);
     int other = text.take(textBytes);
     int first = entries.extend(restored, run.count);
     byte[] target = entries.bytes();

@@ -52,6 +52,10 @@ final class JoinSide {
     return !ended;
   }
 
+  boolean hasStarted() {
+    return ended || batch.rows() > 0;
+  }
+
   /** Whether the input has ended, so that there will be no further batch. */
   boolean hasEnded() {
     return ended;

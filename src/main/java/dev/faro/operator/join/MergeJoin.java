@@ -89,7 +89,14 @@ public final class MergeJoin implements Operator {
     return batchRows == Selection.CAPACITY
         || streamed.picked.longRowBytes() + buffered.picked.longRowBytes()
             >= TablePages.GATHER_BYTES
-        || (batchRows > 0 && streamed.isAtEndOfBatch() && !streamed.hasEnded());
+        || (batchRows > 0
+            && !streamed.hasEnded()
+            && (streamed.isAtEndOfBatch() || opensBufferedSide()));
+  }
+
+  /** A limit may be met by the rows so far, and Spark then raises none of that side's errors. */
+  private boolean opensBufferedSide() {
+    return !buffered.hasStarted() && !streamed.hasNullKey();
   }
 
   /** Adds at most one row to the output, and returns whether there may be more. */

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +42,11 @@ public final class ReplayBuffer implements AutoCloseable {
       Table part = new Table(head.types());
       part.appendRange(batch, from, to - from);
       if (rest == null) {
+        if (spilledBytes == 0) {
+          // Its owner may be dropped half read.
+          SpillSpace files = space;
+          task.addTaskCompletionListener((TaskCompletionListener) ended -> files.close());
+        }
         rest = space.newFile(head.types());
       }
       rest.write(part);

@@ -5,24 +5,20 @@ import dev.faro.shim.Scala;
 import dev.faro.shim.sql.Columns;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Alias;
-import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression$;
-import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
-import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Complete$;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.ProjectExec;
-import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
 import org.apache.spark.sql.execution.aggregate.ObjectHashAggregateExec;
-import org.apache.spark.sql.execution.aggregate.SortAggregateExec;
 import org.apache.spark.sql.faro.FaroExchangeExec;
 import scala.Option;
 
@@ -73,25 +69,11 @@ final class CollectedValues {
       values.copyTagsFrom(partial);
     }
     SparkPlan shuffled =
-        new FaroExchangeExec(
-            exchange.outputPartitioning(),
-            values,
-            exchange.shuffleOrigin(),
-            exchange.advisoryPartitionSize(),
-            exchange.decision().withSchema(values.schema(), exchange.conf()));
+        exchange.copyWith(values, exchange.decision().withSchema(values.schema(), exchange.conf()));
     shuffled.copyTagsFrom(exchange);
-    List<SortOrder> order =
-        Scala.list(last.groupingExpressions()).stream()
-            .map(
-                key ->
-                    new SortOrder(
-                        (Expression) key,
-                        Ascending$.MODULE$,
-                        NullsFirst$.MODULE$,
-                        Scala.seq(List.of())))
-            .toList();
+    // AQE knows that an aggregate is empty only if it lies directly on its stage.
     SparkPlan aggregate =
-        new SortAggregateExec(
+        new ObjectHashAggregateExec(
             last.requiredChildDistributionExpressions(),
             /* isStreaming= */ false,
             last.numShufflePartitions(),
@@ -100,7 +82,7 @@ final class CollectedValues {
             last.aggregateAttributes(),
             0,
             last.resultExpressions(),
-            new SortExec(Scala.seq(order), false, shuffled, 0));
+            shuffled);
     aggregate.copyTagsFrom(last);
     aggregate.setTagValue(GROUPS_ONCE, true);
     return aggregate;
@@ -109,14 +91,18 @@ final class CollectedValues {
   /** Returns the call that reads the shuffled columns, to which it adds its inputs. */
   private AggregateExpression complete(AggregateExpression call) {
     AggregateFunction function = call.aggregateFunction();
-    if (AggregateFunctions.collects(call)) {
-      Expression value = columnOf(function.children().head());
-      function = (AggregateFunction) function.withNewChildren(Scala.seq(List.of(value)));
-    } else {
-      Scala.list(function.references()).forEach(this::columnOf);
-    }
+    UnaryOperator<Expression> toColumn =
+        AggregateFunctions.collects(call)
+            ? this::columnOf
+            : input ->
+                input.transformUp(
+                    Scala.total(part -> part instanceof Attribute ? columnOf(part) : part));
     return new AggregateExpression(
-        function, Complete$.MODULE$, false, Option.empty(), call.resultId());
+        (AggregateFunction) function.mapChildren(toColumn::apply),
+        Complete$.MODULE$,
+        false,
+        Option.empty(),
+        call.resultId());
   }
 
   private Attribute columnOf(Expression value) {
@@ -126,8 +112,10 @@ final class CollectedValues {
         return column.toAttribute();
       }
     }
+    // Spark gives a normalized floating-point key the id of the column that it is made from.
     NamedExpression column =
         value instanceof Attribute plain
+                && columns.stream().noneMatch(key -> key.exprId().equals(plain.exprId()))
             ? plain
             : Columns.alias(value, "value", NamedExpression$.MODULE$.newExprId());
     columns.add(column);

@@ -58,7 +58,6 @@ public final class ReplaceSortAggregates {
 
   private static boolean isCandidate(SortAggregateExec aggregate, boolean afterExchange) {
     return OperatorList.SORT_AGGREGATES.has(aggregate)
-        && aggregate.getTagValue(CollectedValues.GROUPS_ONCE).isEmpty()
         && aggregate.groupingExpressions().nonEmpty()
         && aggregate.requiredChildDistributionExpressions().isDefined() == afterExchange;
   }

@@ -2,6 +2,8 @@ package dev.faro.sql.aggregate;
 
 import dev.faro.column.ColumnTypes;
 import dev.faro.comet.Comet;
+import dev.faro.config.Setting;
+import dev.faro.config.Settings;
 import dev.faro.operator.key.KeyEncoder;
 import dev.faro.shim.Scala;
 import dev.faro.sql.plan.Declines;
@@ -50,15 +52,17 @@ public final class ShuffleCollectedValues extends Rule<SparkPlan> {
         new ExchangeGuard(
             query,
             whole -> ExchangeGuard.exchangesBelow(whole, AdaptiveJoins::whyReplanningCouldFail));
-    return Rewrite.COLLECT.ofEachNode(conf, (node, settings) -> replace(node, guard)).apply(query);
+    return Rewrite.COLLECT
+        .ofEachNode(conf, (node, settings) -> replace(node, settings, guard))
+        .apply(query);
   }
 
-  private static SparkPlan replace(SparkPlan node, ExchangeGuard guard) {
+  private static SparkPlan replace(SparkPlan node, Setting.Source settings, ExchangeGuard guard) {
     return node instanceof ObjectHashAggregateExec last
             && last.child() instanceof FaroExchangeExec exchange
             && exchange.child() instanceof ObjectHashAggregateExec partial
             && isPair(partial, last)
-            && fits(partial, Declines.of(Rewrite.COLLECT, exchange))
+            && fits(partial, settings, Declines.of(Rewrite.COLLECT, exchange))
             && guard.allows(Rewrite.COLLECT, exchange)
         ? new CollectedValues(partial).groupedAs(last, exchange)
         : node;
@@ -80,12 +84,14 @@ public final class ShuffleCollectedValues extends Rule<SparkPlan> {
     return calls.stream().map(AggregateExpression::resultId).toList();
   }
 
-  private static boolean fits(ObjectHashAggregateExec partial, Declines declines) {
+  private static boolean fits(
+      ObjectHashAggregateExec partial, Setting.Source settings, Declines declines) {
     List<AggregateExpression> calls = Scala.list(partial.aggregateExpressions());
     List<Expression> values = CollectedValues.inputsOf(calls, AggregateFunctions::collects);
     List<Expression> listed = CollectedValues.inputsOf(calls, AggregateFunctions::collectsList);
     return declines
         .unless(() -> !Comet.isIn(SparkEnv.get().conf()), "the application uses Comet")
+        .unless(() -> Settings.COLUMN_SORT.from(settings), "FaroSort is turned off")
         .unless(() -> !partial.isStreaming(), "the aggregate is part of a streaming query")
         .unless(
             () -> calls.stream().allMatch(call -> call.filter().isEmpty() && !call.isDistinct()),

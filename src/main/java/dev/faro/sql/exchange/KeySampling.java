@@ -85,12 +85,17 @@ final class KeySampling {
       return exchange;
     }
     SparkPlan keys = prune(stage, ((Expression) exchange.outputPartitioning()).references());
-    int skipped = scan.output().size() - keys.collectLeaves().head().output().size();
+    StructType read = keys.collectLeaves().head().schema();
+    int skipped = scan.output().size() - read.size();
     if (skipped == 0
         || !Declines.of(Rewrite.KEY_SAMPLING, exchange)
             .unless(
                 () -> PlanWalk.CHILDREN.nodes(keys).allMatch(BuiltInCode::hasPlainExpressions),
                 "a key or a filter has a user's function or a nondeterministic expression")
+            // The vectorized reader converts fewer types than the other.
+            .unless(
+                () -> isVectorized(scan, read) == isVectorized(scan, scan.schema()),
+                "Spark would read the keys alone with another reader")
             .isAccepted()) {
       return exchange;
     }
@@ -102,6 +107,10 @@ final class KeySampling {
         new ExchangeMetrics(exchange.metrics()).unsampledColumns(),
         skipped);
     return compiled;
+  }
+
+  private static boolean isVectorized(FileSourceScanExec scan, StructType columns) {
+    return scan.relation().fileFormat().supportBatch(scan.relation().sparkSession(), columns);
   }
 
   private static boolean isPrunable(

@@ -11,7 +11,10 @@ import dev.faro.runtime.FallbackPolicy;
 import dev.faro.shim.Scala;
 import dev.faro.shim.sql.Pipelining;
 import dev.faro.spi.ShuffleBackend;
+import dev.faro.sql.plan.Declines;
+import dev.faro.sql.plan.Rewrite;
 import dev.faro.sql.plan.SessionSettings;
+import dev.faro.sql.safety.DeterministicOutput;
 import dev.faro.util.Warnings;
 import java.util.Optional;
 import org.apache.spark.SparkContext;
@@ -91,18 +94,35 @@ public final class ReplaceExchanges extends Rule<SparkPlan> {
       return decline(exchange, reason.get(), runtime, settings);
     }
     ExecutorClassPath.requireInSession(runtime.conf());
-    return new FaroExchangeExec(
-        exchange.outputPartitioning(),
-        exchange.child(),
-        exchange.shuffleOrigin(),
-        exchange.advisoryPartitionSize(),
-        PlannedExchange.of(
-            exchange,
-            backend.name(),
-            strict,
-            SparkSecurity.sealsFrames(runtime.conf()),
-            ExchangeOptions.from(settings),
-            session));
+    FaroExchangeExec replacement =
+        new FaroExchangeExec(
+            exchange.outputPartitioning(),
+            exchange.child(),
+            exchange.shuffleOrigin(),
+            exchange.advisoryPartitionSize(),
+            PlannedExchange.of(
+                exchange,
+                backend.name(),
+                strict,
+                SparkSecurity.sealsFrames(runtime.conf()),
+                ExchangeOptions.from(settings),
+                session));
+    // A later rule could not do this: Spark keeps a child if its replacement equals it.
+    return replacement.decision().sortsBeforeRouting()
+        ? Rewrite.ROUND_ROBIN.apply(replacement, settings, same -> withoutNeedlessSort(replacement))
+        : replacement;
+  }
+
+  /** Spark sorts only so that another attempt of a task sends each row to the same partition. */
+  private static SparkPlan withoutNeedlessSort(FaroExchangeExec roundRobin) {
+    return Declines.of(Rewrite.ROUND_ROBIN, roundRobin)
+            .unless(
+                () -> DeterministicOutput.hasSameOrder(roundRobin.child()),
+                "another attempt of a task could get its rows in another order")
+            .isAccepted()
+        ? roundRobin.copyWith(
+            roundRobin.child(), ((PlannedExchange) roundRobin.decision()).withoutSort())
+        : roundRobin;
   }
 
   /**

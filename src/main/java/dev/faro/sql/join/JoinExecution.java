@@ -53,6 +53,11 @@ final class JoinExecution extends OperatorExecution {
     return (task, inputs) -> new MergeJoin(task, inputs.get(0), inputs.get(1), spec);
   }
 
+  @Override
+  protected boolean reservesMemory() {
+    return false;
+  }
+
   private static JoinSpec.Input inputOf(SparkPlan side, List<Expression> keys) {
     return new JoinSpec.Input(
         OperatorInputs.typesOf(side),

@@ -17,7 +17,6 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
 import org.apache.spark.sql.faro.OperatorRunner;
-import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +52,11 @@ public abstract class OperatorExecution implements OperatorRunner {
   /** How the node wants the operator's output as rows. */
   protected RowIterator toRows(TableStream tables) {
     return RowIterator.ofUnsafeRows(tables);
+  }
+
+  /** Whether the operator's memory is Spark's execution memory, which a spill can free. */
+  protected boolean reservesMemory() {
+    return holdsRows();
   }
 
   /** Whether the operator keeps rows from one batch to the next, and so may spill. */
@@ -115,7 +119,7 @@ public abstract class OperatorExecution implements OperatorRunner {
                   task,
                   factory.start(task, Scala.list(inputs.toList())),
                   stats -> reportAll(task, stats, metrics::apply));
-          task.addTaskCompletionListener((TaskCompletionListener) ended -> run.abort());
+          run.abortWithTask(reservesMemory());
           makeLatest(run);
           return output.of(run);
         });

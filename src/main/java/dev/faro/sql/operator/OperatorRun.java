@@ -11,13 +11,18 @@ import java.lang.ref.WeakReference;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.spark.TaskContext;
+import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
 /** The operator of one partition, from its start until it is read, released or its task ends. */
 final class OperatorRun implements TableStream {
   private final TaskContext task;
   private final Consumer<Operator.Stats> report;
+
+  /** What the operator has done and has not been reported. */
+  private final AtomicReference<Operator.@Nullable Stats> unreported = new AtomicReference<>();
 
   /** The task keeps this run until it ends, and must not keep the rows of a read that was left. */
   private WeakReference<@Nullable RowIterator> rows = new WeakReference<>(null);
@@ -27,6 +32,7 @@ final class OperatorRun implements TableStream {
 
   private volatile boolean aborted;
   private boolean abandoned;
+  private boolean weaklyHeld;
   private volatile @Nullable TableStream source;
 
   /** The thread that has read it since it started or was parked, if any has. */
@@ -48,6 +54,8 @@ final class OperatorRun implements TableStream {
       throw new IOException("The task ended before its output had been read");
     } else if (table == null) {
       close();
+    } else if (weaklyHeld && open instanceof Operator running) {
+      unreported.set(running.stats());
     }
     return table;
   }
@@ -61,14 +69,27 @@ final class OperatorRun implements TableStream {
     Objects.requireNonNull(source).close();
     source = null;
     open.close();
+    unreported.set(null);
     report.accept(open.stats());
+  }
+
+  /**
+   * Ends this run when its task ends.
+   *
+   * @param keep false if the garbage collector may take it once nobody can read it, since nothing
+   *     else could free the batches of an operator that was left half read
+   */
+  void abortWithTask(boolean keep) {
+    weaklyHeld = !keep;
+    Supplier<@Nullable OperatorRun> run = keep ? () -> this : new WeakReference<>(this)::get;
+    task.addTaskCompletionListener(new TaskEnd(run, unreported, report));
   }
 
   /**
    * Another thread, such as one that feeds Python, may still be reading. It must not take this for
    * the end of the data, or it would store a partial partition in a cache or a checkpoint.
    */
-  void abort() {
+  private void abort() {
     aborted = isOpen();
     close();
   }
@@ -115,5 +136,22 @@ final class OperatorRun implements TableStream {
 
   private boolean isOpen() {
     return operator.get() != null;
+  }
+
+  private record TaskEnd(
+      Supplier<@Nullable OperatorRun> run,
+      AtomicReference<Operator.@Nullable Stats> unreported,
+      Consumer<Operator.Stats> report)
+      implements TaskCompletionListener {
+    @Override
+    public void onTaskCompletion(TaskContext task) {
+      OperatorRun live = run.get();
+      Operator.Stats stats = unreported.get();
+      if (live != null) {
+        live.abort();
+      } else if (stats != null) {
+        report.accept(stats);
+      }
+    }
   }
 }

@@ -16,6 +16,7 @@ import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
+import org.apache.spark.sql.faro.PlanSettings;
 
 /** Executes Faro's replacement for a {@code ProjectExec}. */
 final class ProjectExecution extends OperatorExecution {
@@ -37,7 +38,9 @@ final class ProjectExecution extends OperatorExecution {
     List<Attribute> input = Scala.list(node.children().head().output());
     List<Expression> fields = Columns.bindAll(valuesOf((ProjectExec) node), input);
     int inputColumns = input.size();
-    return (task, inputs) -> new ProjectedTables(inputs.get(0), inputColumns, fields);
+    PlanSettings settings = new PlanSettings(node.conf());
+    return (task, inputs) ->
+        settings.build(() -> new ProjectedTables(inputs.get(0), inputColumns, fields));
   }
 
   @Override

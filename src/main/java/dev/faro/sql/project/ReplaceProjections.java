@@ -67,10 +67,7 @@ public final class ReplaceProjections {
         .unless(
             () ->
                 MIN_COLUMNS_PER_COMPUTED * computed.size() <= ColumnTypes.leaves(project.schema()),
-            "it computes over a third of its columns")
-        .unless(
-            () -> project.projectList().size() <= project.child().output().size() + computed.size(),
-            "it repeats columns");
+            "it computes over a third of its columns");
   }
 
   private static boolean makesDecimal(Expression value) {

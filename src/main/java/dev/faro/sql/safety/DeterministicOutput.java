@@ -10,6 +10,7 @@ import java.util.function.Predicate;
 import org.apache.spark.sql.catalyst.FileSourceOptions;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
@@ -36,7 +37,7 @@ public final class DeterministicOutput {
 
   /** The order of their output depends on the order of fetches, or on when they spill. */
   private static final List<OperatorList> REORDERING =
-      List.of(OperatorList.SHUFFLES, OperatorList.AGGREGATES, OperatorList.SORTS);
+      List.of(OperatorList.SHUFFLES, OperatorList.AGGREGATES);
 
   /**
    * These scans list their files once, when they are planned. Others may read a changing database.
@@ -67,7 +68,10 @@ public final class DeterministicOutput {
         .nodes(plan, runsAgain)
         .filter(runsAgain)
         .allMatch(
-            node -> isRepeatable(node) && REORDERING.stream().noneMatch(list -> list.has(node)));
+            node ->
+                isRepeatable(node)
+                    && !(node instanceof SortExec)
+                    && REORDERING.stream().noneMatch(list -> list.has(node)));
   }
 
   private static boolean isRepeatable(SparkPlan node) {

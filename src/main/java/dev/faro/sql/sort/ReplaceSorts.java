@@ -10,6 +10,7 @@ import dev.faro.sql.plan.Rewrite;
 import dev.faro.sql.project.ReplaceProjections;
 import dev.faro.sql.safety.BuiltInCode;
 import dev.faro.sql.safety.ExpressionErrors;
+import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.execution.SortExec;
@@ -30,6 +31,11 @@ public final class ReplaceSorts {
         ? new FaroSortExec(
             sort.sortOrder(), sort.global(), input, sort.testSpillFrequency(), new SortExecution())
         : node;
+  }
+
+  /** Returns Faro's sort of each partition, for keys and an input that it is known to take. */
+  public static SparkPlan sorted(SparkPlan input, List<SortOrder> order) {
+    return new FaroSortExec(Scala.seq(order), /* isGlobal= */ false, input, 0, new SortExecution());
   }
 
   private static boolean fits(SortExec sort, SparkPlan input) {

@@ -96,7 +96,7 @@ class MergeJoinQueryTest extends GroupingSortSuite {
   }
 
   @Test
-  void sparksJoinEndsEarlyAboveFarosJoin() {
+  void aJoinThatSparksJoinReadsStaysWithSpark() {
     Dataset<Row> query =
         assertInSparksOrder(
             """
@@ -105,9 +105,41 @@ class MergeJoinQueryTest extends GroupingSortSuite {
             false,
             SHUFFLED);
 
-    assertThat(PlanMetrics.sum(query, FaroSortMergeJoinExec.class, "numOutputRows"))
-        .isBetween(1L, EVENTS / 2L);
+    assertThat(explain(query)).contains("FaroSortMergeJoin because one of Spark's joins reads it");
     assertThat(explain(query)).contains("FaroSortMergeJoin because the join has a condition");
+  }
+
+  @Test
+  void aLimitThatNullKeysMeetNeverReadsTheOtherSide() {
+    Map<String, String> settings = new HashMap<>(SHUFFLED);
+    settings.put("spark.sql.ansi.enabled", "true");
+    settings.put("spark.sql.adaptive.enabled", "false");
+    Dataset<Row> query =
+        assertInSparksOrder(
+            """
+            SELECT * FROM (SELECT id, user FROM events) LEFT JOIN (
+              SELECT user, time, late, 10 DIV id FROM (SELECT * FROM events DISTRIBUTE BY user)) USING (user) LIMIT 1""",
+            false,
+            settings);
+
+    assertThat(PlanMetrics.nodes(query, FaroSortMergeJoinExec.class)).hasSize(1);
+  }
+
+  @Test
+  void aProjectionHasItsSessionsSettingsInTheTasksOfAnRdd() {
+    Map<String, String> settings = new HashMap<>(SHUFFLED);
+    settings.put("spark.sql.legacy.castComplexTypesToString.enabled", "true");
+    settings.put("spark.sql.adaptive.enabled", "false");
+    Dataset<Row> query =
+        spark
+            .session(settings)
+            .sql(
+                """
+                SELECT string(array(a.id, b.time)) AS text, a.url, b.url, b.late FROM events a JOIN events b USING (rare)
+                WHERE a.id = 3 SORT BY text""");
+
+    assertThat(query.javaRDD().map(row -> row.getString(0)).collect()).contains("[3,]");
+    assertThat(PlanMetrics.nodes(query, FaroProjectExec.class)).isNotEmpty();
   }
 
   @Test

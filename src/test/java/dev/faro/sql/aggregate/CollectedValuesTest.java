@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.faro.operator.sort.GroupingSortSuite;
 import dev.faro.testing.PlanMetrics;
-import java.util.HashMap;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.execution.aggregate.ObjectHashAggregateExec;
+import org.apache.spark.sql.execution.aggregate.SortAggregateExec;
 import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,6 +24,7 @@ class CollectedValuesTest extends GroupingSortSuite {
       value = {
         "time | collect_list(url), first(url), last(id), count(url), sum(int(id)) | false",
         "user, time | sort_array(collect_list(struct(id, device))), sort_array(collect_set(url)) | true",
+        "time | collect_list(struct(id, url)), first(id), last(id) | true",
         "real | sort_array(collect_list(amount)), size(collect_list(tags)), max(late) | false"
       })
   void listsAreGroupedOnce(String keys, String functions, boolean spill) {
@@ -32,6 +33,17 @@ class CollectedValuesTest extends GroupingSortSuite {
     assertThat(PlanMetrics.nodes(query, ObjectHashAggregateExec.class)).isEmpty();
     assertThat(PlanMetrics.sum(query, FaroExchangeExec.class, WRITTEN))
         .isGreaterThanOrEqualTo(EVENTS);
+  }
+
+  @Test
+  void aKeyThatIsAlsoCollectedKeepsItsNegativeZeros() {
+    Dataset<Row> query =
+        assertInSparksOrder(
+            "SELECT real, collect_list(real), last(real) FROM events WHERE id < 97 GROUP BY real ORDER BY real",
+            false,
+            Map.of());
+
+    assertThat(PlanMetrics.nodes(query, ObjectHashAggregateExec.class)).isEmpty();
   }
 
   @Test
@@ -61,6 +73,21 @@ class CollectedValuesTest extends GroupingSortSuite {
   }
 
   @Test
+  void aqeSeesThatTheAggregateIsEmpty() {
+    Dataset<Row> query =
+        spark
+            .session(Map.of("spark.sql.autoBroadcastJoinThreshold", "-1"))
+            .sql(
+                """
+                SELECT * FROM (SELECT time, collect_list(id) FROM events WHERE length(rare) > 9 GROUP BY time)
+                LEFT JOIN events USING (time)""");
+
+    assertThat(query.collectAsList()).isEmpty();
+    assertThat(PlanMetrics.nodes(query, SortAggregateExec.class)).isEmpty();
+    assertThat(explain(query)).contains("collect_list").doesNotContain("partial_collect_list");
+  }
+
+  @Test
   void theSwitchLeavesSparksNodes() {
     Dataset<Row> query =
         assertGrouped(
@@ -74,12 +101,9 @@ class CollectedValuesTest extends GroupingSortSuite {
 
   private Dataset<Row> assertGrouped(
       String keys, String functions, boolean spill, Map<String, String> settings) {
-    Map<String, String> all = new HashMap<>(settings);
-    // Spark's radix sort would move rows that tie on a null key.
-    all.put("spark.sql.sort.enableRadixSort", "false");
     return assertInSparksOrder(
         "SELECT %1$s, %2$s FROM events GROUP BY %1$s ORDER BY %1$s".formatted(keys, functions),
         spill,
-        all);
+        settings);
   }
 }

@@ -15,6 +15,7 @@ import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PartitioningShortcutsTest extends GroupingSortSuite {
   private static final Map<String, String> PARTITIONS =
@@ -51,11 +52,25 @@ class PartitioningShortcutsTest extends GroupingSortSuite {
   }
 
   @Test
-  void aScanIsDealtOutAsSparkDoesWithoutItsSort() {
-    String sql = "SELECT /*+ REPARTITION(7) */ * FROM events";
+  void theSampleKeepsTheReaderOfItsStage() {
+    Dataset<Row> query =
+        assertInSparksOrder(
+            "SELECT * FROM events ORDER BY id",
+            false,
+            Map.of(
+                "spark.sql.shuffle.partitions", "2",
+                "spark.sql.parquet.enableNestedColumnVectorizedReader", "false"));
+
+    assertThat(explain(query)).contains("Sampling the keys alone because Spark would read");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"true", "false"})
+  void aScanIsDealtOutAsSparkDoesWithoutItsSort(String adaptive) {
+    String sql = "SELECT *, id + 1 FROM (SELECT /*+ REPARTITION(7) */ * FROM events)";
     SparkSession stock = spark.stockSession();
     stock.conf().set("spark.sql.execution.sortBeforeRepartition", "false");
-    Dataset<Row> query = spark.session(Map.of()).sql(sql);
+    Dataset<Row> query = spark.session(Map.of("spark.sql.adaptive.enabled", adaptive)).sql(sql);
 
     assertThat(Rows.inOrder(query)).isEqualTo(Rows.inOrder(stock.sql(sql)));
     assertThat(PlanMetrics.sum(query, FaroExchangeExec.class, "unsortedMaps")).isOne();

@@ -51,11 +51,12 @@ trait FaroAggregateResults extends BaseAggregateExec with FaroOperatorExec {
       case value: BoundReference if value.ordinal >= keys =>
         value.copy(ordinal = value.ordinal - keys + width)
     })
+    val settings = new PlanSettings(conf)
     merged.mapPartitionsWithIndexInternal { (index, groups) =>
       // As in Spark, values stay objects: a cast can tell a decimal that has been through a row.
       val values =
         MutableProjection.create(toValues).target(new SpecificInternalRow(toValues.map(_.dataType)))
-      val results = UnsafeProjection.create(toResults)
+      val results = settings.build(() => UnsafeProjection.create(toResults))
       results.initialize(index)
       val joined = new JoinedRow
       groups.map(group => results(joined(group, values(group))))

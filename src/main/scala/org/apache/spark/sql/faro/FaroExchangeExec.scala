@@ -80,12 +80,15 @@ final class FaroExchangeExec(
   override protected def doExecuteColumnar(): RDD[ColumnarBatch] = batches
 
   override protected def withNewChildInternal(newChild: SparkPlan): FaroExchangeExec =
+    copyWith(newChild, decision)
+
+  def copyWith(newChild: SparkPlan, newDecision: ExchangeDecision): FaroExchangeExec =
     new FaroExchangeExec(
       outputPartitioning,
       newChild,
       shuffleOrigin,
       advisoryPartitionSize,
-      decision
+      newDecision
     )
 }
 

@@ -22,12 +22,6 @@ trait FaroOperatorExec extends SparkPlan {
   /** The node's output, as one `TableStream` in each partition. */
   final def executeTables(): RDD[_] = executeQuery(runner.tables(this))
 
-  /**
-   * Whether the operator still refers to a batch of its input while its own output is read. It then
-   * closes that input itself, and Spark must not release it.
-   */
-  protected def lendsInput: Boolean = false
-
   override lazy val metrics: Map[String, SQLMetric] = runner.newMetrics(sparkContext)
 
   override def canEqual(other: Any): Boolean = getClass.isInstance(other)
@@ -36,7 +30,7 @@ trait FaroOperatorExec extends SparkPlan {
 
   override protected[sql] def cleanupResources(): Unit = {
     runner.release()
-    if (!lendsInput) super.cleanupResources()
+    super.cleanupResources()
   }
 
   override protected def otherCopyArgs: Seq[AnyRef] = runner :: Nil

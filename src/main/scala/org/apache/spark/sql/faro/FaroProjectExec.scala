@@ -19,8 +19,6 @@ final class FaroProjectExec(
 
   override def givesTables: Boolean = true
 
-  override protected def lendsInput: Boolean = true
-
   override protected def doExecute(): RDD[InternalRow] = runner.rows(this)
 
   override protected def withNewChildInternal(newChild: SparkPlan): FaroProjectExec =

@@ -32,8 +32,6 @@ final class FaroSortMergeJoinExec(
 
   override def givesTables: Boolean = true
 
-  override protected def lendsInput: Boolean = true
-
   override protected def doExecute(): RDD[InternalRow] = runner.rows(this)
 
   override protected def withNewChildrenInternal(
