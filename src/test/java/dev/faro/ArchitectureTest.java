@@ -75,7 +75,7 @@ class ArchitectureTest {
       sql.select: sql.plan column
       sql.operator: sql.plan exchange operator operator.spill column comet
       sql.project: sql.plan sql.safety sql.operator operator column shim.sql
-      sql.join: sql.plan sql.operator operator.* shim.sql
+      sql.join: sql.plan sql.operator operator.* column shim.sql
       sql.sort: sql.plan sql.safety sql.operator sql.project operator.* column comet shim.sql
       sql.topk: sql.plan sql.operator sql.sort sql.partialaggregate operator.*
       sql.aggregate: sql.plan sql.safety sql.operator sql.sort sql.partialaggregate operator.* column comet shim.sql

@@ -11,7 +11,7 @@ import dev.faro.sql.exchange.RemoveConversions;
 import dev.faro.sql.exchange.ReplaceExchanges;
 import dev.faro.sql.exchange.ReportFallbacks;
 import dev.faro.sql.join.ReplaceSortMergeJoins;
-import dev.faro.sql.join.RestoreBelowSparksJoins;
+import dev.faro.sql.join.RestoreSparksJoins;
 import dev.faro.sql.partialaggregate.AllowSortBypass;
 import dev.faro.sql.partialaggregate.BypassPartialAggregates;
 import dev.faro.sql.plan.MarkSubqueries;
@@ -83,7 +83,7 @@ public final class FaroRules {
                     Rewrite.PROJECT.of(
                         ProjectExec.class,
                         (node, settings) -> ReplaceProjections.replace((ProjectExec) node)))),
-            new RestoreBelowSparksJoins(),
+            new RestoreSparksJoins(),
             // Comet would convert Faro's batches to rows with a node that takes only its own
             // vectors.
             new PlanExchangeReads(/* onlyRowsToSpark= */ Comet.isIn(conf))));

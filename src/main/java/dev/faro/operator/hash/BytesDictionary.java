@@ -19,9 +19,6 @@ final class BytesDictionary implements RowEncoder.Strings {
   /** The ints that locate a string: its page, its start and its length. */
   private static final int SPAN = 3;
 
-  /** The index of fewer strings stays in the processor's cache. */
-  private static final int CACHED_STRINGS = 1 << 15;
-
   private final HashIndex index = new HashIndex();
   private byte[][] pages = new byte[0][];
   private int pageCount;
@@ -33,9 +30,6 @@ final class BytesDictionary implements RowEncoder.Strings {
   private int openPage;
 
   private int free = -1;
-
-  @SuppressWarnings("UnusedVariable") // It keeps the JIT from dropping loads.
-  private long prefetched;
 
   int size() {
     return count;
@@ -51,20 +45,6 @@ final class BytesDictionary implements RowEncoder.Strings {
     long moreSpans = ints > spans.length ? HeapSize.ofArray(Integer.BYTES * 2 * ints) : 0;
     // G1 may round a long string up to twice its length.
     return 2 * length + moreSpans + index.growthBytes(count + strings);
-  }
-
-  /** Loads the slots that these strings will be looked for in, so that the cache misses overlap. */
-  void prefetch(ByteEntries strings) {
-    if (count < CACHED_STRINGS) {
-      return;
-    }
-    int[] hashes = new int[strings.count()];
-    for (int entry = 0; entry < hashes.length; entry++) {
-      hashes[entry] = hash(strings.bytes(), strings.offsets()[entry], strings.length(entry));
-    }
-    for (int hash : hashes) {
-      prefetched += index.peek(hash);
-    }
   }
 
   /** Returns {@link HashIndex#NONE} for a string that it does not hold. */

@@ -139,9 +139,6 @@ public final class HashTable {
       this.encoder = new RowEncoder(layout, batch, stringIds);
       this.rows = batch.rows();
       this.inserts = inserts;
-      for (int field : stringFields) {
-        strings.prefetch(((BytesColumn) batch.columns().get(field)).entries());
-      }
     }
 
     /** Looks up the next block, or returns false after the last. */

@@ -69,8 +69,8 @@ class MergeJoinQueryTest extends GroupingSortSuite {
     Dataset<Row> query =
         assertInSparksOrder(
             """
-            SELECT a.id, b.id, hash(b.text), length(b.text) FROM (SELECT id, id % 2 AS k FROM events WHERE id < 5) a
-            LEFT JOIN (SELECT id, id % 2 AS k, repeat(rare, 200) AS text FROM events) b USING (k)""",
+            SELECT a.id, b.id, hash(b.text), b.device, b.tags FROM (SELECT id, id % 2 AS k FROM events WHERE id < 5) a
+            LEFT JOIN (SELECT id, id % 2 AS k, repeat(rare, 200) AS text, device, tags FROM events) b USING (k)""",
             false, SHUFFLED);
 
     assertThat(PlanMetrics.sum(query, FaroSortMergeJoinExec.class, "numOutputRows"))
@@ -109,6 +109,18 @@ class MergeJoinQueryTest extends GroupingSortSuite {
     assertThat(explain(query)).contains("FaroSortMergeJoin because the join has a condition");
   }
 
+  @ParameterizedTest
+  @CsvSource({"'', 0", "DISTRIBUTE BY other, 1"})
+  void fewColumnsAreJoinedAsColumnsOnlyForAnExchange(String consumer, int joins) {
+    Dataset<Row> query =
+        assertInSparksOrder(
+            "SELECT a.id, b.other FROM events a JOIN %s b USING (user) %s".formatted(FEW, consumer),
+            false,
+            SHUFFLED);
+
+    assertThat(PlanMetrics.nodes(query, FaroSortMergeJoinExec.class)).hasSize(joins);
+  }
+
   @Test
   void aLimitThatNullKeysMeetNeverReadsTheOtherSide() {
     Map<String, String> settings = new HashMap<>(SHUFFLED);
@@ -117,7 +129,7 @@ class MergeJoinQueryTest extends GroupingSortSuite {
     Dataset<Row> query =
         assertInSparksOrder(
             """
-            SELECT * FROM (SELECT id, user FROM events) LEFT JOIN (
+            SELECT * FROM events LEFT JOIN (
               SELECT user, time, late, 10 DIV id FROM (SELECT * FROM events DISTRIBUTE BY user)) USING (user) LIMIT 1""",
             false,
             settings);
@@ -172,9 +184,7 @@ class MergeJoinQueryTest extends GroupingSortSuite {
     settings.put(off, "false");
     Dataset<Row> query =
         assertInSparksOrder(
-            "SELECT a.id, b.other FROM events a JOIN %s b ON %s".formatted(FEW, keys),
-            false,
-            settings);
+            "SELECT * FROM events a JOIN %s b ON %s".formatted(FEW, keys), false, settings);
 
     assertThat(PlanMetrics.nodes(query, FaroSortMergeJoinExec.class)).isEmpty();
     assertThat(PlanMetrics.nodes(query, FaroProjectExec.class)).isEmpty();
