@@ -135,11 +135,18 @@ final class Pipelines {
     return rare.any(input);
   }
 
-  /** Shuffles by a plain column, and does nothing else. */
+  /** Shuffles by a plain column or round robin, and does nothing else. */
   private Relation laidOut(Relation input) {
     List<Value> keys = dice.someOf(keys(input, column -> Types.isKey(column.type())), 1);
     if (keys.isEmpty()) {
       return operators.moving(input);
+    }
+    if (dice.percent(30)) {
+      Sql hint =
+          dice.percent(60)
+              ? Sql.of("REPARTITION_BY_RANGE(3, ?)", listOf(keys))
+              : Sql.of("REPARTITION(3)");
+      return input.then("SELECT /*+ ? */ * FROM (?)", hint, input.sql()).shuffledBy(List.of());
     }
     String clause = dice.oneOf("DISTRIBUTE", "DISTRIBUTE", "CLUSTER");
     return input
