@@ -5,6 +5,7 @@ import dev.faro.testing.FinalPlan;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Collect;
 import org.apache.spark.sql.catalyst.optimizer.BuildSide;
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning;
@@ -16,20 +17,26 @@ import org.apache.spark.sql.execution.InputAdapter;
 import org.apache.spark.sql.execution.PartialReducerPartitionSpec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.ShufflePartitionSpec;
+import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
+import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeLike;
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike;
-import org.apache.spark.sql.faro.FaroAggregateExec;
+import org.apache.spark.sql.execution.window.WindowExec;
+import org.apache.spark.sql.execution.window.WindowGroupLimitExec;
 import org.apache.spark.sql.faro.FaroKeyHashExec;
 import org.apache.spark.sql.faro.FaroMergeMapsExec;
+import org.apache.spark.sql.faro.FaroOperatorExec;
 import org.apache.spark.sql.faro.FaroRowsExec;
 import org.apache.spark.sql.faro.FaroSelectExec;
-import org.apache.spark.sql.faro.FaroSortExec;
+import org.apache.spark.sql.faro.FaroSortAggregateExec;
+import org.apache.spark.sql.faro.FaroTopKExec;
 import scala.Option;
 
 /** The operators of a plan, without what only says how they run or which shuffle they use. */
@@ -49,14 +56,41 @@ record Outline(SparkPlan node, List<Outline> children) {
         || node instanceof FaroMergeMapsExec) {
       return of(node.children().head());
     } else if (node instanceof FaroSelectExec select) {
-      // As the nodes of Spark's that it stands for.
-      SparkPlan rows =
+      // As the node of Spark's that it stands for.
+      return of(
           select.notNull().isEmpty()
               ? select.child()
-              : new FilterExec(Literal.TrueLiteral(), select.child());
-      return of(select.picked().isEmpty() ? rows : new ProjectExec(Scala.seq(List.of()), rows));
+              : new FilterExec(Literal.TrueLiteral(), select.child()));
+    } else if (node instanceof FaroTopKExec || node instanceof FaroSortAggregateExec) {
+      SparkPlan sort = new SortExec(Scala.seq(List.of()), false, node.children().head(), 0);
+      return new Outline(node, List.of(of(sort)));
     }
-    return new Outline(node, Scala.list(node.children()).stream().map(Outline::of).toList());
+    List<Outline> children = Scala.list(node.children()).stream().map(Outline::of).toList();
+    if (children.size() == 1 && mayBeLeftOut(node, children.get(0).node)) {
+      return children.get(0);
+    }
+    boolean sortsToCollect = collects(node) && children.get(0).node instanceof SortExec;
+    return new Outline(node, sortsToCollect ? children.get(0).children : children);
+  }
+
+  /** Faro folds the window above a top-1, and collects values in one aggregate. */
+  private static boolean mayBeLeftOut(SparkPlan node, SparkPlan input) {
+    return node instanceof ProjectExec
+        || ((node instanceof WindowExec || node instanceof FilterExec)
+            && input instanceof WindowGroupLimitExec top
+            && top.limit() == 1)
+        || (node instanceof BaseAggregateExec partial
+            && partial.requiredChildDistributionExpressions().isEmpty()
+            && (collects(node)
+                || (node instanceof HashAggregateExec
+                    && partial.aggregateExpressions().isEmpty())));
+  }
+
+  private static boolean collects(SparkPlan node) {
+    return node instanceof BaseAggregateExec aggregate
+        && aggregate
+            .aggregateExpressions()
+            .exists(call -> call.aggregateFunction() instanceof Collect);
   }
 
   /** Equal for plans that do the same. */
@@ -77,11 +111,15 @@ record Outline(SparkPlan node, List<Outline> children) {
       return node.outputPartitioning() instanceof HashPartitioning
           || node.outputPartitioning() instanceof RangePartitioning
           || node.outputPartitioning().numPartitions() == 1
-          || hasSparksMaps();
+          || (hasSparksMaps() && !skipsSparksSort());
     }
     // A coalesce groups partitions by where their data lies.
     return node instanceof BroadcastExchangeLike
         || (!(node instanceof CoalesceExec) && children.stream().allMatch(Outline::placesRows));
+  }
+
+  private boolean skipsSparksSort() {
+    return node.metrics().contains("unsortedMaps") && node.conf().sortBeforeRepartition();
   }
 
   private boolean hasSparksMaps() {
@@ -102,9 +140,11 @@ record Outline(SparkPlan node, List<Outline> children) {
           .map(Outline::withoutSize)
           .toList()
           .toString();
+    } else if (collects(node)) {
+      return "Collect";
     }
-    boolean replacesSparks = node instanceof FaroSortExec || node instanceof FaroAggregateExec;
-    return (replacesSparks ? node.getClass().getSuperclass() : node.getClass()).getSimpleName()
+    return (node instanceof FaroOperatorExec ? node.getClass().getSuperclass() : node.getClass())
+            .getSimpleName()
         + node.productIterator().filter(BuildSide.class::isInstance).mkString();
   }
 
