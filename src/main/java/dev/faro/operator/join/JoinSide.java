@@ -40,7 +40,7 @@ final class JoinSide {
 
   /** Whether there is a current row. This reads the next batch if it must. */
   boolean hasRow() throws IOException {
-    if (isAtEndOfBatch() && !ended) {
+    if (needsBatch()) {
       picked.copy();
       Table next = input.next();
       ended = next == null;
@@ -56,9 +56,9 @@ final class JoinSide {
     return ended || batch.rows() > 0;
   }
 
-  /** Whether the input has ended, so that there will be no further batch. */
-  boolean hasEnded() {
-    return ended;
+  /** Whether {@link #hasRow} would read the input. */
+  boolean needsBatch() {
+    return isAtEndOfBatch() && !ended;
   }
 
   boolean hasNullKey() {

@@ -84,18 +84,24 @@ public final class MergeJoin implements Operator {
     group.buffer().close();
   }
 
-  /** A batch also ends with the streamed one, which can then often be passed on without a copy. */
   private boolean isBatchComplete() {
     return batchRows == Selection.CAPACITY
         || streamed.picked.longRowBytes() + buffered.picked.longRowBytes()
             >= TablePages.GATHER_BYTES
-        || (batchRows > 0
-            && !streamed.hasEnded()
-            && (streamed.isAtEndOfBatch() || opensBufferedSide()));
+        || (batchRows > 0 && mayReadTooFar());
   }
 
-  /** A limit may be met by the rows so far, and Spark then raises none of that side's errors. */
-  private boolean opensBufferedSide() {
+  /**
+   * A limit may be met by the rows so far, and Spark then raises none of the errors of an input's
+   * next batch. Only the rows with a null key, which come first, can precede such an error. A batch
+   * that ends with the streamed one can also often be passed on without a copy.
+   */
+  private boolean mayReadTooFar() {
+    if (streamed.needsBatch()) {
+      return true;
+    } else if (kind == Kind.FULL_OUTER) {
+      return buffered.needsBatch() && !group.hasNext();
+    }
     return !buffered.hasStarted() && !streamed.hasNullKey();
   }
 

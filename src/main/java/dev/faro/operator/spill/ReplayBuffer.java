@@ -68,8 +68,13 @@ public final class ReplayBuffer implements AutoCloseable {
     }
   }
 
-  public synchronized boolean hasNext() {
-    return rest != null && rest.hasNext();
+  public synchronized boolean hasNext() throws IOException {
+    boolean more = rest != null && rest.hasNext();
+    // The task's end deletes the file, and a thread that feeds Python may still be reading.
+    if (closed || task.isCompleted()) {
+      throw new IOException("The task ended before its output had been read");
+    }
+    return more;
   }
 
   /** Returns the next of those rows, which are lent until the next call. */

@@ -121,20 +121,26 @@ class MergeJoinQueryTest extends GroupingSortSuite {
     assertThat(PlanMetrics.nodes(query, FaroSortMergeJoinExec.class)).hasSize(joins);
   }
 
-  @Test
-  void aLimitThatNullKeysMeetNeverReadsTheOtherSide() {
+  @ParameterizedTest
+  @CsvSource({
+    "%s, 1",
+    "SELECT * FROM (SELECT DISTINCT string(id) AS z FROM events) FULL JOIN (%s) ON z = user, 2"
+  })
+  void aLimitThatNullKeysMeetNeverReadsTheOtherSide(String outer, int joins) {
     Map<String, String> settings = new HashMap<>(SHUFFLED);
     settings.put("spark.sql.ansi.enabled", "true");
     settings.put("spark.sql.adaptive.enabled", "false");
     Dataset<Row> query =
         assertInSparksOrder(
-            """
+            outer.formatted(
+                    """
             SELECT * FROM events LEFT JOIN (
-              SELECT user, time, late, 10 DIV id FROM (SELECT * FROM events DISTRIBUTE BY user)) USING (user) LIMIT 1""",
+              SELECT user, time, late, 10 DIV id FROM (SELECT * FROM events DISTRIBUTE BY user)) USING (user)""")
+                + " LIMIT 1",
             false,
             settings);
 
-    assertThat(PlanMetrics.nodes(query, FaroSortMergeJoinExec.class)).hasSize(1);
+    assertThat(PlanMetrics.nodes(query, FaroSortMergeJoinExec.class)).hasSize(joins);
   }
 
   @Test
