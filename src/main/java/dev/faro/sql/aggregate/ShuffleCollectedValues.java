@@ -11,8 +11,10 @@ import dev.faro.sql.plan.ExchangeGuard;
 import dev.faro.sql.plan.OperatorList;
 import dev.faro.sql.plan.Rewrite;
 import dev.faro.sql.safety.AdaptiveJoins;
+import dev.faro.sql.safety.ExpressionErrors;
 import dev.faro.sql.safety.OrderSensitivity;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.catalyst.expressions.CaseWhen;
@@ -27,6 +29,7 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.Partial$;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.ObjectHashAggregateExec;
+import org.apache.spark.sql.faro.FaroCombineExec;
 import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DoubleType;
@@ -89,6 +92,12 @@ public final class ShuffleCollectedValues extends Rule<SparkPlan> {
     List<AggregateExpression> calls = Scala.list(partial.aggregateExpressions());
     List<Expression> values = CollectedValues.inputsOf(calls, AggregateFunctions::collects);
     List<Expression> listed = CollectedValues.inputsOf(calls, AggregateFunctions::collectsList);
+    List<Expression> computed =
+        Stream.concat(
+                Scala.list(partial.groupingExpressions()).stream().map(Expression.class::cast),
+                values.stream())
+            .distinct()
+            .toList();
     return declines
         .unless(() -> !Comet.isIn(SparkEnv.get().conf()), "the application uses Comet")
         .unless(() -> Settings.COLUMN_SORT.from(settings), "FaroSort is turned off")
@@ -101,6 +110,17 @@ public final class ShuffleCollectedValues extends Rule<SparkPlan> {
                 partial.subqueries().isEmpty()
                     && values.stream().allMatch(Expression::deterministic),
             "the aggregate has a subquery or a nondeterministic expression")
+        // Spark interprets these values, where a projection computes their shared parts first.
+        .unless(
+            () ->
+                !ExpressionErrors.arePossibleIn(computed)
+                    || !FaroCombineExec.shareSubexpression(Scala.seq(computed)),
+            "its values share an expression that could fail")
+        .unless(
+            () ->
+                computed.stream().mapToInt(value -> ColumnTypes.leaves(value.dataType())).sum()
+                    <= Settings.MAX_COLUMNS.from(settings),
+            "its keys and values have more columns than " + Settings.MAX_COLUMNS.key())
         .unless(
             () ->
                 partial

@@ -63,10 +63,12 @@ class CollectedValuesTest extends GroupingSortSuite {
         "collect_list(id), sum(real) | another function could round",
         "collect_list(id), max(url) | another function could round",
         "size(collect_list(id)), size(collect_set(real)) | a set has floating-point numbers",
+        "collect_list(id > 0 AND 9 / id > 1), collect_list(id > 0 AND 9 / id < 5) | its values share",
         "collect_list(id) FILTER (WHERE id < 9) | a function has a FILTER clause"
       })
   void otherAggregatesStayWithSparkAndSayWhy(String functions, String reason) {
-    Dataset<Row> query = assertGrouped("time", functions, false, Map.of());
+    Dataset<Row> query =
+        assertGrouped("time", functions, false, Map.of("spark.sql.ansi.enabled", "true"));
 
     assertThat(PlanMetrics.nodes(query, ObjectHashAggregateExec.class)).hasSize(2);
     assertThat(explain(query)).contains("Shuffling the values to collect because " + reason);

@@ -52,6 +52,21 @@ class PartitioningShortcutsTest extends GroupingSortSuite {
   }
 
   @Test
+  void theSampleOfAWideTableRaisesNoErrorThatItsFilterSkips() {
+    Dataset<Row> query =
+        assertInSparksOrder(
+            "SELECT * FROM events WHERE time IS NOT NULL AND 99 / (id % 3) > id ORDER BY id",
+            false,
+            Map.of(
+                "spark.sql.shuffle.partitions", "2",
+                "spark.sql.ansi.enabled", "true",
+                "spark.sql.codegen.maxFields", "5"));
+
+    assertThat(explain(query))
+        .contains("Sampling the keys alone because an expression that could fail");
+  }
+
+  @Test
   void theSampleKeepsTheReaderOfItsStage() {
     Dataset<Row> query =
         assertInSparksOrder(
