@@ -138,7 +138,10 @@ public record ExchangeMetrics(Map<String, SQLMetric> all) implements Serializabl
   }
 
   private ExchangeMetrics with(String key, SQLMetric metric) {
-    return new ExchangeMetrics(all.updated(key, metric));
+    java.util.Map<String, SQLMetric> more = new LinkedHashMap<>();
+    addAll(more, all);
+    more.put(key, metric);
+    return new ExchangeMetrics(Scala.map(more));
   }
 
   private static void addAll(java.util.Map<String, SQLMetric> all, Map<String, SQLMetric> more) {
