@@ -90,8 +90,8 @@ class MemoryPressureTest {
         .register("squeeze", (UDF1<Long, Long>) MemoryPressureTest::squeeze, DataTypes.LongType);
     return new Query(
         session.sql(
-            "SELECT /*+ REPARTITION(3, id) */ squeeze(id) AS id, sha2(string(id), 256) FROM range(0, %d, 1, 1)"
-                .formatted(ROWS)));
+            "SELECT /*+ REPARTITION(3, id) */ squeeze(id) AS id, %s FROM range(0, %d, 1, 1)"
+                .formatted(Query.TEXT, ROWS)));
   }
 
   private static Long squeeze(Long id) {
