@@ -16,3 +16,8 @@ SELECT id, concat(
     concat('at com.example.orders.Step', frame, '.run(Step', frame, '.java:',
       frame * 17 + pmod(xxhash64(id, frame), 2), ')')), ' '), '"}') AS line
 FROM ids;
+
+-- case: repeated_keys 3000000
+SELECT concat('tenants/', base64(unhex(sha2(string(pmod(xxhash64(id), 50000)), 512)))) AS key,
+  pmod(xxhash64(id, 1), 100) AS quantity
+FROM ids;

@@ -36,3 +36,10 @@ SELECT r_name, count(DISTINCT n_name) FROM nation JOIN region ON n_regionkey = r
 
 -- case: 16000-reducers
 SELECT /*+ REPARTITION(16000, o_custkey) */ * FROM orders;
+
+-- Values that repeat too far apart, or too seldom, for a dictionary of the whole task.
+-- case: repeated-keys
+SELECT /*+ REPARTITION(200, key) */ * FROM repeated_keys;
+
+-- case: exploded
+SELECT /*+ REPARTITION(200, id) */ id, a, b, c, d, explode(sequence(1, 40)) FROM random_values WHERE id % 20 = 0;

@@ -5,7 +5,7 @@ package dev.faro.config;
  * output.
  */
 public enum Codec {
-  /** Faro chooses lz4 or zstd for each frame. */
+  /** Faro chooses lz4, zstd or neither for each column. */
   AUTO,
   LZ4,
   ZSTD,

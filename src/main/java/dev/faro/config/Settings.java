@@ -58,7 +58,7 @@ public final class Settings {
           AUTO,
           Parsers.choice(Codec.class),
           QUERY,
-          "How map output is compressed. `zstd` gives fewer bytes than `lz4` for more CPU. `auto` uses `lz4`, except for frames of mostly text that `zstd` makes at least 20% smaller.");
+          "How map output is compressed. `zstd` gives fewer bytes than `lz4` for more CPU. `auto` chooses for each column: `zstd` where it is at least 15% smaller than `lz4`, and neither where the bytes are random.");
 
   public static final Setting<Integer> ZSTD_LEVEL =
       declare(

@@ -13,6 +13,8 @@ public final class ByteSink {
 
   private byte[] bytes = new byte[INITIAL_BYTES];
   private int length;
+  private int[] columnEnds = new int[0];
+  private int columns;
 
   /** Returns the backing array, which is valid until the sink next grows. */
   public byte[] bytes() {
@@ -26,9 +28,23 @@ public final class ByteSink {
   /** Empties the sink, and releases the array if a very large row made it grow. */
   public void clear() {
     length = 0;
+    columns = 0;
     if (bytes.length > MAX_KEPT_BYTES) {
       bytes = new byte[INITIAL_BYTES];
     }
+  }
+
+  /** Notes that a column ends here, since the next may suit another codec. */
+  public void endColumn() {
+    if (columns == columnEnds.length) {
+      columnEnds = Arrays.copyOf(columnEnds, 2 * columns + 1);
+    }
+    columnEnds[columns++] = length;
+  }
+
+  /** Whatever follows the last column that was ended counts as one more. */
+  int endOfColumn(int column) {
+    return column < columns ? columnEnds[column] : length;
   }
 
   /** Appends uninitialized bytes for the caller to fill, and returns their offset. */
@@ -83,6 +99,16 @@ public final class ByteSink {
     }
     bytes[at++] = (byte) rest;
     length = at;
+  }
+
+  /** Overwrites a varint with a smaller number, in as many bytes as it had. */
+  void replaceVarInt(int start, int value) {
+    int at = start;
+    int rest = value;
+    for (; bytes[at] < 0; rest >>>= 7) {
+      bytes[at++] = (byte) (rest | 0x80);
+    }
+    bytes[at] = (byte) rest;
   }
 
   /** Appends a zigzag-coded varint, which is also short for small negative values. */

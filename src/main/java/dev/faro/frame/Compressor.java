@@ -23,34 +23,35 @@ final class Compressor implements AutoCloseable {
     this.zstdLevel = zstdLevel;
   }
 
-  /** Appends a section to {@code out}, compressed if that makes it smaller. */
-  Envelope.Section store(Codec codec, ByteSink section, ByteSink out) {
-    int raw = section.length();
-    int start = out.length();
-    int stored = raw < MIN_BYTES ? raw : compress(codec, section.bytes(), raw, out);
-    if (stored < raw) {
-      out.truncate(start + stored);
-      return new Envelope.Section(raw, stored);
+  /** Appends the compressed bytes to {@code out}, or returns false if they would be no fewer. */
+  boolean compress(Codec codec, byte[] source, int from, int length, ByteSink out) {
+    if (codec == Codec.NONE || length < MIN_BYTES) {
+      return false;
     }
-    out.truncate(start);
-    out.put(section.bytes(), 0, raw);
-    return new Envelope.Section(raw, raw);
+    int room =
+        codec == Codec.LZ4 ? lz4.maxCompressedLength(length) : (int) Zstd.compressBound(length);
+    int at = out.extend(room);
+    int stored =
+        codec == Codec.LZ4
+            ? lz4.compress(source, from, length, out.bytes(), at, room)
+            : zstd().compressByteArray(out.bytes(), at, room, source, from, length);
+    out.truncate(stored < length ? at + stored : at);
+    return stored < length;
   }
 
-  private int compress(Codec codec, byte[] source, int length, ByteSink out) {
-    if (codec == Codec.LZ4) {
-      int maxLength = lz4.maxCompressedLength(length);
-      int at = out.extend(maxLength);
-      return lz4.compress(source, 0, length, out.bytes(), at, maxLength);
-    } else if (codec == Codec.ZSTD) {
-      if (zstd == null) {
-        zstd = new ZstdCompressCtx().setLevel(zstdLevel);
-      }
-      int maxLength = (int) Zstd.compressBound(length);
-      int at = out.extend(maxLength);
-      return zstd.compressByteArray(out.bytes(), at, maxLength, source, 0, length);
+  /** Returns the length that these bytes would be stored in, using the room after {@code spare}. */
+  int measure(Codec codec, byte[] source, int from, int length, ByteSink spare) {
+    int start = spare.length();
+    int stored = compress(codec, source, from, length, spare) ? spare.length() - start : length;
+    spare.truncate(start);
+    return stored;
+  }
+
+  private ZstdCompressCtx zstd() {
+    if (zstd == null) {
+      zstd = new ZstdCompressCtx().setLevel(zstdLevel);
     }
-    return length;
+    return zstd;
   }
 
   @Override

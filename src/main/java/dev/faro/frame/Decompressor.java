@@ -53,19 +53,48 @@ final class Decompressor implements AutoCloseable {
         "a section claims more bytes than it can hold");
     buffer.clear();
     buffer.extend(raw);
-    try {
-      int length =
-          codec == Codec.LZ4
-              ? lz4().decompress(in.bytes(), start, stored, buffer.bytes(), 0, raw)
-              : zstd().decompressByteArray(buffer.bytes(), 0, raw, in.bytes(), start, stored);
-      require(length == raw, "a section is shorter than its frame says");
-    } catch (LZ4Exception | ZstdException e) {
-      throw new CorruptFrameException("a section cannot be decompressed", e);
+    if (codec == Codec.AUTO) {
+      loadSegments(new ByteSource(in.bytes(), start, stored), buffer.bytes(), raw);
+    } else {
+      decompress(codec, in.bytes(), start, stored, buffer.bytes(), 0, raw);
     }
     ByteSource result = new ByteSource(buffer.bytes(), 0, raw);
     // If a very large row needed this array, only the result now keeps it reachable.
     buffer.clear();
     return result;
+  }
+
+  private void loadSegments(ByteSource in, byte[] target, int raw) throws CorruptFrameException {
+    for (int at = 0; at < raw; ) {
+      long header = in.getVarLong();
+      Codec codec = Envelope.CODECS.get((int) header & ((1 << SectionWriter.CODEC_BITS) - 1));
+      long claimed = header >>> SectionWriter.CODEC_BITS;
+      require(codec != Codec.AUTO, "a segment has an unknown codec");
+      require(claimed > 0 && claimed <= raw - at, "a segment does not fit its section");
+      int length = (int) claimed;
+      if (codec == Codec.NONE) {
+        System.arraycopy(in.bytes(), in.take(length), target, at, length);
+      } else {
+        int stored = in.getCount(length);
+        decompress(codec, in.bytes(), in.take(stored), stored, target, at, length);
+      }
+      at += length;
+    }
+    require(in.remaining() == 0, "bytes follow the last segment");
+  }
+
+  private void decompress(
+      Codec codec, byte[] source, int start, int stored, byte[] target, int at, int raw)
+      throws CorruptFrameException {
+    try {
+      int length =
+          codec == Codec.LZ4
+              ? lz4().decompress(source, start, stored, target, at, raw)
+              : zstd().decompressByteArray(target, at, raw, source, start, stored);
+      require(length == raw, "a section is shorter than its frame says");
+    } catch (LZ4Exception | ZstdException e) {
+      throw new CorruptFrameException("a section cannot be decompressed", e);
+    }
   }
 
   private LZ4SafeDecompressor lz4() {

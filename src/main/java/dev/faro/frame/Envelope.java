@@ -31,7 +31,8 @@ record Envelope(
   private static final int VERSION_FLAGS = 0x30;
   private static final int SEALED_FLAG = 0x80;
 
-  private static final List<Codec> CODECS = List.of(Codec.NONE, Codec.LZ4, Codec.ZSTD);
+  /** The codecs by their numbers in a frame. */
+  static final List<Codec> CODECS = List.of(Codec.NONE, Codec.LZ4, Codec.ZSTD, Codec.AUTO);
 
   /**
    * Gives the sizes of one of a payload's two sections. A section is stored compressed only if that
@@ -81,7 +82,6 @@ record Envelope(
     require(
         (flags & VERSION_FLAGS) == VERSION << VERSION_SHIFT, "the frame has an unknown version");
     int codec = (flags >>> CODEC_SHIFT) & 3;
-    require(codec < CODECS.size(), "the frame has an unknown codec");
     FrameHeader header =
         new FrameHeader(
             in.getCount(Integer.MAX_VALUE),

@@ -2,7 +2,6 @@ package dev.faro.frame;
 
 import dev.faro.config.Codec;
 import java.nio.ByteBuffer;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,8 +9,10 @@ import org.jspecify.annotations.Nullable;
  * encrypts them if it has a key, and adds a header and checksums. It is not thread-safe.
  */
 public final class FrameWriter implements AutoCloseable {
-  private final CodecChoice codecs;
+  private final Codec codec;
   private final Compressor compressor;
+  private final SectionWriter numbersWriter;
+  private final SectionWriter textWriter;
   private final @Nullable Seal seal;
   private final ByteSink envelope = new ByteSink();
   private final ByteSink frame = new ByteSink();
@@ -19,7 +20,9 @@ public final class FrameWriter implements AutoCloseable {
   public FrameWriter(Compression compression, @Nullable SealKey key) {
     this.seal = key == null ? null : new Seal(key);
     this.compressor = new Compressor(compression.zstdLevel());
-    this.codecs = new CodecChoice(compression.codec(), compressor);
+    this.codec = compression.codec();
+    this.numbersWriter = new SectionWriter(codec, compressor);
+    this.textWriter = new SectionWriter(codec, compressor);
   }
 
   /**
@@ -33,14 +36,11 @@ public final class FrameWriter implements AutoCloseable {
           "A row encodes to %d bytes, and a frame holds at most %d. Split the row, or set spark.faro.enabled=false for this query."
               .formatted(rawBytes, Payload.MAX_BYTES));
     }
-    Codec codec = codecs.of(payload, frame);
     // The envelope holds the stored lengths, so it is written last, just before the payload.
     frame.clear();
     frame.extend(Envelope.MAX_BYTES);
-    Envelope.Section numbers = compressor.store(codec, payload.numbers(), frame);
-    Envelope.Section text = compressor.store(codec, payload.text(), frame);
-    payload.numbers().clear();
-    payload.text().clear();
+    Envelope.Section numbers = numbersWriter.store(payload.numbers(), frame);
+    Envelope.Section text = textWriter.store(payload.text(), frame);
 
     envelope.clear();
     new Envelope(header, payload.kind(), codec, seal != null, numbers, text).write(envelope);
@@ -53,14 +53,11 @@ public final class FrameWriter implements AutoCloseable {
     return ByteBuffer.wrap(frame.bytes(), start, frame.length() - start);
   }
 
-  /** Clears a payload, and returns its compressed size under the codec of the latest frame. */
-  public int measure(Payload payload) {
+  /** Clears a payload of one column, and returns its size under that column's latest codecs. */
+  public int measure(int column, Payload payload) {
     frame.clear();
-    for (ByteSink section : List.of(payload.numbers(), payload.text())) {
-      compressor.store(codecs.current(), section, frame);
-      section.clear();
-    }
-    return frame.length();
+    return numbersWriter.measure(column, payload.numbers(), frame)
+        + textWriter.measure(column, payload.text(), frame);
   }
 
   /** Returns the heap that the frame buffer holds. */

@@ -23,10 +23,7 @@ public final class Frames {
 
   public static final List<Format> FORMATS =
       Stream.of(Encoding.values())
-          .flatMap(
-              encoding ->
-                  Stream.of(Codec.LZ4, Codec.ZSTD, Codec.NONE)
-                      .map(codec -> new Format(encoding, codec)))
+          .flatMap(encoding -> Stream.of(Codec.values()).map(codec -> new Format(encoding, codec)))
           .toList();
 
   private Frames() {}

@@ -10,7 +10,9 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.commons.lang3.ArrayUtils;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
@@ -68,9 +70,18 @@ public final class FuzzTarget {
           Table table = Tables.of(type, Tables.project(type, data.rows(type, rows)));
           inputs.add(unwrap(schema, format, Frames.encode(Frames.FORMATS.get(format), table)));
         }
+        for (int run : new int[] {1, 12}) {
+          Table table = Tables.of(type, repeat(Tables.project(type, data.rows(type, 4)), run));
+          inputs.add(unwrap(schema, format, Frames.encode(Frames.FORMATS.get(format), table)));
+        }
       }
     }
     return inputs;
+  }
+
+  /** Enough rows for dictionaries of numbers, or for runs. */
+  private static List<UnsafeRow> repeat(List<UnsafeRow> rows, int run) {
+    return IntStream.range(0, 48).mapToObj(i -> rows.get(i / run % rows.size())).toList();
   }
 
   private static boolean decodes(StructType schema, byte[] frame) throws IOException {

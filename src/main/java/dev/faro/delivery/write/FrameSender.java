@@ -69,9 +69,9 @@ public final class FrameSender {
     return length;
   }
 
-  /** Clears a payload without sending it, and returns its compressed size. */
-  public int measure(Payload payload) {
-    return writer.measure(payload);
+  /** Clears a payload of one column without sending it, and returns its compressed size. */
+  public int measure(int column, Payload payload) {
+    return writer.measure(column, payload);
   }
 
   public long storedBytes() {

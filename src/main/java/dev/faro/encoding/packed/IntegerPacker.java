@@ -25,9 +25,16 @@ final class IntegerPacker {
 
   private final long[] block = new long[BLOCK];
   private final ByteSink out;
+  private final @Nullable RepeatPacker repeats;
 
   IntegerPacker(ByteSink out) {
+    this(out, new RepeatPacker(out));
+  }
+
+  /** Without {@code repeats}, it writes no runs and no dictionaries. */
+  IntegerPacker(ByteSink out, @Nullable RepeatPacker repeats) {
     this.out = out;
+    this.repeats = repeats;
   }
 
   /** Packs {@code count} values, skipping those whose byte in {@code nulls} is set. */
@@ -71,6 +78,9 @@ final class IntegerPacker {
     if (count == 0) {
       return;
     }
+    if (repeats != null) {
+      repeats.findRuns(block, count);
+    }
     long first = block[0];
     boolean steps = startsSorted(count) && stepsAreNarrower(count);
     int stored = count;
@@ -91,6 +101,11 @@ final class IntegerPacker {
     long range = max - min;
     CommonDivisor stride = range > 0 ? CommonDivisor.of(block, stored, min) : CommonDivisor.ONE;
     int width = widthOf(stride.divide(range));
+    if (repeats != null
+        && (repeats.writeRuns(count, width)
+            || (!steps && repeats.writeDictionary(block, count, width)))) {
+      return;
+    }
     out.putByte(width | (steps ? STEPS_FLAG : 0));
     if (steps) {
       out.putSignedVarLong(first);

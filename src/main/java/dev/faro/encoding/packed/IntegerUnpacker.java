@@ -20,6 +20,9 @@ final class IntegerUnpacker {
 
   private final long[] block = new long[BLOCK];
 
+  /** The values of a block's runs, or its dictionary. */
+  private final long[] repeated = new long[BLOCK];
+
   /**
    * Checks that the input is long enough to hold this many values, so that a corrupt count cannot
    * cause a huge allocation.
@@ -81,20 +84,59 @@ final class IntegerUnpacker {
 
   private void readBlock(ByteSource in, int count) throws CorruptFrameException {
     int header = in.getByte();
+    if (header != RepeatPacker.RUNS && header != RepeatPacker.DICTIONARY) {
+      readPacked(in, header, block, count);
+      return;
+    }
+    int distinct = in.getCount(count);
+    require(distinct > 0, "a block has no values");
+    readPacked(in, in.getByte(), repeated, distinct);
+    if (header == RepeatPacker.RUNS) {
+      readRuns(in, distinct, count);
+    } else {
+      readCodes(in, distinct, count);
+    }
+  }
+
+  private void readRuns(ByteSource in, int runs, int count) throws CorruptFrameException {
+    readPacked(in, in.getByte(), block, runs);
+    // From the end, so that no length is overwritten before it is read.
+    int end = count;
+    for (int run = runs - 1; run >= 0; run--) {
+      long length = block[run];
+      require(length > 0 && length <= end - run, "a run does not fit its block");
+      Arrays.fill(block, end - (int) length, end, repeated[run]);
+      end -= (int) length;
+    }
+    require(end == 0, "runs do not fill their block");
+  }
+
+  private void readCodes(ByteSource in, int distinct, int count) throws CorruptFrameException {
+    readPacked(in, in.getByte(), block, count);
+    long invalid = 0;
+    for (int i = 0; i < count; i++) {
+      invalid |= block[i] | (distinct - 1 - block[i]);
+      block[i] = repeated[(int) block[i] & (BLOCK - 1)];
+    }
+    require(invalid >= 0, "a code is not in its dictionary");
+  }
+
+  private static void readPacked(ByteSource in, int header, long[] block, int count)
+      throws CorruptFrameException {
     int width = header & ~STEPS_FLAG;
     require(width <= MAX_SHIFTED_BITS || width == Long.SIZE, "a block has an impossible width");
     if ((header & STEPS_FLAG) == 0) {
-      readValues(in, 0, count, width);
+      readValues(in, block, 0, count, width);
       return;
     }
     block[0] = in.getSignedVarLong();
-    readValues(in, 1, count - 1, width);
+    readValues(in, block, 1, count - 1, width);
     for (int i = 1; i < count; i++) {
       block[i] += block[i - 1];
     }
   }
 
-  private void readValues(ByteSource in, int from, int count, int width)
+  private static void readValues(ByteSource in, long[] block, int from, int count, int width)
       throws CorruptFrameException {
     long base = in.getSignedVarLong();
     if (width == 0) {

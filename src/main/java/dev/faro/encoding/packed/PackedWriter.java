@@ -26,6 +26,7 @@ public final class PackedWriter implements PayloadWriter {
   static final int ALL_NULLS = 2;
 
   private final ByteSink numbers;
+  private final ByteSink text;
   private final IntegerPacker packer;
   private final StringWriter strings;
   private int[] perRow = new int[0];
@@ -33,6 +34,7 @@ public final class PackedWriter implements PayloadWriter {
 
   public PackedWriter(ByteSink numbers, ByteSink text) {
     this.numbers = numbers;
+    this.text = text;
     this.packer = new IntegerPacker(numbers);
     this.strings = new StringWriter(numbers, text, packer);
   }
@@ -41,6 +43,8 @@ public final class PackedWriter implements PayloadWriter {
   public void write(Table table, int from, int to) {
     for (Column column : table.columns()) {
       write(column, from, to - from);
+      numbers.endColumn();
+      text.endColumn();
     }
   }
 

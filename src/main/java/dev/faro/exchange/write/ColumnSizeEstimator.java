@@ -37,7 +37,7 @@ final class ColumnSizeEstimator {
     }
     long[] sample = new long[bytes.length];
     for (int column = 0; column < bytes.length; column++) {
-      sample[column] = sender.measure(encoder.encode(table.only(column), from, to - from));
+      sample[column] = sender.measure(column, encoder.encode(table.only(column), from, to - from));
     }
     double factor = (double) storedBytes / Math.max(1, Arrays.stream(sample).sum());
     Arrays.setAll(bytes, column -> bytes[column] + Math.round(factor * sample[column]));

@@ -3,29 +3,16 @@ package dev.faro.encoding.packed;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.faro.column.RowView;
-import dev.faro.column.Table;
-import dev.faro.frame.ByteSink;
-import dev.faro.frame.ByteSource;
-import dev.faro.testing.Tables;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructType;
-import org.apache.spark.unsafe.types.UTF8String;
+import java.util.function.IntFunction;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 @Tag("kernel")
 class HexShapeTest {
-  private static final StructType SCHEMA = new StructType().add("id", DataTypes.StringType);
-
   @ParameterizedTest
   @CsvSource({
     "0123456789abcdef, [0-9a-f]{16}",
@@ -53,30 +40,12 @@ class HexShapeTest {
   @CsvSource({"2000", "100"})
   void identifiersTakeHalfTheirLengthBesideNullsAndOtherStrings(int distinct) throws Exception {
     List<String> others = Arrays.asList(null, "", "x", "unknown", "G".repeat(36));
-    List<InternalRow> rows = new ArrayList<>();
-    for (int row = 0; row < 2000; row++) {
-      String id = UUID.nameUUIDFromBytes(("id" + row % distinct).getBytes(ISO_8859_1)).toString();
-      rows.add(
-          new GenericInternalRow(
-              new Object[] {UTF8String.fromString(row % 20 == 0 ? others.get(row / 20 % 5) : id)}));
-    }
-    List<UnsafeRow> expected = Tables.project(SCHEMA, rows);
-    ByteSink numbers = new ByteSink();
-    ByteSink text = new ByteSink();
-    new PackedWriter(numbers, text).write(Tables.of(SCHEMA, expected), 0, rows.size());
+    IntFunction<String> idAt =
+        row -> UUID.nameUUIDFromBytes(("id" + row % distinct).getBytes(ISO_8859_1)).toString();
 
-    assertThat(numbers.length() + text.length()).isLessThan(18 * distinct + 2000);
-    Table decoded = new Table(List.of(DataTypes.StringType));
-    new PackedReader(1 << 20)
-        .read(
-            new ByteSource(numbers.bytes(), 0, numbers.length()),
-            new ByteSource(text.bytes(), 0, text.length()),
-            rows.size(),
-            decoded);
-    decoded.addRows(rows.size());
-    RowView view = new RowView(1);
-    for (int row = 0; row < rows.size(); row++) {
-      assertThat(view.get(decoded, row)).isEqualTo(expected.get(row));
-    }
+    assertThat(
+            PackedStrings.bytesOf(
+                row -> row % 20 == 0 ? others.get(row / 20 % 5) : idAt.apply(row), 0, 2000))
+        .isLessThan(18 * distinct + 2000);
   }
 }

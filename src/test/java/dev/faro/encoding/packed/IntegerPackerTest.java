@@ -7,6 +7,7 @@ import dev.faro.frame.ByteSource;
 import dev.faro.frame.CorruptFrameException;
 import java.util.Arrays;
 import java.util.Random;
+import java.util.SplittableRandom;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -41,6 +42,12 @@ class IntegerPackerTest {
         Named.of("a stride of 2^60", i -> (i * 5L % 8) << 60),
         Named.of(
             "a stride that one value breaks", i -> 100L * (i * 7 % 13) + (i == BLOCK - 2 ? 1 : 0)),
+        Named.of("runs of wide values", i -> scrambled(i / 40)),
+        Named.of("uneven runs", i -> scrambled((int) Math.sqrt(i))),
+        Named.of("runs that rise", i -> i / 100),
+        Named.of("a run, then none", i -> scrambled(Math.max(i, 9))),
+        Named.of("few wide values", i -> scrambled(i * 7 % 50)),
+        Named.of("few wide values, then many", i -> scrambled(i % BLOCK < 150 ? i % 5 : i)),
         Named.of("one outlier", i -> i == BLOCK - 1 ? Long.MIN_VALUE : 4));
   }
 
@@ -69,6 +76,20 @@ class IntegerPackerTest {
     assertThat(packedBytes(i -> 1_700_000_000L + 60L * i)).isLessThan(header);
     assertThat(packedBytes(i -> 1_700_000_000L + 86_400L * (i * 7 % 16)))
         .isLessThan(header + BLOCK / 2);
+  }
+
+  @Test
+  void storesAValueOnceHoweverItRepeats() {
+    int header = 48;
+    assertThat(packedBytes(i -> scrambled(i / 32))).isLessThan(header + 32 * Long.BYTES);
+    assertThat(packedBytes(i -> scrambled(i % 16)))
+        .isLessThan(header + 16 * Long.BYTES + BLOCK / 2);
+    assertThat(packedBytes(i -> scrambled(i % 256))).isLessThan(header + 256 * Long.BYTES + BLOCK);
+    assertThat(packedBytes(IntegerPackerTest::scrambled)).isLessThan(header + BLOCK * Long.BYTES);
+  }
+
+  private static long scrambled(int seed) {
+    return new SplittableRandom(seed).nextLong();
   }
 
   private static int packedBytes(IntToLongFunction shape) {
