@@ -7,7 +7,9 @@ import dev.faro.shim.Scala;
 import dev.faro.util.Thresholds;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
@@ -43,18 +45,18 @@ public final class ProjectedTables implements Operator {
    */
   public ProjectedTables(TableStream input, int inputColumns, List<Expression> fields) {
     this.input = input;
-    List<Expression> expressions = new ArrayList<>();
+    // Not a list, since only their hashes tell the literals 0.0 and -0.0 apart.
+    Map<Expression, Integer> positions = new LinkedHashMap<>();
     for (Expression field : fields) {
-      if (field instanceof BoundReference column) {
-        results.add(column.ordinal());
-      } else {
-        if (!expressions.contains(field)) {
-          expressions.add(field);
-        }
-        results.add(inputColumns + expressions.indexOf(field));
-      }
+      results.add(
+          field instanceof BoundReference column
+              ? column.ordinal()
+              : positions.computeIfAbsent(field, first -> inputColumns + positions.size()));
     }
-    expressions.replaceAll(field -> field.transformUp(Scala.total(this::toReadColumn)));
+    List<Expression> expressions =
+        positions.keySet().stream()
+            .map(field -> field.transformUp(Scala.total(this::toReadColumn)))
+            .toList();
     this.projection = UnsafeProjection.create(Scala.seq(expressions));
     this.cursor = new RowCursor(read.size());
     this.computed = new Table(expressions.stream().map(Expression::dataType).toList());

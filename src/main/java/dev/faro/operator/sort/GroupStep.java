@@ -34,6 +34,11 @@ public interface GroupStep {
     return null;
   }
 
+  /** Whether the sort should move its unread rows to disk, to leave the heap to its reader. */
+  default boolean needsRoom() {
+    return false;
+  }
+
   default long heapBytes() {
     return 0;
   }

@@ -103,6 +103,9 @@ public final class Sort extends SpillingOperator {
 
   @Override
   protected @Nullable Table produce() throws IOException {
+    if (buffer != null && step.needsRoom()) {
+      spill();
+    }
     while (true) {
       Table batch = merge != null ? merge.next() : Objects.requireNonNull(lastRun).next();
       if (batch == null) {

@@ -107,8 +107,9 @@ final class CollectedValues {
 
   private Attribute columnOf(Expression value) {
     for (NamedExpression column : columns) {
-      if ((column instanceof Alias alias ? alias.child() : (Expression) column)
-          .semanticEquals(value)) {
+      Expression held = column instanceof Alias alias ? alias.child() : (Expression) column;
+      // Only their hashes tell the literals 0.0 and -0.0 apart.
+      if (held.semanticEquals(value) && held.semanticHash() == value.semanticHash()) {
         return column.toAttribute();
       }
     }

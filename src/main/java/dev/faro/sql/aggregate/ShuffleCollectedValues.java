@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.catalyst.expressions.CaseWhen;
+import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.If;
@@ -29,7 +30,6 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.Partial$;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.ObjectHashAggregateExec;
-import org.apache.spark.sql.faro.FaroCombineExec;
 import org.apache.spark.sql.faro.FaroExchangeExec;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DoubleType;
@@ -110,12 +110,10 @@ public final class ShuffleCollectedValues extends Rule<SparkPlan> {
                 partial.subqueries().isEmpty()
                     && values.stream().allMatch(Expression::deterministic),
             "the aggregate has a subquery or a nondeterministic expression")
-        // Spark interprets these values, where a projection computes their shared parts first.
+        // Spark interprets these values, and generated code would skip other parts of them.
         .unless(
-            () ->
-                !ExpressionErrors.arePossibleIn(computed)
-                    || !FaroCombineExec.shareSubexpression(Scala.seq(computed)),
-            "its values share an expression that could fail")
+            () -> values.stream().noneMatch(ShuffleCollectedValues::canFail),
+            "computing a value could fail")
         .unless(
             () ->
                 computed.stream().mapToInt(value -> ColumnTypes.leaves(value.dataType())).sum()
@@ -151,6 +149,12 @@ public final class ShuffleCollectedValues extends Rule<SparkPlan> {
                         call -> AggregateFunctions.collects(call) || mayRunOnce(call, listed)),
             "another function could round or overflow differently, or has a computed or long input")
         .isAccepted();
+  }
+
+  private static boolean canFail(Expression value) {
+    return value.getClass() == CreateNamedStruct.class
+        ? value.children().exists(ShuffleCollectedValues::canFail)
+        : ExpressionErrors.arePossibleIn(List.of(value));
   }
 
   private static boolean isPlainType(DataType type) {

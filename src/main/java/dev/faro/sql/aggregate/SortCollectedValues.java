@@ -48,6 +48,6 @@ public final class SortCollectedValues {
         aggregate.aggregateAttributes(),
         0,
         aggregate.resultExpressions(),
-        ReplaceSorts.sorted(aggregate.child(), order));
+        ReplaceSorts.sortedToCollect(aggregate.child(), order));
   }
 }

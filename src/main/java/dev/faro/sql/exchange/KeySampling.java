@@ -5,7 +5,6 @@ import dev.faro.exchange.ExchangeMetrics;
 import dev.faro.partition.RangeSample;
 import dev.faro.shim.Scala;
 import dev.faro.sql.plan.Declines;
-import dev.faro.sql.plan.MapStage;
 import dev.faro.sql.plan.OperatorList;
 import dev.faro.sql.plan.PlanWalk;
 import dev.faro.sql.plan.Rewrite;
@@ -94,17 +93,16 @@ final class KeySampling {
             .unless(
                 () -> PlanWalk.CHILDREN.nodes(keys).allMatch(BuiltInCode::hasPlainExpressions),
                 "a key or a filter has a user's function or a nondeterministic expression")
-            // Generated code tests the parts of a condition in another order.
+            // The stage's code may be too long to compile, and then skips other parts than the
+            // sample's.
             .unless(
                 () ->
-                    isGenerated(exchange)
-                        || PlanWalk.CHILDREN
-                            .nodes(keys)
-                            .filter(node -> !node.children().isEmpty())
-                            .noneMatch(
-                                node ->
-                                    ExpressionErrors.arePossibleIn(Scala.list(node.expressions()))),
-                "an expression that could fail would run as generated code, unlike in its stage")
+                    PlanWalk.CHILDREN
+                        .nodes(keys)
+                        .filter(node -> !node.children().isEmpty())
+                        .noneMatch(
+                            node -> ExpressionErrors.arePossibleIn(Scala.list(node.expressions()))),
+                "a filter or a key's column could fail")
             // The vectorized reader converts fewer types than the other.
             .unless(
                 () -> isVectorized(scan, read) == isVectorized(scan, scan.schema()),
@@ -120,15 +118,6 @@ final class KeySampling {
         new ExchangeMetrics(exchange.metrics()).unsampledColumns(),
         skipped);
     return compiled;
-  }
-
-  /** Whether all of the stage's operators above its scan are one piece of generated code. */
-  private static boolean isGenerated(FaroExchangeExec exchange) {
-    return MapStage.lastOperator(exchange) instanceof WholeStageCodegenExec stage
-        && PlanWalk.CHILDREN
-            .nodes(stage)
-            .filter(InputAdapter.class::isInstance)
-            .allMatch(input -> input.children().head() instanceof FileSourceScanExec);
   }
 
   private static boolean isVectorized(FileSourceScanExec scan, StructType columns) {

@@ -25,6 +25,9 @@ public final class ReplaceProjections {
    */
   private static final int MIN_COLUMNS_PER_COMPUTED = 3;
 
+  /** Tasks generate this code, and a stack that overflows there ends the executor. */
+  private static final int MAX_DEPTH = 64;
+
   private ReplaceProjections() {}
 
   public static SparkPlan replace(ProjectExec project) {
@@ -62,12 +65,19 @@ public final class ReplaceProjections {
             () -> BuiltInCode.hasPlainExpressions(project),
             "it has a user's function or a nondeterministic expression")
         .unless(
+            () -> computed.stream().allMatch(value -> isWithin(MAX_DEPTH, value)),
+            "an expression nests over " + MAX_DEPTH + " levels")
+        .unless(
             () -> computed.stream().allMatch(value -> ColumnTypes.isFlat(value.dataType())),
             "a computed column is nested or an interval")
         .unless(
             () ->
                 MIN_COLUMNS_PER_COMPUTED * computed.size() <= ColumnTypes.leaves(project.schema()),
             "it computes over a third of its columns");
+  }
+
+  private static boolean isWithin(int depth, Expression value) {
+    return depth > 0 && value.children().forall(child -> isWithin(depth - 1, child));
   }
 
   private static boolean makesDecimal(Expression value) {

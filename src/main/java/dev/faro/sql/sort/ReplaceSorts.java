@@ -29,13 +29,22 @@ public final class ReplaceSorts {
     SparkPlan input = Rewrite.PROJECT.apply(sort.child(), settings, ReplaceProjections::belowSort);
     return fits(sort, input)
         ? new FaroSortExec(
-            sort.sortOrder(), sort.global(), input, sort.testSpillFrequency(), new SortExecution())
+            sort.sortOrder(),
+            sort.global(),
+            input,
+            sort.testSpillFrequency(),
+            new SortExecution(/* groupsAreCopied= */ false))
         : node;
   }
 
-  /** Returns Faro's sort of each partition, for keys and an input that it is known to take. */
-  public static SparkPlan sorted(SparkPlan input, List<SortOrder> order) {
-    return new FaroSortExec(Scala.seq(order), /* isGlobal= */ false, input, 0, new SortExecution());
+  /** Returns the sort below an aggregate that collects, for keys that it is known to take. */
+  public static SparkPlan sortedToCollect(SparkPlan input, List<SortOrder> order) {
+    return new FaroSortExec(
+        Scala.seq(order),
+        /* isGlobal= */ false,
+        input,
+        0,
+        new SortExecution(/* groupsAreCopied= */ true));
   }
 
   private static boolean fits(SortExec sort, SparkPlan input) {

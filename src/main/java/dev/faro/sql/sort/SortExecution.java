@@ -3,6 +3,7 @@ package dev.faro.sql.sort;
 import dev.faro.operator.Operator;
 import dev.faro.operator.ProjectedTables;
 import dev.faro.operator.key.SortKey;
+import dev.faro.operator.sort.CopiedGroups;
 import dev.faro.operator.sort.GroupStep;
 import dev.faro.operator.sort.Sort;
 import dev.faro.shim.Scala;
@@ -32,6 +33,15 @@ final class SortExecution extends OperatorExecution {
   private static final long serialVersionUID = 1L;
   private static final String ROWS = "sortedRows";
   private static final String TIME = "sortTime";
+
+  private final boolean groupsAreCopied;
+
+  /**
+   * @param groupsAreCopied whether its reader holds all rows of a key, which must be columns
+   */
+  SortExecution(boolean groupsAreCopied) {
+    this.groupsAreCopied = groupsAreCopied;
+  }
 
   @Override
   protected Map<String, SQLMetric> newOwnMetrics(SparkContext spark) {
@@ -65,9 +75,15 @@ final class SortExecution extends OperatorExecution {
       }
     }
     List<DataType> types = fields.stream().map(Expression::dataType).toList();
+    boolean copied = groupsAreCopied;
     return (task, inputs) ->
         fields.size() == columns
-            ? new Sort(task, inputs.get(0), types, keys)
+            ? new Sort(
+                task,
+                inputs.get(0),
+                types,
+                keys,
+                copied ? new CopiedGroups(types, keys) : GroupStep.NONE)
             : new Sort(
                 task,
                 new ProjectedTables(inputs.get(0), columns, fields),

@@ -96,6 +96,30 @@ class MergeJoinQueryTest extends GroupingSortSuite {
   }
 
   @Test
+  void aProjectionTellsTheTwoZerosApart() {
+    Dataset<Row> query =
+        assertInSparksOrder(
+            "SELECT *, 0.0D, -0.0D FROM events a JOIN %s b USING (user)".formatted(FEW),
+            false,
+            SHUFFLED);
+
+    assertThat(PlanMetrics.nodes(query, FaroProjectExec.class)).isNotEmpty();
+    assertThat(query.first().toString()).endsWith(",0.0,-0.0]");
+  }
+
+  @Test
+  void aDeepExpressionStaysWithSpark() {
+    Dataset<Row> query =
+        assertInSparksOrder(
+            "SELECT *, a.real%s FROM events a JOIN %s b USING (user)"
+                .formatted(" + 1.5D".repeat(70), FEW),
+            false,
+            SHUFFLED);
+
+    assertThat(explain(query)).contains("FaroProject because an expression nests over 64 levels");
+  }
+
+  @Test
   void aJoinThatSparksJoinReadsStaysWithSpark() {
     Dataset<Row> query =
         assertInSparksOrder(

@@ -10,6 +10,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.execution.aggregate.ObjectHashAggregateExec;
 import org.apache.spark.sql.execution.aggregate.SortAggregateExec;
 import org.apache.spark.sql.faro.FaroExchangeExec;
+import org.apache.spark.sql.faro.FaroSortExec;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -25,6 +26,7 @@ class CollectedValuesTest extends GroupingSortSuite {
         "time | collect_list(url), first(url), last(id), count(url), sum(int(id)) | false",
         "user, time | sort_array(collect_list(struct(id, device))), sort_array(collect_set(url)) | true",
         "time | collect_list(struct(id, url)), first(id), last(id) | true",
+        "time | collect_list(coalesce(real, 0.0D)), collect_list(coalesce(real, -0.0D)) | false",
         "real | sort_array(collect_list(amount)), size(collect_list(tags)), max(late) | false"
       })
   void listsAreGroupedOnce(String keys, String functions, boolean spill) {
@@ -46,6 +48,24 @@ class CollectedValuesTest extends GroupingSortSuite {
     assertThat(PlanMetrics.nodes(query, ObjectHashAggregateExec.class)).isEmpty();
   }
 
+  @ParameterizedTest
+  @CsvSource({"0, true", "3, false"})
+  void theSortSpillsBeforeALargeGroupIsHeldTwice(int digits, boolean spills) {
+    Dataset<Row> query =
+        assertInSparksOrder(
+            """
+            SELECT key, size(collect_list(text)) FROM (
+              SELECT left(string(id), %d) AS key, repeat(uuid, 30) AS text
+              FROM (SELECT id, md5(string(id)) AS uuid FROM range(0, 24000, 1, 1)))
+            GROUP BY key ORDER BY key"""
+                .formatted(digits),
+            false,
+            Map.of());
+
+    assertThat(PlanMetrics.nodes(query, ObjectHashAggregateExec.class)).isEmpty();
+    assertThat(PlanMetrics.sum(query, FaroSortExec.class, "spillSize") > 0).isEqualTo(spills);
+  }
+
   @Test
   void aSetAloneShufflesEachDistinctValueOnce() {
     Dataset<Row> query =
@@ -63,7 +83,8 @@ class CollectedValuesTest extends GroupingSortSuite {
         "collect_list(id), sum(real) | another function could round",
         "collect_list(id), max(url) | another function could round",
         "size(collect_list(id)), size(collect_set(real)) | a set has floating-point numbers",
-        "collect_list(id > 0 AND 9 / id > 1), collect_list(id > 0 AND 9 / id < 5) | its values share",
+        "collect_list(id > 0 AND 9 / id > 1), collect_list(id > 0 AND 9 / id < 5) | computing a value could fail",
+        "collect_list(array_repeat(9 DIV id, int(nullif(id, 0) % 2))) | computing a value could fail",
         "collect_list(id) FILTER (WHERE id < 9) | a function has a FILTER clause"
       })
   void otherAggregatesStayWithSparkAndSayWhy(String functions, String reason) {

@@ -31,11 +31,11 @@ class PartitioningShortcutsTest extends GroupingSortSuite {
       value = {
         "SELECT * FROM events ORDER BY url DESC, id | 8",
         "SELECT * FROM events ORDER BY real NULLS LAST, amount DESC | 8",
-        "SELECT id, tags, repeat('/', 30) ++ rare AS page FROM events WHERE time > 3 ORDER BY page, id | 1",
+        "SELECT id, tags, upper(url) AS page FROM events WHERE time > 3 ORDER BY page, id | 1",
         "SELECT id, device FROM events WHERE url IS NOT NULL ORDER BY id DESC | 1"
       })
   void theSampleReadsOnlyTheKeysAndTheRangesAreEven(String sql, int skipped) {
-    Dataset<Row> query = assertInSparksOrder(sql.replace("++", "||"), false, PARTITIONS);
+    Dataset<Row> query = assertInSparksOrder(sql, false, PARTITIONS);
 
     assertThat(PlanMetrics.sum(query, FaroExchangeExec.class, "unsampledColumns"))
         .isEqualTo(skipped);
@@ -51,19 +51,23 @@ class PartitioningShortcutsTest extends GroupingSortSuite {
     assertThat(explain(query)).contains("Sampling the keys alone because a key or a filter has");
   }
 
-  @Test
-  void theSampleOfAWideTableRaisesNoErrorThatItsFilterSkips() {
+  @ParameterizedTest
+  @CsvSource({"spark.sql.codegen.maxFields, 5", "spark.sql.codegen.hugeMethodLimit, 500"})
+  void theSampleRaisesNoErrorThatTheFilterOfItsStageSkips(String limit, String value) {
     Dataset<Row> query =
         assertInSparksOrder(
             "SELECT * FROM events WHERE time IS NOT NULL AND 99 / (id % 3) > id ORDER BY id",
             false,
             Map.of(
-                "spark.sql.shuffle.partitions", "2",
-                "spark.sql.ansi.enabled", "true",
-                "spark.sql.codegen.maxFields", "5"));
+                "spark.sql.shuffle.partitions",
+                "2",
+                "spark.sql.ansi.enabled",
+                "true",
+                limit,
+                value));
 
     assertThat(explain(query))
-        .contains("Sampling the keys alone because an expression that could fail");
+        .contains("Sampling the keys alone because a filter or a key's column could fail");
   }
 
   @Test
