@@ -55,8 +55,7 @@ class CollectedValuesTest extends GroupingSortSuite {
         assertInSparksOrder(
             """
             SELECT key, size(collect_list(text)) FROM (
-              SELECT left(string(id), %d) AS key, repeat(uuid, 30) AS text
-              FROM (SELECT id, md5(string(id)) AS uuid FROM range(0, 24000, 1, 1)))
+              SELECT left(string(id), %d) AS key, repeat(md5(string(id)), 100) AS text FROM events)
             GROUP BY key ORDER BY key"""
                 .formatted(digits),
             false,

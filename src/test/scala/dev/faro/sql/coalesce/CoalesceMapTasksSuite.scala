@@ -180,8 +180,15 @@ class CoalesceMapTasksSuite extends TimedSuite with SharedApplication {
   }
 
   test("inputs keep their tasks below a round robin's sort, which would starve the later ones") {
-    val plan = carrying(spark, Always, FilePerInput)(_.read.parquet(small).repartition(50)).faro
+    val Sorted = "spark.faro.unsortedRoundRobin.enabled" -> "false"
+    val plan =
+      carrying(spark, Always, FilePerInput, Sorted)(_.read.parquet(small).repartition(50)).faro
     assert(mapTasks(plan) == List(20), plan)
+  }
+
+  test("inputs share tasks below a round robin that needs no sort") {
+    val plan = carrying(spark, Always, FilePerInput)(_.read.parquet(small).repartition(50)).faro
+    assert(mapTasks(plan) == List(4), plan)
   }
 
   private val taskId = udf(() => TaskContext.getPartitionId())
