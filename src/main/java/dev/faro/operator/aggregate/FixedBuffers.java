@@ -62,7 +62,7 @@ final class FixedBuffers {
 
   private long[] encode(Table table) {
     long[] words = new long[table.rows() * layout.width()];
-    new RowEncoder(layout, table.select(columns), (bytes, start, length) -> noStrings())
+    new RowEncoder(layout, table.select(columns), (entries, wanted, count, ids) -> noStrings())
         .encode(0, table.rows(), words);
     return words;
   }

@@ -3,6 +3,7 @@ package dev.faro.operator.hash;
 import static org.apache.spark.unsafe.Platform.BYTE_ARRAY_OFFSET;
 
 import dev.faro.column.ByteEntries;
+import dev.faro.column.ByteStrings;
 import dev.faro.memory.HeapSize;
 import dev.faro.operator.key.RowEncoder;
 import dev.faro.util.Thresholds;
@@ -31,6 +32,9 @@ final class BytesDictionary implements RowEncoder.Strings {
 
   private int free = -1;
 
+  /** Keeps the compiler from dropping the reads that only fill the processor's cache. */
+  private long prefetched;
+
   int size() {
     return count;
   }
@@ -47,20 +51,14 @@ final class BytesDictionary implements RowEncoder.Strings {
     return 2 * length + moreSpans + index.growthBytes(count + strings);
   }
 
-  /** Returns {@link HashIndex#NONE} for a string that it does not hold. */
-  int find(byte[] source, int start, int length) {
-    return index.idAt(slotOf(hash(source, start, length), source, start, length));
+  /** Gives {@link HashIndex#NONE} to a string that it does not hold. */
+  void find(ByteEntries entries, int[] wanted, int strings, int[] ids) {
+    lookUp(entries, wanted, strings, ids, /* inserts= */ false);
   }
 
-  int findOrInsert(byte[] source, int start, int length) {
-    index.makeRoom(count + 1);
-    int hash = hash(source, start, length);
-    int slot = slotOf(hash, source, start, length);
-    if (index.idAt(slot) == HashIndex.NONE) {
-      index.put(slot, hash, count);
-      append(source, start, length);
-    }
-    return index.idAt(slot);
+  void findOrInsert(ByteEntries entries, int[] wanted, int strings, int[] ids) {
+    index.makeRoom(count + strings);
+    lookUp(entries, wanted, strings, ids, /* inserts= */ true);
   }
 
   int length(int id) {
@@ -70,6 +68,47 @@ final class BytesDictionary implements RowEncoder.Strings {
   @Override
   public int copyTo(int id, ByteEntries entries) {
     return entries.addUnshared(pages[spans[SPAN * id]], spans[SPAN * id + 1], length(id));
+  }
+
+  private void lookUp(ByteEntries entries, int[] wanted, int strings, int[] ids, boolean inserts) {
+    byte[] source = entries.bytes();
+    int[] hashes = new int[strings];
+    for (int i = 0; i < strings; i++) {
+      hashes[i] = hash(source, entries.offsets()[wanted[i]], entries.length(wanted[i]));
+    }
+    prefetch(hashes);
+    for (int i = 0; i < strings; i++) {
+      int start = entries.offsets()[wanted[i]];
+      int length = entries.length(wanted[i]);
+      int slot = slotOf(hashes[i], source, start, length);
+      if (inserts && index.idAt(slot) == HashIndex.NONE) {
+        index.put(slot, hashes[i], count);
+        append(source, start, length);
+      }
+      ids[wanted[i]] = index.idAt(slot);
+    }
+  }
+
+  /** Reads what the probes will need in loops of their own, whose cache misses overlap. */
+  private void prefetch(int[] hashes) {
+    if (count == 0) {
+      return;
+    }
+    long sum = 0;
+    for (int hash : hashes) {
+      sum += index.peek(hash);
+    }
+    int[] likely = new int[hashes.length];
+    for (int i = 0; i < hashes.length; i++) {
+      likely[i] = SPAN * Math.max(0, index.idAt(index.first(hashes[i])));
+    }
+    for (int span : likely) {
+      sum += spans[span];
+    }
+    for (int span : likely) {
+      sum += ByteStrings.touch(pages[spans[span]], spans[span + 1], spans[span + 2]);
+    }
+    prefetched += sum;
   }
 
   /** The slot that holds this string, or else the free one where it belongs. */

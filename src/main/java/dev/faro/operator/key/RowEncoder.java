@@ -12,7 +12,8 @@ import java.util.Arrays;
 public final class RowEncoder {
   /** Gives each distinct string an id. */
   public interface StringIds {
-    int idOf(byte[] bytes, int start, int length);
+    /** Sets the id of each of the first {@code count} entries that {@code wanted} lists. */
+    void lookUp(ByteEntries entries, int[] wanted, int count, int[] idOfEntry);
   }
 
   /** Gives back the string that an id stands for. */
@@ -95,12 +96,18 @@ public final class RowEncoder {
 
   private void replaceEntriesByIds(ByteEntries entries, int field, int count, long[] words) {
     int[] ids = idOfEntry[field];
+    int[] wanted = new int[count];
+    int unknown = 0;
     for (int i = 0, at = layout.offset(field); i < count; i++, at += layout.width()) {
       int entry = (int) words[at];
       if (ids[entry] == NOT_LOOKED_UP) {
-        ids[entry] = strings.idOf(entries.bytes(), entries.offsets()[entry], entries.length(entry));
+        ids[entry] = 0;
+        wanted[unknown++] = entry;
       }
-      words[at] = ids[entry];
+    }
+    strings.lookUp(entries, wanted, unknown, ids);
+    for (int i = 0, at = layout.offset(field); i < count; i++, at += layout.width()) {
+      words[at] = ids[(int) words[at]];
     }
   }
 }
