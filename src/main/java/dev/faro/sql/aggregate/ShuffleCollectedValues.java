@@ -31,6 +31,7 @@ import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.ObjectHashAggregateExec;
 import org.apache.spark.sql.faro.FaroExchangeExec;
+import org.apache.spark.sql.faro.SharedSubexpressions;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.FloatType;
@@ -42,6 +43,9 @@ import org.apache.spark.sql.types.StringType;
  * and shuffles serialized lists that no columnar encoding can see into.
  */
 public final class ShuffleCollectedValues extends Rule<SparkPlan> {
+  /** The values join the generated code of their stage, which must stay short enough to compile. */
+  private static final int MAX_OPERANDS = 64;
+
   private final SparkConf conf;
 
   public ShuffleCollectedValues(SparkConf conf) {
@@ -115,6 +119,12 @@ public final class ShuffleCollectedValues extends Rule<SparkPlan> {
             () -> values.stream().noneMatch(ShuffleCollectedValues::canFail),
             "computing a value could fail")
         .unless(
+            () -> values.stream().mapToInt(ShuffleCollectedValues::operands).sum() <= MAX_OPERANDS,
+            "its values have over " + MAX_OPERANDS + " operands")
+        .unless(
+            () -> !SharedSubexpressions.couldChangeValuesOf(Scala.seq(values)),
+            "its values have a part in common that could round differently")
+        .unless(
             () ->
                 computed.stream().mapToInt(value -> ColumnTypes.leaves(value.dataType())).sum()
                     <= Settings.MAX_COLUMNS.from(settings),
@@ -155,6 +165,13 @@ public final class ShuffleCollectedValues extends Rule<SparkPlan> {
     return value.getClass() == CreateNamedStruct.class
         ? value.children().exists(ShuffleCollectedValues::canFail)
         : ExpressionErrors.arePossibleIn(List.of(value));
+  }
+
+  /** The fields of a struct do not count, since they are limited as columns. */
+  private static int operands(Expression value) {
+    List<Expression> children = Scala.list(value.children());
+    return (value.getClass() == CreateNamedStruct.class ? 0 : children.size())
+        + children.stream().mapToInt(ShuffleCollectedValues::operands).sum();
   }
 
   private static boolean isPlainType(DataType type) {

@@ -31,6 +31,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
 import org.apache.spark.sql.faro.FaroCombineExec;
 import org.apache.spark.sql.faro.FaroExchangeExec;
+import org.apache.spark.sql.faro.SharedSubexpressions;
 
 /**
  * Inserts {@code FaroCombine} below a partial hash aggregate that feeds an exchange. At run time
@@ -139,7 +140,7 @@ public final class BypassPartialAggregates extends MapSideRule {
             "a function could round, overflow or tie differently in another order of its rows")
         .unless(
             () ->
-                !FaroCombineExec.shareSubexpression(Scala.seq(inputsOf(aggregate)))
+                !SharedSubexpressions.existIn(Scala.seq(inputsOf(aggregate)))
                     && functions.stream().noneMatch(BypassPartialAggregates::repeatsComputedInput),
             "an expression that Spark computes once would be computed several times")
         .unless(() -> readsOwnInput(aggregate), "the aggregate finds its input buffers by position")

@@ -12,11 +12,13 @@ import dev.faro.sql.safety.BuiltInCode;
 import dev.faro.sql.safety.ExpressionErrors;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SortPrefixUtils;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.faro.FaroSortExec;
+import org.apache.spark.sql.faro.SharedSubexpressions;
 
 /** Replaces a sort by {@code FaroSort} where its child gives Faro's columnar batches. */
 public final class ReplaceSorts {
@@ -48,6 +50,7 @@ public final class ReplaceSorts {
   }
 
   private static boolean fits(SortExec sort, SparkPlan input) {
+    List<Expression> keys = Scala.list(sort.sortOrder()).stream().map(SortOrder::child).toList();
     Declines declines =
         Declines.of(Rewrite.SORT, sort)
             .ifPresent(() -> OperatorInputs.whyNoOperatorAbove(input))
@@ -62,12 +65,11 @@ public final class ReplaceSorts {
         .unless(
             () ->
                 !ExpressionErrors.arePossibleIn(
-                    Scala.list(sort.sortOrder()).stream()
-                        .skip(1)
-                        .map(SortOrder::child)
-                        .filter(key -> !(key instanceof Attribute))
-                        .toList()),
+                    keys.stream().skip(1).filter(key -> !(key instanceof Attribute)).toList()),
             "a sort key after the first could fail")
+        .unless(
+            () -> !SharedSubexpressions.couldChangeValuesOf(Scala.seq(keys)),
+            "the sort keys have a part in common that could round differently")
         .unless(
             () -> !isFasterAsRows(sort),
             "Spark's radix sort is faster for nested rows with one key of fixed width")

@@ -41,6 +41,17 @@ class ComputedKeysQueryTest extends GroupingSortSuite {
   }
 
   @Test
+  void keysThatDifferOnlyInTheirRoundingStayApart() {
+    Dataset<Row> query =
+        assertInSparksOrder(
+            SORTED + "real + 0.1D + late > 0, late + real + 0.1D = late + (real + 0.1D), id",
+            false,
+            Map.of());
+
+    assertThat(explain(query)).contains("FaroSort because the sort keys have a part in common");
+  }
+
+  @Test
   void aProjectionBelowTheSortStaysInColumns() {
     Dataset<Row> query =
         assertInSparksOrder(

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.faro.operator.sort.GroupingSortSuite;
 import dev.faro.testing.PlanMetrics;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.execution.aggregate.ObjectHashAggregateExec;
@@ -84,6 +86,8 @@ class CollectedValuesTest extends GroupingSortSuite {
         "size(collect_list(id)), size(collect_set(real)) | a set has floating-point numbers",
         "collect_list(id > 0 AND 9 / id > 1), collect_list(id > 0 AND 9 / id < 5) | computing a value could fail",
         "collect_list(array_repeat(9 DIV id, int(nullif(id, 0) % 2))) | computing a value could fail",
+        "collect_list(struct(real + 0.1D + late, late + real + 0.1D)) | its values have a part in common",
+        "collect_list(struct(if(id > 9, array(0D, 0D), null), if(id > 9, array(-0D, -0D), null))) | its values have a part in common",
         "collect_list(id) FILTER (WHERE id < 9) | a function has a FILTER clause"
       })
   void otherAggregatesStayWithSparkAndSayWhy(String functions, String reason) {
@@ -92,6 +96,23 @@ class CollectedValuesTest extends GroupingSortSuite {
 
     assertThat(PlanMetrics.nodes(query, ObjectHashAggregateExec.class)).hasSize(2);
     assertThat(explain(query)).contains("Shuffling the values to collect because " + reason);
+  }
+
+  @Test
+  void aLongValueStaysOutOfItsStagesCode() {
+    String branches =
+        IntStream.range(0, 100)
+            .mapToObj(id -> "WHEN %d THEN 'v%<d'".formatted(id))
+            .collect(Collectors.joining(" "));
+    Dataset<Row> query =
+        assertGrouped(
+            "time",
+            "size(collect_set(CASE id %s ELSE url END))".formatted(branches),
+            false,
+            Map.of());
+
+    assertThat(PlanMetrics.nodes(query, ObjectHashAggregateExec.class)).hasSize(2);
+    assertThat(explain(query)).contains("because its values have over 64 operands");
   }
 
   @Test

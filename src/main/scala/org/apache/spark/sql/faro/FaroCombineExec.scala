@@ -6,7 +6,6 @@ import org.apache.spark.sql.catalyst.expressions.{
   AttributeSet,
   BindReferences,
   BoundReference,
-  EquivalentExpressions,
   Expression,
   UnsafeRow
 }
@@ -99,18 +98,6 @@ case class FaroCombineExec(
 
   override protected def withNewChildInternal(newChild: SparkPlan): FaroCombineExec =
     copy(child = newChild)
-}
-
-object FaroCombineExec {
-
-  /**
-   * Spark's aggregate computes a shared subexpression once, even for a row whose functions skip it.
-   */
-  def shareSubexpression(inputs: Seq[Expression]): Boolean = {
-    val parts = new EquivalentExpressions
-    inputs.foreach(parts.addExprTree(_))
-    parts.getCommonSubexpressions.nonEmpty
-  }
 }
 
 /** A predicate that sends the rows that it rejects to the exchange, past the partial aggregate. */
