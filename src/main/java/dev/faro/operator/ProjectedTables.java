@@ -7,9 +7,7 @@ import dev.faro.shim.Scala;
 import dev.faro.util.Thresholds;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
@@ -45,18 +43,16 @@ public final class ProjectedTables implements Operator {
    */
   public ProjectedTables(TableStream input, int inputColumns, List<Expression> fields) {
     this.input = input;
-    // Not a list, since only their hashes tell the literals 0.0 and -0.0 apart.
-    Map<Expression, Integer> positions = new LinkedHashMap<>();
+    // A repeated expression stays, so that Spark shares the same parts as in its own projection.
+    List<Expression> expressions = new ArrayList<>();
     for (Expression field : fields) {
-      results.add(
-          field instanceof BoundReference column
-              ? column.ordinal()
-              : positions.computeIfAbsent(field, first -> inputColumns + positions.size()));
+      if (field instanceof BoundReference column) {
+        results.add(column.ordinal());
+      } else {
+        results.add(inputColumns + expressions.size());
+        expressions.add(field.transformUp(Scala.total(this::toReadColumn)));
+      }
     }
-    List<Expression> expressions =
-        positions.keySet().stream()
-            .map(field -> field.transformUp(Scala.total(this::toReadColumn)))
-            .toList();
     this.projection = UnsafeProjection.create(Scala.seq(expressions));
     this.cursor = new RowCursor(read.size());
     this.computed = new Table(expressions.stream().map(Expression::dataType).toList());

@@ -122,8 +122,8 @@ public final class ShuffleCollectedValues extends Rule<SparkPlan> {
             () -> values.stream().mapToInt(ShuffleCollectedValues::operands).sum() <= MAX_OPERANDS,
             "its values have over " + MAX_OPERANDS + " operands")
         .unless(
-            () -> !SharedSubexpressions.couldChangeValuesOf(Scala.seq(values)),
-            "its values have a part in common that could round differently")
+            () -> !SharedSubexpressions.existIn(Scala.seq(values)),
+            "its values have a part in common")
         .unless(
             () ->
                 computed.stream().mapToInt(value -> ColumnTypes.leaves(value.dataType())).sum()

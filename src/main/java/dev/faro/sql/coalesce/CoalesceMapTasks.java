@@ -26,6 +26,7 @@ import org.apache.spark.sql.execution.adaptive.BroadcastQueryStageExec;
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeLike;
 import org.apache.spark.sql.execution.exchange.Exchange;
 import org.apache.spark.sql.execution.exchange.REBALANCE_PARTITIONS_BY_COL$;
+import org.apache.spark.sql.execution.exchange.REBALANCE_PARTITIONS_BY_NONE$;
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
@@ -120,7 +121,8 @@ public final class CoalesceMapTasks extends MapSideRule {
             belowSort(join.right()),
             "a sort-merge join needs small map outputs to split a key that it holds in memory");
       } else if (node instanceof ShuffleExchangeExec exchange
-          && exchange.shuffleOrigin() instanceof REBALANCE_PARTITIONS_BY_COL$) {
+          && (exchange.shuffleOrigin() instanceof REBALANCE_PARTITIONS_BY_COL$
+              || exchange.shuffleOrigin() instanceof REBALANCE_PARTITIONS_BY_NONE$)) {
         reasons.put(node, "a rebalance needs small map outputs to split skewed partitions");
       }
     }

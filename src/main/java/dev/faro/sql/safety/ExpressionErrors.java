@@ -142,10 +142,11 @@ public final class ExpressionErrors {
       // A function that is insensitive to the order of its rows does not overflow.
       return OrderSensitivity.of(function) == OrderSensitivity.NONE;
     }
+    // The class comes first, since a window's specification throws when asked for its type.
     return SAFE.contains(part.getClass())
-        || (isNumeric(part)
-            && part.children().forall(ExpressionErrors::isNumeric)
-            && isSafeOnNumbers(part));
+        || (isSafeOnNumbers(part)
+            && isNumeric(part)
+            && part.children().forall(ExpressionErrors::isNumeric));
   }
 
   private static boolean isSafeOnNumbers(Expression part) {

@@ -68,8 +68,8 @@ public final class ReplaceSorts {
                     keys.stream().skip(1).filter(key -> !(key instanceof Attribute)).toList()),
             "a sort key after the first could fail")
         .unless(
-            () -> !SharedSubexpressions.couldChangeValuesOf(Scala.seq(keys)),
-            "the sort keys have a part in common that could round differently")
+            () -> !SharedSubexpressions.existIn(Scala.seq(keys)),
+            "the sort keys have a part in common")
         .unless(
             () -> !isFasterAsRows(sort),
             "Spark's radix sort is faster for nested rows with one key of fixed width")

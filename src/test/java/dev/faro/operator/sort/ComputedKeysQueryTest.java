@@ -64,6 +64,21 @@ class ComputedKeysQueryTest extends GroupingSortSuite {
   }
 
   @Test
+  void aRepeatedColumnRoundsASimilarOneAsInSpark() {
+    Dataset<Row> query =
+        assertInSparksOrder(
+            """
+            SELECT *, real + late + time AS a, real + late + time AS b, if(id >= 0, late + time + real, 0) AS c
+            FROM (SELECT /*+ REPARTITION(1, user) */ id, user, url, rare, device, tags, real,
+              id * 1e16D AS late, id * -1e16D AS time FROM events)
+            SORT BY rare, id""",
+            false,
+            Map.of());
+
+    assertThat(PlanMetrics.sum(query, FaroProjectExec.class, "numOutputRows")).isEqualTo(EVENTS);
+  }
+
+  @Test
   void aProjectionAboveTheSortFailsOnNoRowThatSparkSkips() {
     Dataset<Row> query =
         assertInSparksOrder(

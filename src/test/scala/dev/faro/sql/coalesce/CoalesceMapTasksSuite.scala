@@ -150,11 +150,13 @@ class CoalesceMapTasksSuite extends TimedSuite with SharedApplication {
     assert(mapTasks(plan) == List(4), plan)
   }
 
-  test("a rebalance by columns keeps its maps") {
-    val plan = carrying(spark, Always, FilePerInput) { sql =>
-      sql.sql(s"SELECT /*+ REBALANCE(k) */ * FROM parquet.`$small`")
-    }.faro
-    assert(mapTasks(plan) == List(20), plan)
+  for (hint <- Seq("REBALANCE(k)", "REBALANCE")) {
+    test(s"$hint keeps its maps") {
+      val plan = carrying(spark, Always, FilePerInput) { sql =>
+        sql.sql(s"SELECT /*+ $hint */ * FROM parquet.`$small`")
+      }.faro
+      assert(mapTasks(plan) == List(20), plan)
+    }
   }
 
   test("a plan with few inputs has no node") {
