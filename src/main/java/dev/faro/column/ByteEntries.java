@@ -175,6 +175,28 @@ public final class ByteEntries {
     }
   }
 
+  /** Lays the entries out in the order in which these rows first use them, and updates the ids. */
+  void renumber(int[] ids, int rows, Scratch scratch) {
+    int known = count;
+    byte[] old = scratch.bytes(offsets[known]);
+    System.arraycopy(bytes, 0, old, 0, offsets[known]);
+    // The old offsets, and then each old entry's new number.
+    int[] places = scratch.ints(2 * known + 1);
+    System.arraycopy(offsets, 0, places, 0, known + 1);
+    Arrays.fill(places, known + 1, 2 * known + 1, 0);
+    clear();
+    for (int row = 0; row < rows; row++) {
+      int entry = ids[row];
+      if (entry != 0 && places[known + 1 + entry] == 0) {
+        int length = places[entry + 1] - places[entry];
+        ByteStrings.copy(old, places[entry], bytes, offsets[count], length);
+        offsets[count + 1] = offsets[count] + length;
+        places[known + 1 + entry] = count++;
+      }
+      ids[row] = places[known + 1 + entry];
+    }
+  }
+
   /** Returns the number of a new entry. */
   public int addUnshared(byte[] source, int offset, int length) {
     return append(source, (long) BYTE_ARRAY_OFFSET + offset, length);

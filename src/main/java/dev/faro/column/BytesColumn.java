@@ -272,4 +272,9 @@ public final class BytesColumn extends Column {
   void reorderValues(int[] targets, Scratch scratch) {
     scratch.scatter(ids, targets, size());
   }
+
+  @Override
+  void settle(Scratch scratch) {
+    entries.renumber(ids, size(), scratch);
+  }
 }

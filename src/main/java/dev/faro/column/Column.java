@@ -187,6 +187,13 @@ public abstract sealed class Column
     reorderValues(targets, scratch);
   }
 
+  /** Ends a {@link #reorder} for good: moves text after its rows, and frees the working arrays. */
+  void settle(Scratch scratch) {
+    for (Column child : children()) {
+      child.settle(scratch);
+    }
+  }
+
   /** The bytes that a value takes in the fixed part of an {@code UnsafeArrayData}. */
   int slotWidth() {
     return Long.BYTES;

@@ -3,6 +3,7 @@ package dev.faro.column;
 import static dev.faro.column.TablePages.GATHER_BYTES;
 
 import dev.faro.memory.HeapSize;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -25,8 +26,7 @@ public final class PagedTable {
   private final List<DataType> types;
   private final TablePages pages;
   private final Selection selection = new Selection();
-  private int[] pageRows = new int[0];
-  private int pageCount;
+  private final List<Table> tables = new ArrayList<>();
   private int rows;
   private long pageBytes;
   private long longestRowBytes;
@@ -51,7 +51,7 @@ public final class PagedTable {
 
   /** Whether it is running out of ids, and must be given no further page. */
   public boolean isFull() {
-    return pageCount >= FULL_PAGES;
+    return tables.size() >= FULL_PAGES;
   }
 
   public PagedColumn column(int ordinal) {
@@ -60,7 +60,7 @@ public final class PagedTable {
 
   /** The heap that it occupies. */
   public long heapBytes() {
-    return pageBytes + pages.indexBytes() + HeapSize.of(pageRows);
+    return pageBytes + pages.indexBytes();
   }
 
   /** The size of its longest row, or zero if no row is very long. */
@@ -104,15 +104,13 @@ public final class PagedTable {
   public void addPage(Table batch, int from, int to) {
     Table page = new Table(types);
     page.appendRange(batch, from, to - from);
-    if (pageCount == pageRows.length) {
-      pageRows = Arrays.copyOf(pageRows, 2 * pageCount + 1);
-    }
-    pages.set(pageCount, page);
-    if (pages.veryLongRow(pageCount) != null) {
-      long bytes = Math.max(pages.longRowBytes(pageCount, 0), page.usedBytes());
+    int number = tables.size();
+    pages.set(number, page);
+    if (pages.veryLongRow(number) != null) {
+      long bytes = Math.max(pages.longRowBytes(number, 0), page.usedBytes());
       longestRowBytes = Math.max(longestRowBytes, bytes);
     }
-    pageRows[pageCount++] = page.rows();
+    tables.add(page);
     pageBytes += page.heapBytes();
     rows += page.rows();
   }
@@ -120,12 +118,41 @@ public final class PagedTable {
   /** The id of every row, in the order of arrival. */
   public int[] ids() {
     int[] ids = new int[rows];
-    for (int page = 0, at = 0; page < pageCount; page++) {
-      for (int row = 0; row < pageRows[page]; row++) {
+    for (int page = 0, at = 0; page < tables.size(); page++) {
+      for (int row = 0; row < tables.get(page).rows(); row++) {
         ids[at++] = page << ROW_BITS | row;
       }
     }
     return ids;
+  }
+
+  /**
+   * Moves the rows within each page into the order of these ids, and replaces the ids. A gather
+   * then reads each page from start to end, where it would miss the processor's cache for each
+   * value. The ids must be distinct, and rows that they leave out lose theirs.
+   */
+  public void arrange(int[] ids) {
+    int[][] targets = new int[tables.size()][];
+    Arrays.setAll(targets, page -> new int[tables.get(page).rows()]);
+    int[] taken = new int[tables.size()];
+    for (int i = 0; i < ids.length; i++) {
+      int page = pageOf(ids[i]);
+      // One more than the target, so that zero marks a row that is left out.
+      targets[page][rowOf(ids[i])] = taken[page] + 1;
+      ids[i] = page << ROW_BITS | taken[page]++;
+    }
+    Scratch scratch = new Scratch();
+    for (int page = 0; page < tables.size(); page++) {
+      int[] own = targets[page];
+      boolean moves = false;
+      for (int row = 0, next = taken[page]; row < own.length; row++) {
+        own[row] = own[row] == 0 ? next++ : own[row] - 1;
+        moves |= own[row] != row;
+      }
+      if (moves) {
+        arrangePage(page, own, scratch);
+      }
+    }
   }
 
   /**
@@ -150,6 +177,17 @@ public final class PagedTable {
     }
     target.gather(pages, selection);
     return target;
+  }
+
+  private void arrangePage(int page, int[] targets, Scratch scratch) {
+    Table table = tables.get(page);
+    pageBytes -= table.heapBytes();
+    for (Column column : table.columns) {
+      column.reorder(targets, scratch);
+      column.settle(scratch);
+    }
+    pages.set(page, table);
+    pageBytes += table.heapBytes();
   }
 
   /** Cuts rows that take about so many bytes into pages of equal length. */

@@ -232,6 +232,12 @@ public final class RepeatedColumn extends Column {
   }
 
   @Override
+  void settle(Scratch scratch) {
+    elementTargets = new int[0];
+    super.settle(scratch);
+  }
+
+  @Override
   void reserve(double factor) {
     super.reserve(factor);
     for (Column child : children) {

@@ -28,10 +28,7 @@ final class Scratch {
   // miss the cache on every read.
 
   void scatter(byte[] values, int[] targets, int count) {
-    if (bytes.length < count) {
-      bytes = new byte[count];
-    }
-    byte[] moved = bytes;
+    byte[] moved = bytes(count);
     for (int i = 0; i < count; i++) {
       moved[targets[i]] = values[i];
     }
@@ -57,7 +54,15 @@ final class Scratch {
     System.arraycopy(moved, 0, values, 0, count);
   }
 
-  /** Valid until the next call on this object. */
+  /** Valid until the next call of this method or of a scatter. */
+  byte[] bytes(int count) {
+    if (bytes.length < count) {
+      bytes = new byte[count];
+    }
+    return bytes;
+  }
+
+  /** Valid until the next call of this method or of a scatter. */
   int[] ints(int count) {
     if (ints.length < count) {
       ints = new int[count];

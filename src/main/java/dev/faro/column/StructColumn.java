@@ -117,6 +117,12 @@ public final class StructColumn extends CompositeColumn {
   }
 
   @Override
+  void settle(Scratch scratch) {
+    fieldTargets = new int[0];
+    super.settle(scratch);
+  }
+
+  @Override
   void truncate(int rows) {
     super.truncate(rows);
     rankedRows = Math.min(rankedRows, rows);

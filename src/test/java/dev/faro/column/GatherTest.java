@@ -9,6 +9,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
@@ -73,6 +75,35 @@ class GatherTest {
     }
 
     Tables.assertHolds(target, schema, expected, "seed " + seed);
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void arrangedPagesAreReadInOrderAndGiveTheSameRows(long seed) {
+    RandomData data = new RandomData(seed);
+    StructType schema = data.schema(RandomTypes.ALL, 5);
+    PagedTable table = new PagedTable(Tables.empty(schema).types());
+    List<UnsafeRow> rows = new ArrayList<>();
+    for (int size : new int[] {100, 1, 60}) {
+      List<UnsafeRow> page = Tables.project(schema, data.rows(schema, size));
+      table.addPage(Tables.of(schema, page), 0, size);
+      rows.addAll(page);
+    }
+    List<Integer> order = new ArrayList<>(IntStream.range(0, rows.size()).boxed().toList());
+    Collections.shuffle(order, new Random(seed));
+    order = order.subList(0, rows.size() - (int) seed);
+    int[] arrived = table.ids();
+    int[] ids = order.stream().mapToInt(row -> arrived[row]).toArray();
+
+    table.arrange(ids);
+
+    assertThat(Arrays.stream(ids).filter(id -> PagedTable.pageOf(id) == 0).toArray()).isSorted();
+    Table all = Tables.empty(schema);
+    while (all.rows() < ids.length) {
+      Table batch = table.gather(ids, all.rows(), Tables.empty(schema));
+      all.appendRange(batch, 0, batch.rows());
+    }
+    Tables.assertHolds(all, schema, order.stream().map(rows::get).toList(), "seed " + seed);
   }
 
   @Test

@@ -5,6 +5,7 @@ import dev.faro.column.PagedTable;
 import dev.faro.column.Table;
 import dev.faro.memory.HeapSize;
 import dev.faro.operator.key.SortKey;
+import dev.faro.util.Thresholds;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows of a sort that are in memory. It is filled, sorted once, and then drained. */
 final class SortBuffer {
+  /** A smaller table stays in the processor's cache, in whatever order it is read. */
+  private static final long MIN_ARRANGED_BYTES = Thresholds.of(4 << 20, 1 << 10);
+
   private final PagedTable table;
   private final List<SortKey> keys;
   private final @Nullable IntPredicate filter;
@@ -66,6 +70,10 @@ final class SortBuffer {
       order = ids;
     } else {
       order = sortAndFilter(ids, filter);
+    }
+    // Arranging moves every row, which does not pay if the filter has dropped most of them.
+    if (table.heapBytes() >= MIN_ARRANGED_BYTES && order.length >= table.rows() / 2) {
+      table.arrange(order);
     }
   }
 
