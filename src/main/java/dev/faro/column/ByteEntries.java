@@ -24,6 +24,9 @@ public final class ByteEntries {
   /** Random draws from that many values repeat about 16 times before they have given 512. */
   private static final int TRIAL_ENTRIES = Thresholds.of(512, 16);
 
+  /** Finding the shared entries takes a pass over all that lie between the rows' first and last. */
+  private static final int MAX_ENTRIES_PER_ROW = 2;
+
   private static final int MIN_TRIAL_REPEATS = 4;
   private static final int MAX_PROBES = 4;
   private static final long MIX = 0x9E3779B97F4A7C15L;
@@ -84,7 +87,8 @@ public final class ByteEntries {
 
   /**
    * Copies the entries of {@code source} that a range of {@code ids} refers to, and changes those
-   * ids to the copies. An entry that several rows share is copied once.
+   * ids to the copies. An entry that several rows share is copied once, unless a few short strings
+   * are picked from many.
    */
   void copyFrom(ByteEntries source, int[] ids, int from, int to) {
     int below = source.count - 1;
@@ -107,6 +111,9 @@ public final class ByteEntries {
       for (int i = from; i < to; i++) {
         ids[i] += ids[i] == 0 ? 0 : shift;
       }
+    } else if (end - lowest > MAX_ENTRIES_PER_ROW * (long) (to - from)
+        && wanted <= HeapSize.PAGE_BYTES) {
+      copyEach(source, ids, from, to, wanted);
     } else {
       copyUsed(source, lowest, end, ids, from, to);
     }
@@ -143,6 +150,19 @@ public final class ByteEntries {
     }
     count += end - lowest;
     return first;
+  }
+
+  private void copyEach(ByteEntries source, int[] ids, int from, int to, long length) {
+    makeRoom(to - from, length);
+    for (int i = from; i < to; i++) {
+      int entry = ids[i];
+      if (entry != 0) {
+        int own = source.length(entry);
+        ByteStrings.copy(source.bytes, source.offsets[entry], bytes, offsets[count], own);
+        offsets[count + 1] = offsets[count] + own;
+        ids[i] = count++;
+      }
+    }
   }
 
   private void copyUsed(ByteEntries source, int lowest, int end, int[] ids, int from, int to) {

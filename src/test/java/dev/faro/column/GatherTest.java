@@ -2,9 +2,11 @@ package dev.faro.column;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.management.ThreadMXBean;
 import dev.faro.testing.RandomData;
 import dev.faro.testing.RandomTypes;
 import dev.faro.testing.Tables;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -18,6 +20,7 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -104,6 +107,30 @@ class GatherTest {
       all.appendRange(batch, 0, batch.rows());
     }
     Tables.assertHolds(all, schema, order.stream().map(rows::get).toList(), "seed " + seed);
+  }
+
+  @Test
+  void shortRunsOfALargeDictionaryAllocateOnlyForTheirRows() {
+    StructType schema = StructType.fromDDL("name string");
+    List<InternalRow> input = new ArrayList<>();
+    for (int row = 0; row < 8000; row++) {
+      // Each name comes twice, so that entries are shared, and in the second half far apart.
+      int name = row < 4000 ? row / 2 : row * 787 % 2000;
+      input.add(new GenericInternalRow(new Object[] {UTF8String.fromString("name" + name)}));
+    }
+    List<UnsafeRow> rows = Tables.project(schema, input);
+    Table source = Tables.of(schema, rows);
+    Table target = Tables.empty(schema);
+    ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+
+    long before = threads.getCurrentThreadAllocatedBytes();
+    for (int from = 4000; from < 8000; from += 10) {
+      target.appendRange(source, from, 10);
+    }
+    long allocated = threads.getCurrentThreadAllocatedBytes() - before;
+
+    assertThat(allocated).isLessThan(1 << 20);
+    Tables.assertHolds(target, schema, rows.subList(4000, 8000), "");
   }
 
   @Test

@@ -32,7 +32,7 @@ final class BytesDictionary implements RowEncoder.Strings {
 
   private int free = -1;
 
-  /** Keeps the compiler from dropping the reads that only fill the processor's cache. */
+  @SuppressWarnings("UnusedVariable") // It keeps the JIT from dropping loads.
   private long prefetched;
 
   int size() {

@@ -28,7 +28,9 @@ public final class CopiedGroups implements GroupStep {
   @Override
   public Table reduce(Table sorted, boolean last) {
     boolean continues = Arrays.stream(adjacent.countEqualKeys(sorted)).allMatch(n -> n == keys);
-    groupBytes = continues ? groupBytes + sorted.usedBytes() : 0;
+    // The reader copies a string for each row, though the rows of a batch may share it.
+    groupBytes =
+        continues ? groupBytes + Arrays.stream(sorted.gatheredRowBytes()).asLongStream().sum() : 0;
     return sorted;
   }
 

@@ -70,7 +70,7 @@ class SortQueryTest extends FaultSuite {
     Dataset<Row> query =
         assertInSparksOrder(
             spark.session(),
-            "SELECT * FROM %s ORDER BY key NULLS LAST, id DESC".formatted(rows(500_000)));
+            "SELECT * FROM %s ORDER BY key NULLS LAST, id DESC".formatted(rows(700_000)));
 
     assertThat(PlanMetrics.sum(query, FaroSortExec.class, "spillSize")).isGreaterThan(15_000_000);
     assertThat(PlanMetrics.sum(query, FaroSortExec.class, "peakMemory")).isLessThan(14_000_000);
