@@ -47,4 +47,5 @@ SET spark.sql.execution.sortBeforeRepartition=false;
 SELECT /*+ REPARTITION(4) */ * FROM range(0, 50, 1, 5);
 
 -- case: round_robin_after_a_sort
+SET spark.faro.unsortedRoundRobin.enabled=false;
 SELECT /*+ REPARTITION(4) */ * FROM range(0, 50, 1, 5);

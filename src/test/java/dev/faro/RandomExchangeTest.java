@@ -45,6 +45,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Tag("slow")
 class RandomExchangeTest {
   private static final int ROUNDS = Integer.getInteger("faro.random.rounds", 2);
+  private static final String SORTS_FIRST = "spark.sql.execution.sortBeforeRepartition";
 
   private static TestSpark spark;
 
@@ -111,23 +112,25 @@ class RandomExchangeTest {
         spark.session(
             Map.of(
                 "spark.sql.adaptive.enabled", String.valueOf(data.random().nextBoolean()),
-                "spark.sql.execution.sortBeforeRepartition", String.valueOf(sortsFirst),
                 "spark.sql.columnVector.offheap.enabled",
                     String.valueOf(data.random().nextBoolean())));
     // Outside an action, Spark's exchange takes its settings from the active session.
     SparkSession.setActiveSession(session);
     Dataset<Row> source = source(session, data, schema, input, seed);
     Supplier<Dataset<Row>> query = repartitioned(source, data, partitioning);
-    boolean batches =
-        input != Input.ROWS && !(partitioning == Partitioning.ROUND_ROBIN && sortsFirst);
+    // Faro deals the rows of files out as Spark does without its sort.
+    boolean sorts = sortsFirst && (input == Input.ROWS || input == Input.CACHE);
+    boolean batches = input != Input.ROWS && !(partitioning == Partitioning.ROUND_ROBIN && sorts);
 
     session.conf().set("spark.faro.enabled", false);
+    session.conf().set(SORTS_FIRST, sorts);
     Dataset<Row> stock = query.get();
     List<Placed> expected = run(stock);
     assertThat(expected).isNotEmpty();
     assertThat(FinalPlan.of(stock.queryExecution().executedPlan()).faroBackends()).isEmpty();
 
     session.conf().set("spark.faro.enabled", true);
+    session.conf().set(SORTS_FIRST, sortsFirst);
     for (String backend : List.of("local", "celeborn")) {
       Map<String, String> settings = settings(data, backend);
       settings.forEach((key, value) -> session.conf().set(key, value));

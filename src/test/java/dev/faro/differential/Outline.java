@@ -119,7 +119,7 @@ record Outline(SparkPlan node, List<Outline> children) {
   }
 
   private boolean skipsSparksSort() {
-    return node.metrics().contains("unsortedMaps") && node.conf().sortBeforeRepartition();
+    return node.metrics().contains("unsortedMaps");
   }
 
   private boolean hasSparksMaps() {

@@ -8,7 +8,7 @@ import org.apache.spark.sql.{Row, SparkSession}
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
 import org.apache.spark.sql.faro.FaroRowsExec
-import org.apache.spark.sql.functions.col
+import org.apache.spark.sql.functions.{array, col}
 import org.apache.spark.sql.types.{ArrayType, StructType}
 
 /** Faro's exchange fits wherever Spark's does, with adaptive execution and without. */
@@ -66,7 +66,8 @@ class PlanShapeSuite extends TimedSuite with SharedApplication {
     test(s"each consumer of one exchange gets rows or batches, as suits it, $aqe") {
       val plan = carrying(spark, mode, NoBroadcast) { session =>
         val shared = session.range(0, 99, 1, 2).repartition(7, col("id"))
-        shared.sortWithinPartitions(-col("id")).toDF().union(shared.selectExpr("id * 2"))
+        // A nested key keeps the sort with Spark.
+        shared.sortWithinPartitions(array(col("id"))).toDF().union(shared.selectExpr("id * 2"))
       }.faro
 
       assert(all[ReusedExchangeExec](plan).size == 1, plan)

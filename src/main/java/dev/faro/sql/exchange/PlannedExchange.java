@@ -23,6 +23,7 @@ import scala.collection.immutable.Map;
  * The backend and options that planning chose for one of Faro's exchanges.
  *
  * @param routedBySpark whether Spark's own code gives the rows their partitions
+ * @param skipsSparksSort whether it is a round robin that Spark would sort first, and Faro does not
  */
 public record PlannedExchange(
     String backend,
@@ -32,6 +33,7 @@ public record PlannedExchange(
     boolean emitsBatches,
     boolean routedBySpark,
     boolean sortsBeforeRouting,
+    boolean skipsSparksSort,
     ExchangeRemarks remarks)
     implements ExchangeDecision {
 
@@ -51,6 +53,7 @@ public record PlannedExchange(
         emitsBatches(exchange.schema(), session),
         Routings.isLeftToSpark(partitioning, session),
         Routings.isSortedFirst(partitioning, session),
+        /* skipsSparksSort= */ false,
         new ExchangeRemarks());
   }
 
@@ -64,6 +67,7 @@ public record PlannedExchange(
         emitsBatches(schema, session),
         routedBySpark,
         sortsBeforeRouting,
+        skipsSparksSort,
         remarks);
   }
 
@@ -77,6 +81,7 @@ public record PlannedExchange(
         emitsBatches,
         /* routedBySpark= */ false,
         /* sortsBeforeRouting= */ false,
+        /* skipsSparksSort= */ true,
         remarks);
   }
 
@@ -91,8 +96,7 @@ public record PlannedExchange(
     if (partitioning instanceof RangePartitioning) {
       return metrics.withUnsampledColumns(context).all();
     }
-    boolean unsorted = Routings.isPositional(partitioning) && !sortsBeforeRouting;
-    return (unsorted ? metrics.withUnsortedMaps(context) : metrics).all();
+    return (skipsSparksSort ? metrics.withUnsortedMaps(context) : metrics).all();
   }
 
   @Override
