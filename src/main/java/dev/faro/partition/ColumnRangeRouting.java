@@ -5,6 +5,7 @@ import dev.faro.column.Table;
 import dev.faro.column.TablePages;
 import dev.faro.operator.key.KeyEncoder;
 import dev.faro.operator.key.SortKey;
+import dev.faro.util.Thresholds;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
@@ -22,6 +23,7 @@ record ColumnRangeRouting(List<SortKey> keys, List<DataType> types, List<Interna
     implements Routing {
   private static final int BOUNDS = 0;
   private static final int ROWS = 1;
+  private static final long MAX_BOUNDS_BYTES = Thresholds.of(2 << 20, 256);
 
   /** The order must be bound to the input's columns. */
   static ColumnRangeRouting of(List<SortOrder> order, List<InternalRow> bounds) {
@@ -37,6 +39,12 @@ record ColumnRangeRouting(List<SortKey> keys, List<DataType> types, List<Interna
             .allMatch(
                 key ->
                     key.child() instanceof BoundReference && KeyEncoder.supports(key.dataType()));
+  }
+
+  /** Each task copies the bounds into columns, and reserves no memory for them. */
+  static boolean canCopy(List<InternalRow> bounds) {
+    return bounds.stream().mapToLong(bound -> ((UnsafeRow) bound).getSizeInBytes()).sum()
+        <= MAX_BOUNDS_BYTES;
   }
 
   @Override

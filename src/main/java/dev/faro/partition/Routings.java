@@ -146,7 +146,7 @@ public final class Routings {
       List<SortOrder> ordering = Scala.list(range.ordering());
       RangeRouting sampled = RangeRouting.sample(ordering, rowColumns, partitions, sample.get());
       List<SortOrder> order = Columns.bindAll(ordering, input);
-      return ColumnRangeRouting.supports(order)
+      return ColumnRangeRouting.supports(order) && ColumnRangeRouting.canCopy(sampled.bounds())
           ? ColumnRangeRouting.of(order, sampled.bounds())
           : fromInput.apply(sampled);
     }

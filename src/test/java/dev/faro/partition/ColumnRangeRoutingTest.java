@@ -12,6 +12,7 @@ import java.util.List;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Ascending$;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Descending$;
 import org.apache.spark.sql.catalyst.expressions.NullOrdering;
@@ -20,11 +21,15 @@ import org.apache.spark.sql.catalyst.expressions.NullsLast$;
 import org.apache.spark.sql.catalyst.expressions.SortDirection;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 @Tag("every-line")
 @Tag("kernel")
@@ -40,6 +45,31 @@ class ColumnRangeRoutingTest {
           assertAgrees(spark, data, order, partitions);
         }
       }
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"10, true", "10000, false"})
+  void longBoundsAreNotCopiedIntoColumns(int repeats, boolean copied) {
+    try (TestSpark spark = TestSpark.start()) {
+      SparkPlan keys =
+          spark
+              .session()
+              .sql("SELECT repeat(md5(string(id)), %d) FROM range(20)".formatted(repeats))
+              .queryExecution()
+              .executedPlan();
+      List<Attribute> input = Scala.list(keys.output());
+      SortOrder order =
+          new SortOrder(
+              input.get(0), Ascending$.MODULE$, NullsFirst$.MODULE$, Scala.seq(List.of()));
+
+      Routing routing =
+          Routings.ofRows(
+              new RangePartitioning(Scala.seq(List.of(order)), 20),
+              input,
+              () -> new RangeSample(keys.execute(), input));
+
+      assertThat(routing).isInstanceOf(copied ? ColumnRangeRouting.class : RangeRouting.class);
     }
   }
 

@@ -83,7 +83,7 @@ class LimitsTest extends FaultSuite {
     Query query =
         new Query(
             session.sql(
-                "SELECT id, sha2(string(id), 256) FROM range(0, 4000, 1, 2) DISTRIBUTE BY id"));
+                "SELECT id, %s FROM range(0, 4000, 1, 2) DISTRIBUTE BY id".formatted(Query.TEXT)));
 
     query.assertExact(backend, 4000);
 
